@@ -1,1 +1,45 @@
-fn main() {}
+//! `cargo webmcp` builds `#[webmcp_tool]` functions into wasm, bindings and TypeScript types.
+#![allow(dead_code)]
+
+mod model;
+mod options;
+mod pipeline;
+mod project;
+mod settings;
+mod shell;
+
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+#[derive(Parser)]
+#[command(name = "cargo", bin_name = "cargo", styles = shell::HELP_STYLES)]
+enum Cargo {
+    Webmcp(Webmcp),
+}
+
+/// Turn #[webmcp_tool] functions into wasm, WebMCP bindings and TypeScript types
+#[derive(Args)]
+#[command(version, display_name = "cargo-webmcp")]
+struct Webmcp {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    shell: shell::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build the wasm module and its bindings
+    Build(options::CargoOptions),
+}
+
+fn main() -> ExitCode {
+    let Cargo::Webmcp(Webmcp { command, shell }) = Cargo::parse();
+    shell.install();
+    let outcome = match command {
+        Command::Build(options) => project::Project::load(&options).map(drop),
+    };
+    outcome.map_or_else(shell::report_failure, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,69 @@
+//! What the generators work from: toolsets as the compiled code described them.
+
+use serde_json::{Value, json};
+use webmcp_tool::description::{ABI_VERSION, ToolDescription, ToolsetDescription};
+use webmcp_tool::plan::ToolPlan;
+
+pub struct Definition {
+    pub tool: Value,
+    pub wrapped: bool,
+    pub input: Value,
+    pub output: Value,
+    pub plan: ToolPlan,
+}
+
+pub struct Toolset {
+    pub description: ToolsetDescription,
+    /// The export that gives the toolset's handle. It varies with the source, so it must not reach
+    /// a file that `generate --check` compares.
+    pub export: String,
+    pub tools: Vec<Tool>,
+    pub state: Option<StateSchemas>,
+}
+
+pub struct Tool {
+    pub description: ToolDescription,
+    pub definition: Definition,
+}
+
+/// In the exact dialect.
+pub struct StateSchemas {
+    pub input: Value,
+    pub output: Value,
+}
+
+impl Toolset {
+    /// Changes whenever bindings and a module could misunderstand each other, and never with a
+    /// source location, a path or the profile.
+    pub fn fingerprint(&self) -> String {
+        let ToolsetDescription { name, max_input_bytes, max_depth, provided, state, .. } =
+            &self.description;
+        let tools: Vec<Value> = self.tools.iter().map(Tool::contract).collect();
+        let contract = json!([
+            ABI_VERSION,
+            name,
+            max_input_bytes,
+            max_depth,
+            provided.is_some(),
+            state.as_ref().map(|state| [state.has_default, state.checkpointed]),
+            self.state.as_ref().map(|state| [&state.input, &state.output]),
+            tools,
+        ]);
+        digest(contract.to_string().as_bytes())
+    }
+}
+
+impl Tool {
+    fn contract(&self) -> Value {
+        let ToolDescription { key, confirm, timeout_ms, is_async, needs_handler, .. } =
+            &self.description;
+        let Definition { tool, wrapped, input, output, .. } = &self.definition;
+        json!([key, confirm, timeout_ms, is_async, needs_handler, tool, wrapped, input, output])
+    }
+}
+
+/// 64-bit FNV-1a in hexadecimal. Unlike std's hasher, it is the same in every release of Rust.
+pub fn digest(bytes: &[u8]) -> String {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
+}

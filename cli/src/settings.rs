@@ -1,0 +1,37 @@
+//! `[package.metadata.webmcp]`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    /// Relative to the package's Cargo.toml.
+    pub out_dir: Option<PathBuf>,
+    /// The toolsets to generate bindings for; by default, all.
+    pub toolsets: Option<Vec<String>>,
+    /// As if `--native` were always given.
+    pub native: bool,
+    /// Also write the React hook.
+    pub react: bool,
+    /// Also write the tools in the form that OpenAI's strict mode takes.
+    pub openai_strict: bool,
+    pub lint: LintSettings,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LintSettings {
+    pub allow: Vec<String>,
+    pub deny: Vec<String>,
+}
+
+impl Settings {
+    pub fn from_metadata(metadata: &Value) -> Result<Self> {
+        let Some(table) = metadata.get("webmcp") else { return Ok(Self::default()) };
+        Self::deserialize(table).context("invalid [package.metadata.webmcp]")
+    }
+}

@@ -1,0 +1,42 @@
+// Runs the built CLI and cargo.
+
+import { spawn } from "node:child_process";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = resolve(fileURLToPath(new URL("../..", import.meta.url)));
+export const exe = process.platform === "win32" ? ".exe" : "";
+export const targetDir = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+
+/** Made beforehand by `cargo build -p cargo-webmcp`. Its first argument is "webmcp". */
+export const cli = join(targetDir, "debug", `cargo-webmcp${exe}`);
+
+/** Resolves with `{ status, stdout, stderr }`. A failure rejects, unless `allowFailure` is set. */
+export function run(command, args, { cwd = root, env = {}, allowFailure = false } = {}) {
+  const child = spawn(command, args, {
+    cwd,
+    env: { ...process.env, CARGO_TERM_COLOR: "never", ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
+  }
+  return new Promise((done, fail) => {
+    child.on("error", fail).on("close", (status) => {
+      if (status === 0 || allowFailure) return done({ status, ...output });
+      const line = [command, ...args].join(" ");
+      fail(new Error(`${line} exited with ${status}\n${output.stdout}${output.stderr}`));
+    });
+  });
+}
+
+export function webmcp(args, options) {
+  return run(cli, ["webmcp", ...args], options);
+}
+
+/** Builds a binary of this workspace and resolves with its path. */
+export async function cargoBin(pkg, bin = pkg) {
+  await run("cargo", ["build", "--quiet", "--package", pkg, "--bin", bin]);
+  return join(targetDir, "debug", bin + exe);
+}
