@@ -1,0 +1,283 @@
+// The types that every toolset shares. `webmcp.d.ts` fills in `Spec` from the Rust signatures.
+
+import type { WasmBindgenExports } from "./exports.js";
+
+/** What one `toolset!` declares. */
+export interface Spec {
+  /** One method per tool, under the Rust function's name in camelCase. */
+  tools: object;
+  /** The keys of the tools that the page implements, or `never`. */
+  handlers: string;
+  /** The state as the page reads it, or `undefined` if it has no checkpoint. */
+  state: unknown;
+  /** The state as the page may give it, or `never`. */
+  initial: unknown;
+  /** Whether the toolset can start without being given a state. */
+  hasDefault: boolean;
+}
+
+export type Key<S extends Spec> = keyof S["tools"] & string;
+
+export type Input<S extends Spec, K extends Key<S>> = S["tools"][K] extends (input: infer I, ...rest: never[]) => unknown
+  ? Exclude<I, undefined>
+  : never;
+
+export type Output<S extends Spec, K extends Key<S>> = S["tools"][K] extends (...all: never[]) => Promise<infer O>
+  ? O
+  : never;
+
+/** A tool as MCP's `tools/list` gives it. Add `execute`, and `registerTool` takes it. */
+export interface Definition {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema: ObjectSchema;
+  outputSchema?: ObjectSchema;
+  annotations?: Annotations;
+}
+
+export type ObjectSchema = {
+  type: "object";
+  properties?: Record<string, any>;
+  required?: string[];
+  [keyword: string]: unknown;
+};
+
+export interface Annotations {
+  readOnlyHint?: boolean;
+  untrustedContentHint?: boolean;
+  consequentialHint?: boolean;
+  debugging?: boolean;
+  idempotentHint?: boolean;
+  destructiveHint?: boolean;
+  openWorldHint?: boolean;
+}
+
+export type Definitions<S extends Spec> = { readonly [K in Key<S>]: Definition };
+
+/**
+ * Why a call has no result.
+ *
+ * - `failed`: the arguments were refused, or the tool returned an error.
+ * - `cancelled`, `timeout`: the call was stopped.
+ * - `declined`: the person said no, or could not be asked.
+ * - `panicked`: this call trapped. What it wrote since it last waited is rolled back.
+ * - `interrupted`: the instance was replaced while this call was waiting.
+ * - `lost`: the state could not be restored. Calls fail until `restart()`.
+ * - `unavailable`: the tool did not run, because the wasm did not load or the server refused.
+ * - `unknown`: a write was sent to the server, and its answer did not arrive.
+ */
+export type ToolErrorKind =
+  | "failed"
+  | "cancelled"
+  | "timeout"
+  | "declined"
+  | "panicked"
+  | "interrupted"
+  | "lost"
+  | "unavailable"
+  | "unknown";
+
+/** What `tools.x()` rejects with. Its message is the text that an agent would read. */
+export declare class ToolError extends Error {
+  constructor(message: string, kind?: ToolErrorKind, options?: { cause?: unknown });
+  readonly name: "ToolError";
+  readonly kind: ToolErrorKind;
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export interface CallOptions {
+  /** Cancels the call. */
+  signal?: AbortSignal | undefined;
+  /** Hears what the tool reports through `Call::progress`. */
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** An agent's failure. It is returned, because hosts drop the text of a thrown error. */
+export type AgentFailure = { content: [{ type: "text"; text: string }]; isError: true };
+
+/** The output if its type is an object, `{ result: output }` if not, or a failure. */
+export type AgentResult = AgentFailure | { isError?: undefined; [field: string]: unknown };
+
+/** An agent's call whose arguments passed the checks. Test `key` to narrow `input`. */
+export type CallEvent<S extends Spec, Keys extends Key<S> = Key<S>> = {
+  [K in Keys]: { key: K; name: string; input: Input<S, K> };
+}[Keys];
+
+/** The end of an agent's call. Test `key` and `ok` to narrow `output`. */
+export type ResultEvent<S extends Spec, Keys extends Key<S> = Key<S>> = {
+  [K in Keys]:
+    | { key: K; name: string; ok: true; input: Input<S, K>; output: Output<S, K> }
+    | { key: K; name: string; ok: false; input: unknown; error: ToolError };
+}[Keys];
+
+/** The page's part in an agent's call. Each hook is awaited. */
+export interface Hooks<S extends Spec, K extends Key<S> = Key<S>> {
+  /**
+   * Asks the person about a tool marked `confirm`. Only `true` lets it run. Close the dialog when
+   * `signal` aborts. Without this hook the host's `requestUserInteraction` asks; without either,
+   * the call is refused.
+   */
+  confirm?: ((call: CallEvent<S, K>, options: { signal: AbortSignal }) => boolean | Promise<boolean>) | undefined;
+  /** Runs just before the tool. If it throws, the tool does not run and the agent reads the message. */
+  onCall?: ((call: CallEvent<S, K>) => unknown) | undefined;
+  /** Runs before the agent hears, for failures too. If it throws, the agent still gets the result. */
+  onResult?: ((result: ResultEvent<S, K>) => unknown) | undefined;
+}
+
+export interface RegisterOptions<S extends Spec> extends Hooks<S> {
+  /** Unregisters the tools. */
+  signal?: AbortSignal | undefined;
+  /** The tools to register. By default, all. */
+  only?: readonly Key<S>[] | undefined;
+  /** The origins, besides the page's own, that may see the tools. */
+  exposedTo?: readonly string[] | undefined;
+  /** Text that is known only at run time. */
+  overrides?: { [K in Key<S>]?: { title?: string; description?: string } } | undefined;
+  /** The tools whose running calls end on unregistering, or `true` for all. By default they finish. */
+  cancelOnUnregister?: boolean | readonly Key<S>[] | undefined;
+}
+
+export interface Registration {
+  /** Resolves once the tools are registered. If one is refused, all are withdrawn and it rejects. */
+  readonly ready: Promise<void>;
+  /** Whether this page has WebMCP. If not, nothing was registered. */
+  readonly supported: boolean;
+  /** Withdraws the tools at once. Safe to repeat. */
+  unregister(): void;
+}
+
+/** A toolset that can be called, wherever it runs. */
+export interface Handle<S extends Spec> {
+  /** The UI's way in: bare values, no hooks and no confirmation. Rejects with `ToolError`. */
+  readonly tools: S["tools"];
+  readonly definitions: Definitions<S>;
+  /** The tools marked `confirm`. */
+  readonly confirms: readonly Key<S>[];
+  /** Offers the tools to agents. It loads nothing, and does nothing where there is no WebMCP. */
+  register(options?: RegisterOptions<S>): Registration;
+  /** Makes a call as an agent would, and resolves to what the agent would get. Never rejects. */
+  execute<K extends Key<S>>(key: K, input?: unknown, options?: CallOptions & Hooks<S, K>): Promise<AgentResult>;
+  /** Unregisters the tools, cancels the running calls and refuses later ones. */
+  dispose(): void;
+}
+
+/** A toolset whose state lives in this page, on the main thread or in a worker. */
+export interface LocalHandle<S extends Spec, Loaded = unknown> extends Handle<S> {
+  /** The last checkpoint: the same object until the state changes, and `undefined` until loaded. */
+  readonly state: S["state"] | undefined;
+  /**
+   * Calls `listener` whenever `state` changes, before the call that changed it returns. Loads the
+   * wasm, to have a state to show, unless `load` is false. Returns a function that unsubscribes.
+   */
+  subscribe(listener: (state: S["state"]) => void, options?: { load?: boolean }): () => void;
+  /** Loads the wasm now rather than on the first call. */
+  load(): Promise<Loaded>;
+  /** Starts over, from `from` or else as at first. Running calls are interrupted. */
+  restart(from?: { state: S["initial"] } | Build<Loaded>): Promise<Loaded>;
+  /** Puts these handlers in front of the present ones, until the returned function is called. */
+  attach(handlers: Partial<Handlers<S>>): () => void;
+}
+
+/** `load()` resolves to the crate's own `#[wasm_bindgen]` exports, bound to this handle's instance. */
+export type WasmHandle<S extends Spec> = LocalHandle<S, WasmBindgenExports>;
+
+export type WorkerHandle<S extends Spec> = LocalHandle<S, void>;
+
+export interface HandlerContext {
+  /** Aborts when the call is cancelled or times out. */
+  signal: AbortSignal;
+  progress(progress: Progress): void;
+}
+
+type Returned<O> = [O] extends [null] ? null | void : O;
+
+/** The bodies of the tools that Rust only declares. Rust has checked `input`. Throw to fail. */
+export type Handlers<S extends Spec> = {
+  [K in S["handlers"] & Key<S>]: (
+    input: Input<S, K>,
+    context: HandlerContext,
+  ) => Returned<Output<S, K>> | Promise<Returned<Output<S, K>>>;
+};
+
+export interface PanicEvent {
+  /** What the failed call said. */
+  message: string;
+  /** The state has no usable checkpoint, so calls fail until `restart()`. */
+  stateLost: boolean;
+}
+
+export type ModuleSource = string | URL | Response | BufferSource | WebAssembly.Module;
+
+export interface LoadOptions {
+  /** Hears of each panic, and of a state lost by stopping a worker. By default the console does. */
+  onPanic?: ((panic: PanicEvent) => void) | undefined;
+  /** Finds the wasm, if it is not beside the bindings. Called on first use. */
+  module?: (() => ModuleSource | Promise<ModuleSource>) | undefined;
+}
+
+type Build<Loaded> = [Loaded] extends [void]
+  ? never
+  : {
+      /** Builds the state with the crate's own exports, and returns what `Shared::hand_over` gave. */
+      build: (exports: Loaded) => number | Promise<number>;
+    };
+
+type StateSource<S extends Spec, Loaded> =
+  | {
+      /** The initial state. */
+      state: S["initial"];
+      share?: never;
+      build?: never;
+    }
+  | {
+      /** Another handle, of any toolset with this state type, whose state this one acts on. */
+      share: { readonly state: S["state"] | undefined; load(): Promise<unknown> };
+      state?: never;
+      build?: never;
+    }
+  | (Build<Loaded> & { state?: never; share?: never })
+  | (S["hasDefault"] extends false ? never : { state?: undefined; share?: undefined; build?: undefined });
+
+type HandlerSource<S extends Spec> = [S["handlers"]] extends [never]
+  ? { handlers?: never }
+  : {
+      /** The tools that the page implements, or "later" if `attach` or `useTools` will give them. */
+      handlers: Handlers<S> | "later";
+    };
+
+export type WasmOptions<S extends Spec> = LoadOptions & StateSource<S, WasmBindgenExports> & HandlerSource<S>;
+
+export type WorkerOptions<S extends Spec> = LoadOptions & StateSource<S, void> & HandlerSource<S>;
+
+export interface RemoteOptions {
+  /** Headers to add, such as a CSRF token. A function is called for each request. */
+  headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>) | undefined;
+  /** Allows a URL outside the page's origin. No cookies are sent there. */
+  crossOrigin?: boolean | undefined;
+}
+
+/** A toolset that only a server can run. */
+export interface RemoteToolset<S extends Spec> {
+  readonly definitions: Definitions<S>;
+  /** Calls the app's own backend. A function is asked for the URL once, as each call starts. */
+  remote(url: string | URL | (() => string | URL), options?: RemoteOptions): Handle<S>;
+}
+
+type OptionalIfEmpty<Options> = {} extends Options ? [options?: Options] : [options: Options];
+
+export interface Toolset<S extends Spec> extends RemoteToolset<S> {
+  /** Runs the tools on this thread, in an instance of their own. Loads on first use. */
+  wasm(...options: OptionalIfEmpty<WasmOptions<S>>): WasmHandle<S>;
+  /** Runs the tools in a module worker, where cancelling can stop a long computation. */
+  worker(...options: OptionalIfEmpty<WorkerOptions<S>>): WorkerHandle<S>;
+}
+
+// Without this line a declaration file exports its helper types too.
+// oxlint-disable-next-line
+export {};
