@@ -1,12 +1,14 @@
 //! `cargo webmcp` builds `#[webmcp_tool]` functions into wasm, bindings and TypeScript types.
 #![allow(dead_code)]
 
+mod json_schema;
 mod model;
 mod options;
 mod pipeline;
 mod project;
 mod settings;
 mod shell;
+mod typescript;
 
 use std::process::ExitCode;
 
