@@ -1,6 +1,7 @@
 //! `cargo webmcp` builds `#[webmcp_tool]` functions into wasm, bindings and TypeScript types.
 #![allow(dead_code)]
 
+mod bindings;
 mod json_schema;
 mod model;
 mod options;

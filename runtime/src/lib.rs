@@ -2,5 +2,8 @@
 
 #[doc(hidden)]
 pub mod description;
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+pub mod js;
 #[doc(hidden)]
 pub mod plan;

@@ -1,0 +1,98 @@
+// What the runtime's files pass to each other. This file is not part of the bindings.
+
+import type { Call, Tool } from "./register.js";
+import type { ModuleSource, PanicEvent } from "./types.js";
+
+/** What `load.js` exports. */
+export interface Loader {
+  /** The URL of `load.js` itself, by which Node finds the files beside it. */
+  base(): string;
+  /** Throws if the wasm has not been built. */
+  wasm(): URL;
+  worker(): Worker;
+  /** Present if the crate uses wasm-bindgen. */
+  glue?(): Promise<{ default: Link }>;
+}
+
+/** What identifies a toolset to its instance. */
+export interface ToolsetId {
+  name: string;
+  fingerprint: string;
+  maxInputBytes: number;
+  stateType?: string;
+}
+
+/** A tool as `webmcp.js` describes it. */
+export interface Described extends Omit<Tool, "run"> {
+  waits?: boolean;
+  needsHandler?: boolean;
+}
+
+export interface LocalTool extends Described {
+  toolset: ToolsetId;
+  index: number;
+}
+
+/** Where a state comes from. With neither field, from `Default`. */
+export interface Origin {
+  json?: string;
+  /** `json` is a checkpoint, not the page's input. */
+  restored?: boolean;
+  build?: (exports: any) => number | Promise<number>;
+}
+
+/** One entry into an instance. */
+export type Step =
+  | { op: "call" | "check"; id: number; toolset: ToolsetId; index: number; json: string; progress: boolean }
+  | { op: "poll" | "cancel"; id: number };
+
+export type Emit = (kind: number, id: number, text: string) => void;
+
+export type Emitted = Parameters<Emit>;
+
+/** An instance with its state, on this thread or in a worker. */
+export interface Engine {
+  /** Must not be called while `busy()`. What comes of it is emitted. */
+  run(step: Step): void;
+  busy(): boolean;
+  close(): void;
+  /** The call that a worker is in the middle of. Closing the engine is the only way to stop it. */
+  running?(): number | undefined;
+  exports?: unknown;
+}
+
+export interface Setup {
+  module: WebAssembly.Module;
+  toolset: ToolsetId;
+  origin: Origin;
+  link?: Link | undefined;
+}
+
+export type Connect = (setup: Setup, emit: Emit, loader: Loader) => Promise<Engine>;
+
+/** Wraps an export so that its trap is noticed. Once closed, a `quiet` one does nothing rather than throw. */
+export type Guard = (exported: Function, quiet?: boolean) => Function;
+
+/** Instantiates a module that needs wasm-bindgen's glue. */
+export type Link = (
+  module: WebAssembly.Module,
+  imports: WebAssembly.Imports,
+  guard: Guard,
+) => Promise<{ instance: WebAssembly.Instance; start(): void; exports: unknown }>;
+
+export interface Machine {
+  call(tool: LocalTool, json: string, call: Call): string | Promise<string>;
+  load(): Promise<unknown>;
+  restart(origin: Origin): Promise<unknown>;
+  close(): void;
+}
+
+export interface MachineOptions {
+  connect(origin: Origin, emit: Emit): Promise<Engine>;
+  origin: Origin;
+  stateful: boolean;
+  onCheckpoint(json: string): void;
+  onPanic(event: PanicEvent): void;
+}
+
+export type Locate = () => ModuleSource | Promise<ModuleSource>;

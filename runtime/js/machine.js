@@ -1,0 +1,235 @@
+// The calls on one state: their order, their ends, and a new instance when the old one is gone.
+
+import { tell } from "./handle.js";
+import { ToolError } from "./register.js";
+
+/** @import { Call } from "./register.js" */
+/** @import { Emit, Emitted, Engine, LocalTool, Machine, MachineOptions, Origin } from "./internal.js" */
+/** @import { ToolErrorKind } from "./types.js" */
+
+/**
+ * @typedef {object} Pending
+ * @property {number} id
+ * @property {LocalTool} tool
+ * @property {string} json
+ * @property {Call} call
+ * @property {(text: string, kind?: ToolErrorKind) => void} end
+ */
+
+/** How long a stopped call may keep a worker busy, when ending the worker would cost something. */
+const GRACE_MS = 500;
+
+const LOST = "The tools' state was lost when their instance stopped. The page must restart them.";
+
+/**
+ * @param {MachineOptions} options
+ * @returns {Machine}
+ */
+export function createMachine({ connect, origin, stateful, onCheckpoint, onPanic }) {
+  /** @type {Engine | undefined} */
+  let engine;
+  /** @type {Promise<unknown> | undefined} */
+  let booting;
+  let restorable = true;
+  let closed = false;
+  let lastId = 0;
+  let starting = 0;
+  /** @type {Set<Pending>} */
+  const queued = new Set();
+  /** @type {Map<number, Pending>} */
+  const started = new Map();
+  /** @type {Map<number, "poll" | "cancel">} */
+  const due = new Map();
+  let resume = origin;
+
+  /** @type {(id: number, text: string, kind?: ToolErrorKind) => void} */
+  function finish(id, text, kind) {
+    const pending = started.get(id);
+    started.delete(id);
+    pending?.end(text, kind);
+  }
+
+  /** @type {Emit[]} By kind of event. The last is a worker's "ready for more". */
+  const reactions = [
+    (_, id, text) => finish(id, text),
+    (_, id, text) => finish(id, text, "failed"),
+    (_, id, text) => tell((/** @type {any} */ progress) => started.get(id)?.call.onProgress?.(progress), JSON.parse(text)),
+    (_, _id, json) => {
+      resume = { json, restored: true };
+      restorable = true;
+      onCheckpoint(json);
+    },
+    (_, _id, text) => {
+      restorable = false;
+      console.error(text);
+    },
+    (_, id) => {
+      const wake = () => {
+        if (started.has(id)) due.set(id, "poll");
+        pump();
+      };
+      // A write wakes its waiters at once. Anything else could go on for ever, so it lets the page run first.
+      if (starting && starting !== id) queueMicrotask(wake);
+      else nextTask(wake);
+    },
+    (_, id, message) => {
+      finish(id, message, "panicked");
+      retire("another call panicked");
+      onPanic({ message, stateLost: !restorable });
+    },
+    pump,
+  ];
+
+  /** @param {string} reason */
+  function retire(reason) {
+    const old = engine;
+    engine = undefined;
+    old?.close();
+    due.clear();
+    for (const id of started.keys()) finish(id, `The call was interrupted because ${reason}.`, "interrupted");
+    queueMicrotask(pump);
+  }
+
+  /** @type {(text: string, kind: ToolErrorKind) => void} */
+  function failQueued(text, kind) {
+    for (const pending of queued) pending.end(text, kind);
+    queued.clear();
+  }
+
+  /** @param {Origin} from The present instance is kept until its successor has started. */
+  async function replace(from) {
+    /** @type {Emitted[]} */
+    const early = [];
+    /** @type {Engine | undefined} */
+    let next;
+    next = await connect(from, (kind, id, text) => {
+      if (!next) early.push([kind, id, text]);
+      else if (next === engine) reactions[kind]?.(kind, id, text);
+    });
+    retire("the tools were restarted");
+    engine = next;
+    restorable = !stateful;
+    if (closed) retire("");
+    else for (const event of early) reactions[event[0]]?.(...event);
+    return next.exports;
+  }
+
+  /** @param {() => Promise<unknown>} start */
+  function boot(start) {
+    const attempt = (booting ? booting.then(start, start) : start()).finally(() => {
+      if (booting === attempt) booting = undefined;
+      queueMicrotask(pump);
+    });
+    return (booting = attempt);
+  }
+
+  async function revive() {
+    if (engine) return engine.exports;
+    try {
+      if (!restorable) throw new ToolError(LOST, "lost");
+      return await replace(resume);
+    } catch (/** @type {any} */ error) {
+      failQueued(error.message, error.kind);
+      throw error;
+    }
+  }
+
+  function pump() {
+    while (engine && !booting && !engine.busy()) {
+      const [step] = due;
+      const [pending] = queued;
+      if (step) {
+        due.delete(step[0]);
+        engine.run({ op: step[1], id: step[0] });
+      } else if (pending) {
+        queued.delete(pending);
+        pending.call.start?.();
+        begin(engine, pending);
+      } else return;
+    }
+    if (!engine && !booting && queued.size) boot(revive).catch(() => {});
+  }
+
+  /** @type {(on: Engine, pending: Pending) => void} */
+  function begin(on, pending) {
+    const { id, tool, json, call } = pending;
+    started.set(id, pending);
+    starting = id;
+    on.run({ op: call.check ? "check" : "call", id, toolset: tool.toolset, index: tool.index, json, progress: Boolean(call.onProgress) });
+    starting = 0;
+  }
+
+  /** @type {(pending: Pending, reason: ToolError) => boolean} Whether the call may yet finish. */
+  function stop(pending, reason) {
+    const { id, tool, call } = pending;
+    if (queued.delete(pending) || !started.has(id)) return false;
+    const busy = engine;
+    const stuck = () => engine === busy && busy?.running?.() === id && !call.check;
+    const halt = () => {
+      if (!stuck()) return;
+      finish(id, reason.message, reason.kind);
+      retire("the worker was stopped to end another call");
+      if (!restorable) onPanic({ message: LOST, stateLost: true });
+    };
+    if (!tool.waits && restorable && started.size === 1) halt();
+    if (stuck()) setTimeout(halt, GRACE_MS);
+    // A write that completes in that time stays, so its caller must hear of it.
+    if (stuck() && !tool.waits && !tool.definition.annotations?.readOnlyHint) return true;
+    if (started.delete(id)) due.set(id, "cancel");
+    if (engine?.busy()) queueMicrotask(pump);
+    else pump();
+    return false;
+  }
+
+  return {
+    call(tool, json, call) {
+      /** @type {string | undefined} */
+      let answer;
+      /** @type {ToolErrorKind | undefined} */
+      let failed;
+      /** @type {(() => void) | undefined} */
+      let notify;
+      /** @type {Pending["end"]} */
+      const end = (text, kind) => {
+        answer = text;
+        failed = kind;
+        notify?.();
+      };
+      const pending = { id: (lastId = (lastId % 0x7fffffff) + 1), tool, json, call, end };
+      if (engine && !booting && !queued.size && !due.size && !engine.busy()) {
+        call.start?.();
+        begin(engine, pending);
+      } else {
+        call.queued = true;
+        queued.add(pending);
+        queueMicrotask(pump);
+      }
+      // Made out here, because an error's stack would keep a trapped instance in memory.
+      const outcome = () => {
+        if (failed) throw new ToolError(answer ?? "", failed);
+        return answer ?? "";
+      };
+      if (answer !== undefined) return outcome();
+      const running = new Promise((resolve) => (notify = () => resolve(0))).then(outcome);
+      call.stop = (reason) => (stop(pending, reason) ? running : undefined);
+      return running;
+    },
+    load: async () => (engine && !booting ? engine.exports : boot(revive)),
+    restart: (from) => boot(() => replace(from)),
+    close() {
+      closed = true;
+      retire("the tools were disposed of");
+    },
+  };
+}
+
+/** @param {() => void} task Unlike a timer, a message is not delayed, even in a background tab. */
+function nextTask(task) {
+  const { port1, port2 } = new MessageChannel();
+  port1.addEventListener("message", () => {
+    port1.close();
+    task();
+  });
+  port1.start();
+  port2.postMessage(0);
+}

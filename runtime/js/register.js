@@ -1,0 +1,313 @@
+// An agent's way in: registration, confirmation, timeouts and the shape of a result.
+// The Rust feature `page` loads this file too, so it imports nothing.
+
+/**
+ * @typedef {object} Tool
+ * @property {string} key
+ * @property {import("./types.js").Definition} definition
+ * @property {boolean} [wrapped] An agent gets `{ result }`.
+ * @property {boolean} [confirm]
+ * @property {number} [timeoutMs]
+ * @property {(json: string, call: Call) => string | Promise<string>} run Gives the bare output as JSON,
+ *   or fails with a `ToolError` or its message.
+ * @property {() => Tool} [pin] Fixes the server that a call goes to. Only a remote tool has it.
+ * @property {Set<() => void>} [owned] What the tool's owner must stop when it is disposed of.
+ */
+
+/**
+ * One use of `Tool.run`.
+ *
+ * @typedef {object} Call
+ * @property {AbortSignal} [signal]
+ * @property {(progress: import("./types.js").Progress) => void} [onProgress]
+ * @property {boolean} [check] Only check the arguments, and give them back repaired.
+ * @property {boolean} [confirmed] The person made this call, or agreed to it.
+ * @property {boolean} [ended] The call has been answered or stopped.
+ * @property {(reason: ToolError) => Promise<string> | void} [stop] `run` sets this to hear of a
+ *   cancellation or a timeout. A promise that it returns replaces `reason` as the outcome.
+ * @property {boolean} [queued] `run` sets this to hold the time limit back until it calls `start`.
+ * @property {() => void} [start]
+ */
+
+/** @typedef {import("./types.js").RegisterOptions<any>} Options */
+/** @typedef {import("./types.js").CallOptions & { requestUserInteraction?: (ask: () => unknown) => unknown }} Client */
+
+export class ToolError extends Error {
+  /**
+   * @param {string} message
+   * @param {import("./types.js").ToolErrorKind} [kind]
+   * @param {{ cause?: unknown }} [options]
+   */
+  constructor(message, kind = "failed", options) {
+    super(message, options);
+    /** @readonly */
+    this.name = "ToolError";
+    this.kind = kind;
+  }
+}
+
+/**
+ * @param {any} cause
+ * @returns {ToolError}
+ */
+export const toToolError = (cause) =>
+  cause instanceof ToolError ? cause : new ToolError(String(cause?.message ?? cause), "failed", { cause });
+
+/**
+ * Registers all of `tools`, or none.
+ *
+ * @param {Tool[]} tools
+ * @param {Options} [options] The hooks are read on each call, so they may be getters.
+ * @returns {import("./types.js").Registration}
+ */
+export function register(tools, options = {}) {
+  const { only, exposedTo, overrides, cancelOnUnregister: cancels } = options;
+  const { document, navigator } = /** @type {any} */ (globalThis);
+  const host = document?.modelContext ?? navigator?.modelContext;
+  const chosen = only ? [...new Set(only)].map((key) => find(tools, key)) : tools;
+  const controller = new AbortController();
+  const { signal } = controller;
+  const unregister = () => controller.abort();
+  const owned = tools[0]?.owned?.add(unregister);
+  options.signal?.addEventListener("abort", unregister);
+  signal.addEventListener("abort", () => {
+    owned?.delete(unregister);
+    options.signal?.removeEventListener("abort", unregister);
+  });
+  if (options.signal?.aborted) unregister();
+
+  /** @param {Tool} tool */
+  async function add(tool) {
+    if (!host || signal.aborted) return;
+    const definition = { ...tool.definition };
+    for (const field of /** @type {const} */ (["title", "description"])) {
+      const text = overrides?.[tool.key]?.[field];
+      if (text !== undefined) definition[field] = text;
+    }
+    const ends = cancels === true || (cancels && cancels.includes(tool.key));
+    /** @type {(input: unknown, client?: Client) => unknown} */
+    const run = (input, client) => execute(tool, input, options, client, ends ? either(client?.signal, signal) : undefined);
+    const added = host.registerTool({ ...definition, execute: run }, exposedTo ? { signal, exposedTo } : { signal });
+    // Early hosts return no promise, and may ignore the signal.
+    if (!added?.then) signal.addEventListener("abort", () => quietly(() => host.unregisterTool?.(definition.name)));
+    await added;
+  }
+
+  const ready = Promise.all(chosen.map(add)).then(
+    () => {},
+    (error) => {
+      if (signal.aborted) return;
+      unregister();
+      throw error;
+    },
+  );
+  return { ready, supported: Boolean(host), unregister };
+}
+
+/** @param {() => unknown} withdraw */
+function quietly(withdraw) {
+  try {
+    withdraw();
+  } catch {
+    // The host honoured the signal, so the tool is gone already.
+  }
+}
+
+/**
+ * @param {Tool[]} tools
+ * @param {string} key
+ */
+export function find(tools, key) {
+  const found = tools.find((tool) => tool.key === key);
+  if (found) return found;
+  throw new TypeError(`There is no tool "${key}". The keys are ${tools.map((tool) => tool.key).join(", ")}.`);
+}
+
+/**
+ * @param {AbortSignal | undefined} first
+ * @param {AbortSignal} second
+ */
+const either = (first, second) => (first ? AbortSignal.any([first, second]) : second);
+
+/**
+ * An agent's call, from its arguments to what it reads. Never rejects.
+ *
+ * @param {Tool} tool
+ * @param {unknown} input
+ * @param {import("./types.js").Hooks<any>} hooks
+ * @param {Client} [client]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<import("./types.js").AgentResult>}
+ */
+export async function execute(tool, input, hooks, client, signal = client?.signal) {
+  /** @type {any} */
+  const event = { key: tool.key, name: tool.definition.name, input };
+  let output, error;
+  try {
+    if (tool.pin) tool = tool.pin();
+    const json = serialize(input);
+    // Hooks are typed, so they see checked arguments. `onResult` alone is not worth a second request.
+    if (tool.confirm || hooks.onCall || (hooks.onResult && !tool.pin)) {
+      event.input = JSON.parse(await send(tool, json, { signal, check: true }));
+      if (tool.confirm) await stoppable(tool, { signal }, (asking) => ask(tool, event, hooks, client, asking));
+      await stoppable(tool, { signal }, () => hooks.onCall?.(event));
+    }
+    const text = send(tool, json, { signal, onProgress: client?.onProgress, confirmed: tool.confirm });
+    output = typeof text === "string" ? text : await text;
+  } catch (thrown) {
+    error = toToolError(thrown);
+  }
+  if (hooks.onResult) {
+    try {
+      // Parsed twice, so that the page cannot change what the agent reads.
+      await hooks.onResult(error ? { ...event, ok: false, error } : { ...event, ok: true, output: JSON.parse(output ?? "") });
+    } catch (thrown) {
+      console.error(thrown);
+    }
+  }
+  if (error) return failure(error);
+  const result = JSON.parse(output ?? "");
+  return tool.wrapped ? { result } : result;
+}
+
+/**
+ * @param {Error} error
+ * @returns {import("./types.js").AgentFailure}
+ */
+export const failure = (error) => ({ content: [{ type: "text", text: error.message }], isError: true });
+
+/**
+ * @param {Tool} tool
+ * @param {any} event
+ * @param {import("./types.js").Hooks<any>} hooks
+ * @param {Client | undefined} client
+ * @param {AbortSignal} signal
+ */
+async function ask({ definition }, event, { confirm }, client, signal) {
+  const question = async () =>
+    confirm
+      ? confirm(event, { signal })
+      : globalThis.confirm(`Allow "${definition.title ?? definition.name}"?\n\n${JSON.stringify(event.input, null, 2)}`);
+  if (!confirm && !client?.requestUserInteraction) {
+    throw new ToolError(
+      "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.",
+      "declined",
+    );
+  }
+  if ((await (client?.requestUserInteraction ? client.requestUserInteraction(question) : question())) !== true) {
+    throw new ToolError("The person declined this call, so the tool did not run.", "declined");
+  }
+}
+
+/**
+ * Runs a tool until it answers, is cancelled or times out. A call that ends at once gives its text,
+ * not a promise, and has cost no timer or listener.
+ *
+ * @param {Tool} tool
+ * @param {string} json
+ * @param {Call} call
+ * @returns {string | Promise<string>}
+ */
+export function send(tool, json, call) {
+  if (call.signal?.aborted) throw cancelled();
+  const running = tool.run(json, call);
+  return typeof running === "string" ? running : watch(tool, call, running, call.check ? 0 : tool.timeoutMs);
+}
+
+const cancelled = () => new ToolError("The call was cancelled.", "cancelled");
+
+/**
+ * Waits for the page's own code, and tells it if the call is stopped meanwhile.
+ *
+ * @param {Tool} tool
+ * @param {Call} call
+ * @param {(signal: AbortSignal) => unknown} work
+ */
+async function stoppable(tool, call, work) {
+  if (call.signal?.aborted) throw cancelled();
+  const controller = new AbortController();
+  call.stop = (reason) => controller.abort(reason);
+  await watch(tool, call, work(controller.signal));
+}
+
+/**
+ * @param {Tool} tool
+ * @param {Call} call
+ * @param {unknown} running
+ * @param {number} [limit]
+ * @returns {Promise<any>}
+ */
+function watch({ owned }, call, running, limit) {
+  return new Promise((resolve, reject) => {
+    /** @type {ReturnType<typeof setTimeout> | undefined} */
+    let timer;
+    /** @type {(settle: (value: any) => void) => (value: any) => void} */
+    const ending = (settle) => (value) => {
+      if (call.ended) return;
+      call.ended = true;
+      clearTimeout(timer);
+      owned?.delete(cancel);
+      call.signal?.removeEventListener("abort", cancel);
+      settle(value);
+    };
+    const stop = ending((reason) => resolve(call.stop?.(reason) ?? Promise.reject(reason)));
+    const cancel = () => stop(cancelled());
+    const expire = () => stop(new ToolError(`The tool did not finish within ${limit} ms.`, "timeout"));
+    // A longer delay would overflow, and fire at once.
+    if (limit) call.start = () => (timer = setTimeout(expire, Math.min(limit, 2 ** 31 - 1)));
+    if (!call.queued) call.start?.();
+    Promise.resolve(running).then(ending(resolve), ending(reject));
+    owned?.add(cancel);
+    call.signal?.addEventListener("abort", cancel);
+    if (call.signal?.aborted) cancel();
+  });
+}
+
+/**
+ * `JSON.stringify`, refusing what it would change or choke on.
+ *
+ * @param {unknown} value
+ * @param {string} [subject]
+ */
+export function serialize(value = {}, subject = "arguments") {
+  let json;
+  try {
+    json = JSON.stringify(value);
+  } catch (error) {
+    inspect(value, subject, [], []);
+    throw error;
+  }
+  // Whatever is lost on the way leaves one of these behind.
+  if (!json || json.includes("null") || json.includes("{}")) inspect(value, subject, [], []);
+  return json;
+}
+
+/**
+ * @param {any} value
+ * @param {string} subject
+ * @param {(string | number)[]} path
+ * @param {object[]} parents
+ */
+function inspect(value, subject, path, parents) {
+  if (typeof value?.toJSON === "function") value = value.toJSON() ?? NaN;
+  const type = typeof value;
+  if (value === null || type === "string" || type === "boolean" || Number.isFinite(value)) return;
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  let found;
+  if (type !== "object") found = type === "number" || type === "undefined" ? String(value) : `a ${type}`;
+  else if (parents.includes(value)) found = "a circular reference";
+  else if (parents.length > 1000) found = "nesting this deep";
+  else if (tag !== "Object" && tag !== "Array" && !Object.keys(value).length) found = `this ${tag}`;
+  if (found) {
+    const steps = path.slice(0, 32).map((step, at) => (typeof step === "number" ? `[${step}]` : at ? `.${step}` : step));
+    throw new ToolError(`Invalid ${subject}: ${steps.length ? `${steps.join("")}: ` : ""}JSON cannot hold ${found}.`);
+  }
+  parents.push(value);
+  for (const key of tag === "Array" ? value.keys() : Object.keys(value)) {
+    path.push(key);
+    // A property that is undefined is an absent one.
+    if (tag === "Array" || value[key] !== undefined) inspect(value[key], subject, path, parents);
+    path.pop();
+  }
+  parents.pop();
+}

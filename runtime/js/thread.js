@@ -1,0 +1,35 @@
+// The worker's end: it runs each step, and posts what came of it in one message.
+
+import { connect } from "./instance.js";
+
+/** @import { Emitted, Engine, Link } from "./internal.js" */
+
+const PROGRESS = 2;
+
+/** @param {Link} [link] */
+export function serve(link) {
+  /** @type {any} */
+  const port = globalThis.process?.getBuiltinModule?.("node:worker_threads").parentPort ?? globalThis;
+  /** @type {Engine | undefined} */
+  let engine;
+  /** @type {Emitted[] | undefined} A write and its result reach the page together or not at all. */
+  let events;
+
+  /** @param {Emitted} event */
+  function emit(...event) {
+    if (events && event[0] !== PROGRESS) events.push(event);
+    else port.postMessage({ events: [event] });
+  }
+
+  port.addEventListener("message", async (/** @type {MessageEvent} */ { data }) => {
+    events = [];
+    try {
+      if (engine) engine.run(data);
+      else engine = await connect({ ...data, link }, emit);
+      port.postMessage({ events, done: true });
+    } catch (/** @type {any} */ error) {
+      port.postMessage({ error: String(error?.message ?? error) });
+    }
+    events = undefined;
+  });
+}

@@ -1,0 +1,78 @@
+// The page's end of a worker. It sends one step at a time, so it always knows which call is running.
+
+/** @import { Connect, Emitted, Loader } from "./internal.js" */
+
+const PANIC = 6;
+const READY = 7;
+
+/** @type {Connect} */
+export function connect({ module, toolset, origin }, emit, loader) {
+  return new Promise((resolve, reject) => {
+    if (origin.build) throw new Error('A worker cannot call "build". Give it "state" instead.');
+    const worker = spawn(loader);
+    /** @type {number | undefined} The call that the worker is busy with, or 0 while it starts. */
+    let running = 0;
+    /** @type {Set<number>} */
+    const unanswered = new Set();
+
+    /** @param {string} message */
+    function fail(message) {
+      worker.terminate();
+      reject(new Error(message));
+      emit(PANIC, running ?? 0, message);
+    }
+
+    /** @param {{ events: Emitted[], done?: boolean, error?: string }} message */
+    function hear({ events, done, error }) {
+      if (error !== undefined) return fail(error);
+      for (const event of events) {
+        if (event[0] <= 1) unanswered.delete(event[1]);
+        emit(...event);
+      }
+      if (done) running = undefined;
+      if (running === undefined && !unanswered.size) worker.unref?.();
+      if (!done) return;
+      resolve(engine);
+      emit(READY, 0, "");
+    }
+
+    /** @type {import("./internal.js").Engine} */
+    const engine = {
+      run(step) {
+        running = step.id;
+        if (step.op === "cancel") unanswered.delete(step.id);
+        else if (step.op !== "poll") unanswered.add(step.id);
+        worker.ref?.();
+        worker.postMessage(step);
+      },
+      busy: () => running !== undefined,
+      running: () => running,
+      close: () => worker.terminate(),
+    };
+
+    if (worker.on) {
+      worker.on("message", hear);
+      worker.on("error", (/** @type {Error} */ error) => fail(`The worker failed: ${error}`));
+    } else {
+      worker.addEventListener("message", (/** @type {MessageEvent} */ { data }) => hear(data));
+      // An exception leaves a browser's worker running.
+      worker.addEventListener("error", (/** @type {ErrorEvent} */ { message }) => {
+        if (running === 0) fail(`The worker did not start. ${message ?? "Its script is missing, or not allowed."}`);
+      });
+    }
+    worker.postMessage({ module, toolset, origin });
+  });
+}
+
+/**
+ * A browser's worker or Node's. Node's keeps the process alive only while a call is unanswered.
+ *
+ * @param {Loader} loader
+ * @returns {any}
+ */
+function spawn(loader) {
+  const builtin = globalThis.process?.getBuiltinModule;
+  if (!builtin) return loader.worker();
+  const url = new (builtin("node:url").URL)("worker.js", loader.base());
+  return new (builtin("node:worker_threads").Worker)(url, { execArgv: [] });
+}
