@@ -3,6 +3,7 @@
 
 mod bindings;
 mod json_schema;
+mod manifest;
 mod model;
 mod options;
 mod pipeline;

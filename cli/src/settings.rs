@@ -11,6 +11,9 @@ use serde_json::Value;
 pub struct Settings {
     /// Relative to the package's Cargo.toml.
     pub out_dir: Option<PathBuf>,
+    /// The folder that `dev` serves, relative to the package's Cargo.toml.
+    #[serde(rename = "static")]
+    pub static_dir: Option<PathBuf>,
     /// The toolsets to generate bindings for; by default, all.
     pub toolsets: Option<Vec<String>>,
     /// As if `--native` were always given.
