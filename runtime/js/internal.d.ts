@@ -1,7 +1,7 @@
 // What the runtime's files pass to each other. This file is not part of the bindings.
 
 import type { Call, Tool } from "./register.js";
-import type { ModuleSource, PanicEvent } from "./types.js";
+import type { ModuleSource, PanicEvent, ToolErrorKind } from "./types.js";
 
 /** What `load.js` exports. */
 export interface Loader {
@@ -41,6 +41,15 @@ export interface Origin {
   build?: (exports: any) => number | Promise<number>;
 }
 
+export interface Pending {
+  id: number;
+  tool: LocalTool;
+  json: string;
+  call: Call;
+  /** Answers with a result, or with a failure of this kind. */
+  end(text: string, kind?: ToolErrorKind): void;
+}
+
 /** One entry into an instance. */
 export type Step =
   | { op: "call" | "check"; id: number; toolset: ToolsetId; index: number; json: string; progress: boolean }
@@ -56,8 +65,11 @@ export interface Engine {
   run(step: Step): void;
   busy(): boolean;
   close(): void;
-  /** The call that a worker is in the middle of. Closing the engine is the only way to stop it. */
-  running?(): number | undefined;
+  /**
+   * Calls `halt`, now or soon, if a worker is stuck in this call. `harmless` says that nothing else
+   * would be lost. Returns whether the call may yet finish.
+   */
+  interrupt?(pending: Pending, harmless: boolean, halt: () => void): boolean;
   exports?: unknown;
 }
 

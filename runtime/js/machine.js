@@ -3,21 +3,8 @@
 import { tell } from "./handle.js";
 import { ToolError } from "./register.js";
 
-/** @import { Call } from "./register.js" */
-/** @import { Emit, Emitted, Engine, LocalTool, Machine, MachineOptions, Origin } from "./internal.js" */
+/** @import { Emit, Emitted, Engine, Machine, MachineOptions, Origin, Pending } from "./internal.js" */
 /** @import { ToolErrorKind } from "./types.js" */
-
-/**
- * @typedef {object} Pending
- * @property {number} id
- * @property {LocalTool} tool
- * @property {string} json
- * @property {Call} call
- * @property {(text: string, kind?: ToolErrorKind) => void} end
- */
-
-/** How long a stopped call may keep a worker busy, when ending the worker would cost something. */
-const GRACE_MS = 500;
 
 const LOST = "The tools' state was lost when their instance stopped. The page must restart them.";
 
@@ -161,20 +148,14 @@ export function createMachine({ connect, origin, stateful, onCheckpoint, onPanic
 
   /** @type {(pending: Pending, reason: ToolError) => boolean} Whether the call may yet finish. */
   function stop(pending, reason) {
-    const { id, tool, call } = pending;
+    const { id } = pending;
     if (queued.delete(pending) || !started.has(id)) return false;
-    const busy = engine;
-    const stuck = () => engine === busy && busy?.running?.() === id && !call.check;
     const halt = () => {
-      if (!stuck()) return;
       finish(id, reason.message, reason.kind);
       retire("the worker was stopped to end another call");
       if (!restorable) onPanic({ message: LOST, stateLost: true });
     };
-    if (!tool.waits && restorable && started.size === 1) halt();
-    if (stuck()) setTimeout(halt, GRACE_MS);
-    // A write that completes in that time stays, so its caller must hear of it.
-    if (stuck() && !tool.waits && !tool.definition.annotations?.readOnlyHint) return true;
+    if (engine?.interrupt?.(pending, restorable && started.size === 1, halt)) return true;
     if (started.delete(id)) due.set(id, "cancel");
     if (engine?.busy()) queueMicrotask(pump);
     else pump();

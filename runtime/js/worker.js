@@ -5,6 +5,9 @@
 const PANIC = 6;
 const READY = 7;
 
+/** How long a stopped call may keep the worker busy, when ending the worker would cost something. */
+const GRACE_MS = 500;
+
 /** @type {Connect} */
 export function connect({ module, toolset, origin }, emit, loader) {
   return new Promise((resolve, reject) => {
@@ -46,8 +49,20 @@ export function connect({ module, toolset, origin }, emit, loader) {
         worker.postMessage(step);
       },
       busy: () => running !== undefined,
-      running: () => running,
-      close: () => worker.terminate(),
+      interrupt({ id, tool, call }, harmless, halt) {
+        if (running !== id || call.check) return false;
+        const haltIfStuck = () => running === id && halt();
+        // An async tool is most likely about to wait, and then it can simply be dropped.
+        if (harmless && !tool.waits) halt();
+        // The second timer lets in an answer that a busy page has yet to read.
+        else setTimeout(() => setTimeout(haltIfStuck, 50), GRACE_MS);
+        // A write that completes meanwhile stays, so its caller must hear of it.
+        return running === id && !tool.waits && !tool.definition.annotations?.readOnlyHint;
+      },
+      close() {
+        running = undefined;
+        worker.terminate();
+      },
     };
 
     if (worker.on) {

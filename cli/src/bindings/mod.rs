@@ -87,10 +87,9 @@ fn file(path: &str, contents: impl Into<String>) -> (String, String) {
     (path.to_owned(), contents.into())
 }
 
-/// A runtime file without its JSDoc, which is there for our type check and would be a third of
-/// every download.
+/// A runtime file without its comments, which would be a third of every download.
 fn script(source: &str) -> String {
-    let mut kept = String::from("// @ts-nocheck\n");
+    let mut kept = String::new();
     let mut rest = source;
     while let Some((before, after)) = rest.split_once("/**") {
         let after = after.split_once("*/").map_or("", |(_, after)| after);
@@ -99,9 +98,9 @@ fn script(source: &str) -> String {
         rest = whole_lines.unwrap_or(after.trim_start_matches(' '));
     }
     kept += rest;
-    let mut lines: Vec<&str> = kept.lines().collect();
+    let mut lines: Vec<&str> = kept.lines().filter(|line| !line.trim().starts_with("//")).collect();
     lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
-    lines.join("\n") + "\n"
+    format!("// @ts-nocheck\n{}\n", lines.join("\n"))
 }
 
 #[cfg(test)]
@@ -109,10 +108,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn jsdoc_is_left_out_whatever_the_line_ending() {
+    fn comments_are_left_out_whatever_the_line_ending() {
         let source =
             "/**\n * Docs.\n */\n\n// Why.\nf(/** @type {A} */ (a));\n  /** B. */\n  b();\n";
-        let expected = "// @ts-nocheck\n\n// Why.\nf((a));\n  b();\n";
+        let expected = "// @ts-nocheck\n\nf((a));\n  b();\n";
         assert_eq!(script(source), expected);
         assert_eq!(script(&source.replace('\n', "\r\n")), expected);
     }
