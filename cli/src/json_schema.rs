@@ -1,5 +1,7 @@
 //! Reading the keywords of a JSON Schema. A keyword that is absent reads as empty.
 
+use std::collections::HashSet;
+
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
@@ -28,5 +30,28 @@ pub fn resolve<'a>(root: &'a Value, schema: &'a Value) -> &'a Value {
         Some(name) => &root["$defs"][name],
         None if schema["$ref"] == "#" => root,
         None => schema,
+    }
+}
+
+/// Visits each schema position that can be reached from `root`, once, with a path such as
+/// `items[].qty`. A union's branches and a reference's target have the path of what holds them.
+pub fn walk<'a>(root: &'a Value, mut visit: impl FnMut(&str, &'a Value)) {
+    let mut seen = HashSet::new();
+    let mut pending = vec![(String::new(), root)];
+    while let Some((path, schema)) = pending.pop() {
+        if !seen.insert(std::ptr::from_ref(schema)) {
+            continue;
+        }
+        visit(path.strip_prefix('.').unwrap_or(&path), schema);
+        let same_place = branches(schema).unwrap_or_default().iter().chain([resolve(root, schema)]);
+        let mut inner: Vec<_> = same_place.map(|it| (path.clone(), it)).collect();
+        inner.extend(members(&schema["properties"]).map(|(key, it)| (format!("{path}.{key}"), it)));
+        let prefix = list(&schema["prefixItems"]).iter().enumerate();
+        inner.extend(prefix.map(|(at, it)| (format!("{path}[{at}]"), it)));
+        inner.push((format!("{path}[]"), &schema["items"]));
+        let entries = members(&schema["patternProperties"]).map(|entry| entry.1);
+        let entries = entries.chain([&schema["additionalProperties"]]);
+        inner.extend(entries.map(|it| (format!("{path}.*"), it)));
+        pending.extend(inner.into_iter().rev().filter(|(_, it)| it.is_object()));
     }
 }

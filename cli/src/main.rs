@@ -2,7 +2,9 @@
 #![allow(dead_code)]
 
 mod bindings;
+mod diff;
 mod json_schema;
+mod lint;
 mod manifest;
 mod model;
 mod options;
@@ -37,6 +39,10 @@ struct Webmcp {
 enum Command {
     /// Build the wasm module and its bindings
     Build(options::CargoOptions),
+    /// Report what will trip a model or a client
+    Lint(lint::Args),
+    /// Compare a stored manifest with the code, and fail on what breaks a caller
+    Diff(diff::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +50,8 @@ fn main() -> ExitCode {
     shell.install();
     let outcome = match command {
         Command::Build(options) => project::Project::load(&options).map(drop),
+        Command::Lint(args) => lint::run(args),
+        Command::Diff(args) => diff::run(args),
     };
     outcome.map_or_else(shell::report_failure, |()| ExitCode::SUCCESS)
 }

@@ -29,6 +29,7 @@ pub struct Settings {
 #[serde(default, deny_unknown_fields)]
 pub struct LintSettings {
     pub allow: Vec<String>,
+    pub warn: Vec<String>,
     pub deny: Vec<String>,
 }
 

@@ -1,0 +1,65 @@
+//! Something that one side may send and the other does not take, and how to say so.
+
+use super::inclusion::Side;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    /// Such as `.items[].qty`; empty at the root.
+    pub path: String,
+    reason: Reason,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    /// A phrase such as "numbers above 10".
+    Values(String),
+    /// The taker needs a key that the sender does not have.
+    Absent,
+    /// The taker needs a key that the sender may leave out.
+    Optional,
+    /// The key may be sent without this other one, which the taker needs beside it.
+    Without(String),
+    UnknownKey,
+    TooDeep,
+}
+
+impl Gap {
+    pub fn new(reason: Reason) -> Self {
+        Self { path: String::new(), reason }
+    }
+
+    pub fn values(phrase: impl Into<String>) -> Self {
+        Self::new(Reason::Values(phrase.into()))
+    }
+
+    pub fn under(step: &str, mut gaps: Vec<Self>) -> Vec<Self> {
+        for gap in &mut gaps {
+            gap.path.insert_str(0, step);
+        }
+        gaps
+    }
+
+    /// Callers send the input, so the old schema is the sender's. For the output it is the taker's.
+    pub fn explain(&self, side: Side) -> String {
+        let subject = match (self.path.strip_prefix('.'), side) {
+            (Some(path), Side::Input) => format!("the argument `{path}`"),
+            (Some(path), Side::Output) => format!("the output's `{path}`"),
+            (None, Side::Input) => "the input".to_owned(),
+            (None, Side::Output) => "the output".to_owned(),
+        };
+        let predicate = match (&self.reason, side) {
+            (Reason::Values(values), Side::Input) => &format!("no longer takes {values}"),
+            (Reason::Values(values), Side::Output) => &format!("may now hold {values}"),
+            (Reason::Absent, Side::Input) => "is new and required",
+            (Reason::Absent, Side::Output) => "was removed",
+            (Reason::Optional, Side::Input) => "is now required",
+            (Reason::Optional, Side::Output) => "may now be missing",
+            (Reason::Without(other), Side::Input) => &format!("now needs `{other}` beside it"),
+            (Reason::Without(other), Side::Output) => &format!("may now come without `{other}`"),
+            (Reason::UnknownKey, Side::Input) => "was removed, and a call that has it is refused",
+            (Reason::UnknownKey, Side::Output) => "is new, and the old schema allowed no such key",
+            (Reason::TooDeep, _) => "is nested too deeply to compare",
+        };
+        format!("{subject} {predicate}")
+    }
+}

@@ -1,0 +1,149 @@
+//! `cargo webmcp lint`: reports what will trip a model or a client.
+
+mod levels;
+mod rules;
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::json;
+use webmcp_tool::description::ToolDescription;
+
+use self::levels::{Level, Levels, Unknown};
+use self::rules::LINTS;
+use crate::model::Tool;
+use crate::options::CargoOptions;
+use crate::pipeline;
+use crate::project::Project;
+use crate::settings::LintSettings;
+use crate::shell::{self, BOLD, ERROR, NOTE, WARNING};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo webmcp lint
+  cargo webmcp lint --deny warnings    # for CI
+  cargo webmcp lint --allow long_description --json
+
+To allow a lint for one tool, write #[webmcp_tool(allow(long_description))].";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Do not report this lint
+    #[arg(short = 'A', long, value_name = "LINT", value_delimiter = ',')]
+    allow: Vec<String>,
+
+    /// Warn about this lint, even if it is off by default
+    #[arg(short = 'W', long, value_name = "LINT", value_delimiter = ',')]
+    warn: Vec<String>,
+
+    /// Fail on this lint, or with `warnings` on every warning
+    #[arg(short = 'D', long, value_name = "LINT", value_delimiter = ',')]
+    deny: Vec<String>,
+
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Compile for this machine, for a crate that does not compile to wasm
+    #[arg(long)]
+    native: bool,
+
+    #[command(flatten)]
+    cargo: CargoOptions,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+struct Finding {
+    level: Level,
+    lint: &'static str,
+    tool: String,
+    /// `src/lib.rs:12`
+    location: String,
+    message: String,
+    fix: String,
+}
+
+pub fn run(Args { allow, warn, deny, json, native, cargo }: Args) -> Result<()> {
+    let project = Project::load(&cargo)?;
+    let levels = Levels::new(&project.settings.lint, &LintSettings { allow, warn, deny })?;
+    let mut findings = Findings { project: &project, list: Vec::new() };
+    let toolsets = pipeline::describe(&project, native)?;
+    for tool in toolsets.iter().flat_map(|toolset| &toolset.tools) {
+        findings.check(tool, &levels);
+    }
+
+    // A tool may be in several toolsets.
+    let mut seen = HashSet::new();
+    findings.list.retain(|finding| seen.insert(finding.clone()));
+    report(&findings.list, json)
+}
+
+struct Findings<'a> {
+    project: &'a Project,
+    list: Vec<Finding>,
+}
+
+impl Findings<'_> {
+    fn check(&mut self, tool: &Tool, levels: &Levels) {
+        let mut allowed = Vec::new();
+        for name in &tool.description.allow {
+            match levels::find(name) {
+                Ok(lint) => allowed.push(lint.name),
+                Err(Unknown { message, fix }) => {
+                    self.add(Level::Error, "unknown_lint", &tool.description, message, &fix);
+                }
+            }
+        }
+        for lint in LINTS.iter().filter(|lint| !allowed.contains(&lint.name)) {
+            let level = levels.of(lint);
+            if level != Level::Allow {
+                for message in (lint.check)(tool) {
+                    self.add(level, lint.name, &tool.description, message, lint.fix);
+                }
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        level: Level,
+        lint: &'static str,
+        tool: &ToolDescription,
+        message: String,
+        fix: &str,
+    ) {
+        let location = self.project.locate(&tool.location);
+        let (tool, fix) = (tool.name.clone(), fix.to_owned());
+        self.list.push(Finding { level, lint, tool, location, message, fix });
+    }
+}
+
+fn report(findings: &[Finding], as_json: bool) -> Result<()> {
+    let errors = findings.iter().filter(|finding| finding.level == Level::Error).count();
+    let warnings = findings.len() - errors;
+    let mut stdout = anstream::stdout();
+    if as_json {
+        writeln!(
+            stdout,
+            "{:#}",
+            json!({ "errors": errors, "warnings": warnings, "findings": findings })
+        )?;
+    } else {
+        for Finding { level, lint, tool, location, message, fix } in findings {
+            let (style, level) =
+                if *level == Level::Error { (ERROR, "error") } else { (WARNING, "warning") };
+            writeln!(stdout, "{style}{level}[{lint}]{style:#}{BOLD}: {tool}: {message}{BOLD:#}")?;
+            writeln!(stdout, "  {NOTE}-->{NOTE:#} {location}")?;
+            writeln!(stdout, "  {NOTE}help{NOTE:#}: {fix}\n")?;
+        }
+    }
+    let warned = shell::count(warnings, "warning");
+    if errors > 0 {
+        bail!("lint found {} and {warned}", shell::count(errors, "error"));
+    }
+    shell::status("Finished", format!("lint with {warned}"));
+    Ok(())
+}
