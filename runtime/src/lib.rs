@@ -7,3 +7,6 @@ pub mod description;
 pub mod js;
 #[doc(hidden)]
 pub mod plan;
+#[cfg(any(feature = "page", not(target_family = "wasm")))]
+#[doc(hidden)]
+pub mod schema;

@@ -1,0 +1,55 @@
+//! Rewrites an exact schema into the form that MCP clients and model APIs take.
+//!
+//! It differs in meaning on purpose in two ways: null for an optional input is accepted but not
+//! advertised, and unknown keys are refused but not advertised.
+
+mod inline;
+mod shapes;
+mod unions;
+
+use serde_json::{Value, json};
+
+use super::{View, walk};
+
+/// `schema` describes an object.
+pub fn portable(mut schema: Value, view: View) -> Value {
+    if view == View::Input {
+        walk::rewrite(&mut schema, unions::hide_optional_nulls);
+    }
+    inline::references(&mut schema);
+    walk::rewrite(&mut schema, shapes::spell_out_any);
+    walk::rewrite(&mut schema, unions::flatten);
+    walk::rewrite(&mut schema, shapes::give_items);
+    walk::rewrite(&mut schema, |node| shapes::settle_format(node, view));
+    walk::rewrite(&mut schema, |node| shapes::trim_annotations(node, view));
+    if schema.get("properties").is_none() {
+        schema["properties"] = json!({});
+    }
+    walk::rewrite(&mut schema, order_keywords);
+    schema
+}
+
+/// Reads well, and does not depend on the order in which the transforms ran.
+pub fn order_keywords(schema: &mut walk::Keywords) {
+    const FIRST: [&str; 13] = [
+        "$ref",
+        "type",
+        "title",
+        "description",
+        "enum",
+        "properties",
+        "required",
+        "prefixItems",
+        "items",
+        "minimum",
+        "minLength",
+        "minItems",
+        "anyOf",
+    ];
+    let mut keywords: Vec<_> = std::mem::take(schema).into_iter().collect();
+    keywords.sort_by_cached_key(|(keyword, _)| {
+        let rank = FIRST.iter().position(|first| first == keyword).unwrap_or(FIRST.len());
+        (keyword == "$defs", rank, keyword.clone())
+    });
+    schema.extend(keywords);
+}
