@@ -1,19 +1,29 @@
 //! `cargo webmcp` builds `#[webmcp_tool]` functions into wasm, bindings and TypeScript types.
 #![allow(dead_code)]
 
+mod bindgen;
 mod bindings;
+mod cache;
+mod compile;
+mod describe;
 mod diff;
+mod generate;
+mod init;
 mod json_schema;
 mod lint;
 mod manifest;
 mod model;
+mod module;
 mod options;
+mod output;
 mod pipeline;
 mod project;
 mod settings;
 mod shell;
 mod typescript;
+mod wasm;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
@@ -26,7 +36,11 @@ enum Cargo {
 
 /// Turn #[webmcp_tool] functions into wasm, WebMCP bindings and TypeScript types
 #[derive(Args)]
-#[command(version, display_name = "cargo-webmcp")]
+#[command(version, display_name = "cargo-webmcp", after_help = shell::examples(&[
+    ("cargo webmcp init my-tools", "start a project"),
+    ("cargo webmcp dev", "try its tools in a browser"),
+    ("cargo webmcp build --release", "build them for your page"),
+]))]
 struct Webmcp {
     #[command(subcommand)]
     command: Command,
@@ -37,21 +51,35 @@ struct Webmcp {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make a small working project, or add what an existing crate lacks
+    Init(init::InitArgs),
     /// Build the wasm module and its bindings
-    Build(options::CargoOptions),
+    Build(generate::BuildArgs),
+    /// Write the bindings alone, or check that they are up to date
+    Generate(generate::GenerateArgs),
     /// Report what will trip a model or a client
     Lint(lint::Args),
     /// Compare a stored manifest with the code, and fail on what breaks a caller
     Diff(diff::Args),
+    #[command(hide = true, name = describe::native::SUBCOMMAND)]
+    DescribeLibrary { path: PathBuf },
 }
 
 fn main() -> ExitCode {
-    let Cargo::Webmcp(Webmcp { command, shell }) = Cargo::parse();
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    // Cargo passes the subcommand's name; someone who runs this program directly does not.
+    if arguments.get(1).is_none_or(|first| first != "webmcp") {
+        arguments.insert(1, "webmcp".into());
+    }
+    let Cargo::Webmcp(Webmcp { command, shell }) = Cargo::parse_from(arguments);
     shell.install();
     let outcome = match command {
-        Command::Build(options) => project::Project::load(&options).map(drop),
+        Command::Init(args) => init::run(&args),
+        Command::Build(args) => generate::build(&args),
+        Command::Generate(args) => generate::generate(&args),
         Command::Lint(args) => lint::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::DescribeLibrary { path } => describe::native::serve(&path),
     };
     outcome.map_or_else(shell::report_failure, |()| ExitCode::SUCCESS)
 }

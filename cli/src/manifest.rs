@@ -14,6 +14,11 @@ use crate::shell::failure;
 /// Raised only when a reader of the old format would misread the new one.
 pub const FORMAT: u64 = 1;
 
+pub const FILE: &str = "webmcp.json";
+
+/// The same, with each tool as OpenAI's strict mode takes it.
+pub const STRICT_FILE: &str = "webmcp.openai.json";
+
 pub const GENERATOR: &str = "cargo-webmcp";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -68,16 +73,19 @@ pub struct Member {
 
 impl Manifest {
     pub fn of(toolsets: &[Toolset]) -> Self {
-        Self::with_definitions(toolsets, |tool| tool.definition.tool.clone())
+        Self::with_definitions(toolsets, |_, tool| tool.definition.tool.clone())
     }
 
     /// A manifest that advertises the tools in another form.
-    pub fn with_definitions(toolsets: &[Toolset], mut define: impl FnMut(&Tool) -> Value) -> Self {
+    pub fn with_definitions(
+        toolsets: &[Toolset],
+        mut define: impl FnMut(&Toolset, &Tool) -> Value,
+    ) -> Self {
         let mut tools = Vec::new();
         let mut positions = HashMap::new();
-        let mut member = |tool: &Tool| {
+        let mut member = |toolset: &Toolset, tool: &Tool| {
             let described = &tool.description;
-            let definition = define(tool);
+            let definition = define(toolset, tool);
             let position = *positions.entry(described.name.clone()).or_insert_with(|| {
                 tools.push(definition.clone());
                 tools.len() - 1
@@ -100,7 +108,7 @@ impl Manifest {
                 checkpointed: state.checkpointed,
                 input_schema: toolset.state.as_ref().map(|schemas| schemas.input.clone()),
             }),
-            tools: toolset.tools.iter().map(&mut member).collect(),
+            tools: toolset.tools.iter().map(|tool| member(toolset, tool)).collect(),
         };
         let toolsets = toolsets.iter().map(entry).collect();
         Self { format: FORMAT, generator: GENERATOR.to_owned(), tools, toolsets }

@@ -1,17 +1,11 @@
 //! What the generators work from: toolsets as the compiled code described them.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use webmcp_tool::description::{ABI_VERSION, ToolDescription, ToolsetDescription};
-use webmcp_tool::plan::ToolPlan;
+use webmcp_tool::schema::Definition;
 
-pub struct Definition {
-    pub tool: Value,
-    pub wrapped: bool,
-    pub input: Value,
-    pub output: Value,
-    pub plan: ToolPlan,
-}
-
+#[derive(Serialize, Deserialize)]
 pub struct Toolset {
     pub description: ToolsetDescription,
     /// The export that gives the toolset's handle. It varies with the source, so it must not reach
@@ -21,12 +15,14 @@ pub struct Toolset {
     pub state: Option<StateSchemas>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Tool {
     pub description: ToolDescription,
     pub definition: Definition,
 }
 
 /// In the exact dialect.
+#[derive(Serialize, Deserialize)]
 pub struct StateSchemas {
     pub input: Value,
     pub output: Value,

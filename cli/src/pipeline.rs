@@ -1,14 +1,19 @@
 //! From a package to its toolsets, and from those to the files of the output folder.
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use webmcp_tool::schema;
 
+use crate::compile::{Artifact, CargoFailed, Kind, compile};
+use crate::describe::{self, Examined, Fault};
+use crate::manifest::{self, Manifest};
 use crate::model::Toolset;
+pub use crate::output::Files;
 use crate::project::Project;
-
-/// Contents by path, relative to the output folder and with `/` between its parts.
-pub type Files = BTreeMap<String, Vec<u8>>;
+use crate::shell::{self, ERROR, NOTE};
+use crate::{bindings, cache, module, output, typescript};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
@@ -16,22 +21,141 @@ pub enum Profile {
     Release,
 }
 
+/// Nothing of it is on disk yet.
 pub struct Built {
     pub toolsets: Vec<Toolset>,
     pub files: Files,
+    /// Cargo's list of the source files that went in, in Makefile syntax.
+    pub dep_info: PathBuf,
 }
 
 /// Compiles the package, for the host if `native` or the setting says so, and reads its toolsets.
-pub fn describe(_project: &Project, _native: bool) -> Result<Vec<Toolset>> {
-    bail!("not written yet")
+pub fn examine(project: &Project, native: bool) -> Result<Examined> {
+    Ok(compile_and_examine(project, describing(project, native))?.1)
 }
 
-/// Makes the wasm and its bindings in memory.
-pub fn build(_project: &Project, _profile: Profile) -> Result<Built> {
-    bail!("not written yet")
+/// As [`examine`], but a fault is a failure.
+pub fn describe(project: &Project, native: bool) -> Result<Vec<Toolset>> {
+    sound(project, examine(project, native)?)
+}
+
+/// The wasm and its bindings.
+pub fn build(project: &Project, profile: Profile) -> Result<Built> {
+    let (mut artifact, mut built) = bindings_of(project, Kind::Debug)?;
+    let kind = if profile == Profile::Release { Kind::Release } else { Kind::Debug };
+    if kind == Kind::Release {
+        artifact = compile(project, kind)?;
+        describe::match_release(project, &artifact.path, &mut built.toolsets)?;
+    }
+    built.files.extend(module::files(project, &artifact, kind, &built.toolsets)?);
+    Ok(built)
+}
+
+/// The bindings alone: none of the files that depend on the wasm.
+pub fn generate(project: &Project, native: bool) -> Result<Built> {
+    Ok(bindings_of(project, describing(project, native))?.1)
 }
 
 /// All there is to say about a failure as plain text, with the compiler's messages.
 pub fn explain(error: &anyhow::Error) -> String {
-    format!("{error:#}")
+    let log = error.downcast_ref::<CargoFailed>().map_or("", |failed| &failed.log);
+    anstream::adapter::strip_str(&format!("{log}error: {error:#}")).to_string()
+}
+
+fn describing(project: &Project, native: bool) -> Kind {
+    if native || project.settings.native { Kind::Native } else { Kind::Debug }
+}
+
+fn bindings_of(project: &Project, kind: Kind) -> Result<(Artifact, Built)> {
+    let (artifact, examined) = compile_and_examine(project, kind)?;
+    let toolsets = sound(project, examined)?;
+    let files = binding_files(project, &toolsets, kind == Kind::Native)?;
+    let dep_info = artifact.path.with_extension("d");
+    Ok((artifact, Built { toolsets, files, dep_info }))
+}
+
+fn compile_and_examine(project: &Project, kind: Kind) -> Result<(Artifact, Examined)> {
+    let artifact = compile(project, kind)?;
+    let cached = cache::Entry::new(&artifact.path, "toolsets", &project.settings.toolsets)?;
+    if let Some(toolsets) = cached.get() {
+        return Ok((artifact, Examined { toolsets, ..Examined::default() }));
+    }
+    let examined = describe::examine(project, &artifact.path, kind)?;
+    examined.warnings.iter().for_each(shell::warning);
+    if examined.faults.is_empty() && examined.warnings.is_empty() {
+        cached.set(&examined.toolsets);
+    }
+    Ok((artifact, examined))
+}
+
+fn sound(project: &Project, examined: Examined) -> Result<Vec<Toolset>> {
+    fail_on(project, &examined.faults, "could not generate bindings")?;
+    Ok(examined.toolsets)
+}
+
+/// Fails with every fault, each once however many toolsets list its tool.
+fn fail_on(project: &Project, faults: &[Fault], consequence: &str) -> Result<()> {
+    let mut seen = HashSet::new();
+    let reports = faults.iter().map(|fault| report(project, fault));
+    let mut reports: Vec<_> = reports.filter(|report| seen.insert(report.clone())).collect();
+    if reports.is_empty() {
+        return Ok(());
+    }
+    let errors = shell::count(reports.len(), "previous error");
+    reports.push(format!("{consequence} due to {errors}"));
+    bail!(reports.join(&format!("\n\n{ERROR}error{ERROR:#}: ")))
+}
+
+fn report(project: &Project, Fault { toolset, tool, location, problem }: &Fault) -> String {
+    let subject = match tool {
+        Some(tool) => format!("tool `{tool}`"),
+        None => format!("the state of `{toolset}`"),
+    };
+    let schema::Problem { path, message, fix } = problem;
+    let path = if path.is_empty() { String::new() } else { format!(", at `{path}`") };
+    let place = project.locate(location);
+    format!("{subject}{path}: {message}\n  {NOTE}-->{NOTE:#} {place}\n  {NOTE}help{NOTE:#}: {fix}")
+}
+
+/// The files that depend only on the toolsets.
+fn binding_files(project: &Project, toolsets: &[Toolset], native: bool) -> Result<Files> {
+    let manifest = Manifest::of(toolsets);
+    warn_of_shared_names(&manifest);
+    let mut files = bindings::files(toolsets, native, project.settings.react);
+    files.push(("webmcp.d.ts".to_owned(), typescript::declarations(toolsets, native)));
+    files.push((manifest::FILE.to_owned(), manifest.to_json()));
+    if project.settings.openai_strict {
+        files.push((manifest::STRICT_FILE.to_owned(), strict(project, toolsets)?.to_json()));
+    }
+    Ok(output::signed(files))
+}
+
+fn strict(project: &Project, toolsets: &[Toolset]) -> Result<Manifest> {
+    let mut faults = Vec::new();
+    let manifest = Manifest::with_definitions(toolsets, |toolset, tool| {
+        schema::openai_strict(&tool.definition).unwrap_or_else(|problems| {
+            faults.extend(Fault::each(&toolset.description, Some(&tool.description), problems));
+            serde_json::Value::Null
+        })
+    });
+    fail_on(project, &faults, "could not write the manifest that `openai-strict` asks for")?;
+    Ok(manifest)
+}
+
+fn warn_of_shared_names(manifest: &Manifest) {
+    let mut owners = HashMap::new();
+    for toolset in &manifest.toolsets {
+        for tool in &toolset.tools {
+            let (name, second) = (&tool.name, &toolset.name);
+            let first = *owners.entry(name).or_insert(second);
+            if tool.definition.is_some() {
+                shell::warning(format_args!(
+                    "`{first}` and `{second}` have different tools named `{name}`. A page can \
+                     register only one at a time, and `tools` in {} lists that of `{first}`. To \
+                     tell them apart, give one `#[webmcp_tool(name = \"..\")]`.",
+                    manifest::FILE
+                ));
+            }
+        }
+    }
 }

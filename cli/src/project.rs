@@ -63,6 +63,11 @@ pub fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
+pub fn cargo_home() -> Option<PathBuf> {
+    let default = || Some(std::env::home_dir()?.join(".cargo"));
+    std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(default)
+}
+
 /// The workspace's own packages. Resolving their dependencies as well would take far longer.
 pub fn workspace(options: &CargoOptions) -> Result<Metadata> {
     let mut command = cargo();

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
+
+const TABLE: &str = "[package.metadata.webmcp]";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -36,6 +38,11 @@ pub struct LintSettings {
 impl Settings {
     pub fn from_metadata(metadata: &Value) -> Result<Self> {
         let Some(table) = metadata.get("webmcp") else { return Ok(Self::default()) };
-        Self::deserialize(table).context("invalid [package.metadata.webmcp]")
+        // Serde's own errors say what is wrong with a value, but not whose value it is.
+        for (key, value) in table.as_object().into_iter().flatten() {
+            Self::deserialize(json!({ key: value }))
+                .with_context(|| format!("invalid `{key}` in {TABLE}"))?;
+        }
+        Self::deserialize(table).with_context(|| format!("invalid {TABLE}"))
     }
 }

@@ -129,6 +129,13 @@ pub fn report_failure(failure: anyhow::Error) -> ExitCode {
     ExitCode::FAILURE
 }
 
+/// The end of a help page, from commands and what each does.
+pub fn examples(examples: &[(&str, &str)]) -> String {
+    let width = examples.iter().map(|(command, _)| command.len()).max().unwrap_or(0);
+    let row = |(command, effect): &(_, _)| format!("\n  {NOTE}{command:width$}{NOTE:#}  {effect}");
+    format!("{GOOD}Examples:{GOOD:#}{}", examples.iter().map(row).collect::<String>())
+}
+
 /// `1 tool`, `2 tools`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -4,7 +4,8 @@
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { root, targetDir, webmcp } from "./cli.mjs";
+import { pathToFileURL } from "node:url";
+import { root, run, targetDir, webmcp } from "./cli.mjs";
 
 /** The runtime's folder as a TOML string. */
 export const runtimePath = JSON.stringify(join(root, "runtime"));
@@ -61,4 +62,12 @@ export function project({ files = {}, dependencies, extra, name = `tools-${proce
     read: (file) => readFileSync(path(file), "utf8"),
     webmcp: (args, options = {}) => webmcp(args, { cwd: dir, ...options, env: { ...env, ...options.env } }),
   };
+}
+
+/** Evaluates `expression` in a new Node process, with the bindings' exports as `bindings`. */
+export async function evaluate(outDir, expression) {
+  const entry = JSON.stringify(pathToFileURL(join(outDir, "webmcp.js")));
+  const script = `import * as bindings from ${entry}; console.log(JSON.stringify(await (${expression})));`;
+  const { stdout } = await run(process.execPath, ["--input-type=module", "--eval", script]);
+  return JSON.parse(stdout);
 }

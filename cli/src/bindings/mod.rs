@@ -11,6 +11,17 @@ use crate::model::Toolset;
 /// The module's file name.
 pub const WASM: &str = "tools.wasm";
 
+/// The folder of the JavaScript that wasm-bindgen's glue imports.
+pub const SNIPPETS: &str = "snippets";
+
+const EXPORTS: &str = "runtime/exports.d.ts";
+
+/// Whether a build makes this file, or [`loader`] gives it.
+pub fn depends_on_module(name: &str) -> bool {
+    [WASM, EXPORTS, "load.js", "worker.js", "glue.js"].contains(&name)
+        || name.split('/').next() == Some(SNIPPETS)
+}
+
 /// What the build made.
 pub enum Module<'a> {
     /// Nothing, so loading fails with advice. Bundlers need the loader to exist all the same.
@@ -41,7 +52,6 @@ pub fn files(toolsets: &[Toolset], native: bool, react: bool) -> Vec<(String, St
 
 /// The files that depend on the module. Of the others, none names a file that a build makes.
 pub fn loader(module: &Module) -> Result<Vec<(String, String)>> {
-    const EXPORTS: &str = "runtime/exports.d.ts";
     Ok(match module {
         Module::Absent => vec![file("load.js", STUB_LOADER), file(EXPORTS, js::EXPORTS_STUB)],
         Module::Plain => vec![

@@ -1,0 +1,152 @@
+//! The output folder: what a run would change there, and changing it all or not at all.
+
+pub mod check;
+mod ownership;
+mod staging;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+pub use self::ownership::signed;
+use crate::bindings::{self, Module, SNIPPETS, WASM};
+use crate::module;
+use crate::pipeline::Built;
+use crate::shell::{self, failure};
+
+/// Contents by path, relative to the output folder and with `/` between its parts.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// People add to this one, so once it is there it is theirs.
+const PACKAGE_JSON: &str = "package.json";
+
+/// `None` stands for no file.
+pub struct Change {
+    pub name: String,
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Vec<u8>>,
+}
+
+/// Brings the folder up to date.
+pub fn write(folder: &Path, built: &Built) -> Result<Vec<Change>> {
+    let changes = changes(folder, built)?;
+    staging::apply(folder, &changes)?;
+    Ok(changes)
+}
+
+/// What [`write`] would do. Bindings that come without a wasm leave the folder's own in place,
+/// unless it no longer fits them.
+pub fn changes(folder: &Path, built: &Built) -> Result<Vec<Change>> {
+    if built.files.contains_key(WASM) {
+        return changes_to_hold(folder, &built.files, |_| false);
+    }
+    let still_fits = read(folder, WASM)?.is_none_or(|wasm| module::serves(&wasm, &built.toolsets));
+    let mut files = signed(bindings::loader(&Module::Absent)?);
+    files.retain(|name, _| !still_fits || !folder.join(name).exists());
+    files.extend(built.files.clone());
+    changes_to_hold(folder, &files, |name| still_fits && bindings::depends_on_module(name))
+}
+
+/// What it takes for the folder to hold `files`, and no other of ours but those to `keep`.
+fn changes_to_hold(
+    folder: &Path,
+    files: &Files,
+    keep: impl Fn(&str) -> bool,
+) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for name in neighbours(folder, files)? {
+        if ownership::could_be_ours(&name) && !files.contains_key(&name) && !keep(&name) {
+            let old = read(folder, &name)?.filter(|old| ownership::is_ours(&name, old));
+            changes.extend(old.map(|old| Change { name, old: Some(old), new: None }));
+        }
+    }
+    let mut foreign = Vec::new();
+    for (name, new) in files {
+        match read(folder, name)? {
+            Some(old) if old == *new || text(&old).is_some_and(|old| Some(old) == text(new)) => {}
+            Some(old) if name == PACKAGE_JSON => warn_unless_module(folder, &old),
+            Some(old) if !old.is_empty() && !ownership::is_ours(name, &old) => foreign.push(name),
+            old => changes.push(Change { name: name.clone(), old, new: Some(new.clone()) }),
+        }
+    }
+    if !foreign.is_empty() {
+        let (names, folder) = (shell::quoted(foreign), shell::short_path(folder));
+        bail!(failure(
+            format!(
+                "{folder} holds {names}, which cargo webmcp did not write and will not replace"
+            ),
+            "move or delete what is in the way, or choose another folder with `--out-dir`",
+        ));
+    }
+    Ok(changes)
+}
+
+/// `None` if there is no such file.
+fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
+    let path = folder.join(name);
+    match fs::read(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).with_context(|| format!("could not read {}", path.display())),
+    }
+}
+
+/// A file's text, without what git or an editor on Windows may have added to it.
+fn text(contents: &[u8]) -> Option<String> {
+    Some(str::from_utf8(contents).ok()?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+fn warn_unless_module(folder: &Path, package: &[u8]) {
+    let package = text(package).and_then(|text| serde_json::from_str::<Value>(&text).ok());
+    if package.is_none_or(|package| package["type"] != "module") {
+        let path = shell::short_path(&folder.join(PACKAGE_JSON));
+        shell::warning(format_args!("Node needs `\"type\": \"module\"` in {path}"));
+    }
+}
+
+/// The files in the places where we write. The folder may hold a whole site besides.
+fn neighbours(folder: &Path, files: &Files) -> Result<Vec<String>> {
+    let subfolders = files.keys().filter_map(|name| Some(name.split_once('/')?.0));
+    let list = || -> io::Result<_> {
+        let mut names = entries(folder)?.0;
+        for subfolder in subfolders.chain([SNIPPETS]).collect::<BTreeSet<_>>() {
+            names.extend(files_below(folder, subfolder)?);
+        }
+        Ok(names)
+    };
+    list().with_context(|| format!("could not use {} as the output folder", folder.display()))
+}
+
+/// Paths relative to `folder`, at any depth.
+pub fn files_below(folder: &Path, subfolder: &str) -> io::Result<Vec<String>> {
+    let (files, folders) = entries(&folder.join(subfolder))?;
+    let mut names: Vec<_> = files.iter().map(|file| format!("{subfolder}/{file}")).collect();
+    for inner in folders {
+        names.extend(files_below(folder, &format!("{subfolder}/{inner}"))?);
+    }
+    Ok(names)
+}
+
+/// The names of a folder's files and of its folders. Links are neither.
+fn entries(folder: &Path) -> io::Result<(Vec<String>, Vec<String>)> {
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    let listing = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok((files, folders)),
+        listing => listing?,
+    };
+    for entry in listing {
+        let entry = entry?;
+        let (kind, name) = (entry.file_type()?, entry.file_name().into_string().ok());
+        if kind.is_file() {
+            files.extend(name);
+        } else if kind.is_dir() {
+            folders.extend(name);
+        }
+    }
+    files.sort();
+    folders.sort();
+    Ok((files, folders))
+}
