@@ -105,7 +105,7 @@ fn outdates_wasm(changes: &[Change]) -> bool {
     changes.iter().any(|change| change.name == WASM && change.new.is_none())
 }
 
-fn write(built: &Built, out_dir: &Path) -> Result<()> {
+pub fn write(built: &Built, out_dir: &Path) -> Result<()> {
     let changes = output::write(out_dir, built)?;
     for change in &changes {
         let verb = if change.new.is_some() { "Wrote" } else { "Removed" };

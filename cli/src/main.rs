@@ -6,6 +6,7 @@ mod bindings;
 mod cache;
 mod compile;
 mod describe;
+mod dev;
 mod diff;
 mod generate;
 mod init;
@@ -57,6 +58,8 @@ enum Command {
     Build(generate::BuildArgs),
     /// Write the bindings alone, or check that they are up to date
     Generate(generate::GenerateArgs),
+    /// Try the tools in a browser, and rebuild them as you edit
+    Dev(dev::Args),
     /// Report what will trip a model or a client
     Lint(lint::Args),
     /// Compare a stored manifest with the code, and fail on what breaks a caller
@@ -77,6 +80,7 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Build(args) => generate::build(&args),
         Command::Generate(args) => generate::generate(&args),
+        Command::Dev(args) => dev::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Diff(args) => diff::run(args),
         Command::DescribeLibrary { path } => describe::native::serve(&path),
