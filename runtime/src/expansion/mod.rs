@@ -1,0 +1,65 @@
+//! What generated code calls. None of it is public API.
+
+mod listing;
+mod output;
+mod sendness;
+mod state;
+
+pub use listing::{Listing, NoState, NothingProvided, Tool, list};
+pub use output::{Returns, ReturnsValue};
+pub use sendness::{
+    AllToolsAreSend, CanBeServed, FutureIsLocal, FutureIsSend, FutureOf, Served, is_send,
+    unreachable,
+};
+pub use state::{DefaultState, Lacks, StateTraits};
+pub use {schemars, serde};
+
+pub use crate::description::Hints;
+pub use crate::invoke::Invocation;
+pub use crate::tool::{
+    Limits, Started, StateInfo, Text, ToolFacts, ToolInfo, ToolsetFacts, ToolsetInfo,
+};
+pub use crate::{ReadOnly, keep_null};
+
+/// Reads an `Option<Option<T>>` so that null is `Some(None)`. Absence is its default, `None`.
+pub fn present<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+/// The input schema of a tool without arguments.
+pub fn no_arguments(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({ "type": "object" })
+}
+
+pub const fn is_blank(text: &str) -> bool {
+    text.trim_ascii().is_empty()
+}
+
+pub const fn is_timeout(milliseconds: u32) -> bool {
+    milliseconds.cast_signed() > 0
+}
+
+// Only this crate knows whether its feature is on, so the choice is made here and not in `toolset!`.
+#[cfg(feature = "exports")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_toolset {
+    ($symbol:ident, $toolset:ty) => {
+        #[unsafe(no_mangle)]
+        extern "C" fn $symbol() -> usize {
+            $crate::expansion::register(<$toolset as $crate::Toolset>::INFO)
+        }
+    };
+}
+
+#[cfg(not(feature = "exports"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_toolset {
+    ($symbol:ident, $toolset:ty) => {};
+}
+
+#[cfg(feature = "exports")]
+pub use crate::exports::register;
