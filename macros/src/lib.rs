@@ -1,1 +1,67 @@
-//! Macros.
+//! The `#[webmcp_tool]` and `toolset!` macros. Use them through the `webmcp-tool` crate.
+//!
+//! Each parses, validates and expands, in that order. They only rewrite tokens: the logic is in the
+//! runtime.
+
+mod docs;
+mod errors;
+mod names;
+mod options;
+mod runtime_path;
+mod tool;
+mod toolset;
+
+use proc_macro::TokenStream;
+
+/// Makes a function or method a tool. It stays an ordinary function as well.
+///
+/// The doc comment is the description. The return type is the output; a `Result` with any
+/// displayable error is the failure path. Parameters say the rest:
+///
+/// | Parameter | Meaning |
+/// |---|---|
+/// | `ReadOnly<S>` | the toolset's state, with the promise that nothing changes: sets `readOnlyHint` |
+/// | `&S`, `&self` | the state, without that promise |
+/// | `&mut S`, `&mut self` | the state, to change |
+/// | `Shared<S>` | the state, for an `async fn` |
+/// | `Provided<T>` | what the host supplies per request |
+/// | `Call` | cancellation and progress |
+/// | anything else, `&str` and `&[T]` too | an argument, with its docs and `#[serde]` and `#[schemars]` attributes |
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `read_only`, `idempotent`, `destructive`, `open_world`, `consequential`, `debugging` | hints; each also takes `= false` |
+/// | `name = "pin-note"` | what agents call the tool |
+/// | `title = ..`, `description = ..` | constant `&str` expressions |
+/// | `rename_all = "camelCase"` | how the arguments are spelt, as in serde |
+/// | `confirm` | ask the person before the body runs |
+/// | `timeout_ms = 5000` | cancel the call after this long |
+/// | `allow(lint_name)` | silence a warning of `cargo webmcp lint` |
+/// | `crate = path` | where to find `webmcp_tool`, if it is re-exported |
+///
+/// A function without a body is implemented by a TypeScript handler in the page.
+#[proc_macro_attribute]
+pub fn webmcp_tool(options: TokenStream, function: TokenStream) -> TokenStream {
+    tool::expand(options.into(), function.into()).into()
+}
+
+/// Lists tools under one name: `toolset!(pub Notes: Board with User { list_notes, Self::pin_note })`.
+///
+/// `: Board` is the state, whose methods are `Self::method`. `with User` is the type in the tools'
+/// `Provided<T>`. Both are optional. Name each tool by the path where it is defined; an entry may
+/// have a `#[cfg]`.
+///
+/// The result is a struct with `new()`, and for a state also `with_state(state)`, `sharing(shared)`
+/// and `state()`. Doc comments and `#[webmcp(..)]` go before the name:
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `max_input_bytes = 4 << 20` | refuse larger arguments |
+/// | `max_depth = 64` | refuse arguments nested more deeply; at most 120 |
+/// | `checkpoint = false` | do not serialise the state after each write in a page |
+/// | `server_only` | leave the toolset out of the bindings and the module |
+/// | `crate = path` | where to find `webmcp_tool`, if it is re-exported |
+#[proc_macro]
+pub fn toolset(input: TokenStream) -> TokenStream {
+    toolset::expand(input.into()).into()
+}

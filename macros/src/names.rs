@@ -1,0 +1,22 @@
+//! The names that are derived from a function's own.
+
+use quote::format_ident;
+use syn::Ident;
+use syn::ext::IdentExt;
+
+/// The constant beside a tool's function, through which `toolset!` finds its definition.
+pub(crate) fn definition(function: &Ident) -> Ident {
+    format_ident!("__webmcp_tool_{}", function.unraw(), span = function.span())
+}
+
+/// The tool's key in TypeScript.
+pub(crate) fn key(function: &Ident) -> String {
+    let name = function.unraw().to_string();
+    let mut words = name.split('_').filter(|word| !word.is_empty());
+    let mut key = words.next().unwrap_or(&name).to_owned();
+    for word in words {
+        let mut letters = word.chars();
+        key.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    }
+    key
+}

@@ -1,0 +1,46 @@
+//! The struct that holds a tool's arguments. serde and schemars derive from the same fields, which
+//! is why they agree.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::ast::{Tool, mentions};
+use super::parameter::{Argument, Parameter, Role, option_of};
+
+/// `None` for a tool without arguments.
+pub(super) fn declare(tool: &Tool) -> Option<TokenStream> {
+    let fields: Vec<TokenStream> = tool.parameters.iter().filter_map(field).collect();
+    let rename_all = tool.settings.rename_all.iter();
+    (!fields.is_empty()).then(|| {
+        quote! {
+            #[derive(__webmcp::serde::Deserialize, __webmcp::schemars::JsonSchema)]
+            #[serde(crate = "__webmcp::serde" #(, rename_all = #rename_all)*, expecting = "arguments")]
+            #[schemars(crate = "__webmcp::schemars")]
+            struct __Arguments { #(#fields,)* }
+        }
+    })
+}
+
+fn field(parameter: &Parameter) -> Option<TokenStream> {
+    let Parameter {
+        role: Role::Argument(Argument { name, owned, .. }),
+        cfgs,
+        field_attributes,
+        ..
+    } = parameter
+    else {
+        return None;
+    };
+    let says = |word| {
+        let mut serde = field_attributes.iter().filter(|it| it.path().is_ident("serde"));
+        serde.any(|it| mentions(it.to_token_stream(), word))
+    };
+    // Left alone, serde reads null and absence alike, and the inner `Option` could never be `None`.
+    let keep_null = option_of(owned).and_then(option_of).map(|_| {
+        let default = (!says("default")).then(|| quote!(#[serde(default)]));
+        let present = (!says("with") && !says("deserialize_with"))
+            .then(|| quote!(#[serde(deserialize_with = "__webmcp::present")]));
+        quote!(#default #present #[schemars(transform = __webmcp::keep_null)])
+    });
+    Some(quote!(#(#cfgs)* #(#field_attributes)* #keep_null #name: #owned))
+}

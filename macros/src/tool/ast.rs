@@ -1,0 +1,119 @@
+//! A tool as it was written.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Signature, Token, Type, Visibility};
+
+use super::parameter::{Parameter, Role};
+use super::settings::Settings;
+use crate::errors::Errors;
+
+pub(super) struct Function {
+    pub(super) attributes: Vec<Attribute>,
+    pub(super) visibility: Visibility,
+    pub(super) signature: Signature,
+    /// Left unparsed, so that a slip in it is rustc's to report. `None` for a page's handler.
+    pub(super) body: Option<TokenStream>,
+}
+
+impl Parse for Function {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (attributes, visibility) = (Attribute::parse_outer(input)?, input.parse()?);
+        if !input.cursor().token_stream().into_iter().take(5).any(|it| is_word(&it, "fn")) {
+            return Err(input.error("#[webmcp_tool] goes on a function or a method"));
+        }
+        let signature = input.parse()?;
+        let has_body = input.parse::<Option<Token![;]>>()?.is_none();
+        Ok(Self {
+            attributes,
+            visibility,
+            signature,
+            body: has_body.then(|| input.parse()).transpose()?,
+        })
+    }
+}
+
+pub(super) struct Tool {
+    /// Its parameters have lost the attributes that only the arguments' struct understands.
+    pub(super) function: Function,
+    pub(super) settings: Settings,
+    pub(super) parameters: Vec<Parameter>,
+}
+
+impl Tool {
+    pub(super) fn new(mut function: Function, settings: Settings, errors: &mut Errors) -> Self {
+        let inputs = function.signature.inputs.iter_mut();
+        let parameters =
+            inputs.filter_map(|input| errors.keep(Parameter::take_from(input))).collect();
+        Self { function, settings, parameters }
+    }
+
+    pub(super) fn name(&self) -> String {
+        match &self.settings.name {
+            Some(name) => name.value(),
+            None => self.function.signature.ident.unraw().to_string(),
+        }
+    }
+
+    pub(super) fn is_async(&self) -> bool {
+        self.function.signature.asyncness.is_some() && self.function.body.is_some()
+    }
+
+    /// An attribute cannot see the `impl` around it, only the signs of one.
+    pub(super) fn is_associated(&self) -> bool {
+        let Function { signature, body, .. } = &self.function;
+        signature.receiver().is_some()
+            || mentions(signature.to_token_stream(), "Self")
+            || body
+                .clone()
+                .is_some_and(|body| mentions(body.clone(), "Self") && !declares_self(&body))
+    }
+
+    pub(super) fn state(&self) -> Option<&Type> {
+        self.parameters.iter().find_map(|parameter| parameter.role.state())
+    }
+
+    pub(super) fn provided(&self) -> Option<&Type> {
+        self.parameters.iter().find_map(|parameter| match &parameter.role {
+            Role::Provided(provided) => Some(provided),
+            _ => None,
+        })
+    }
+
+    pub(super) fn find(&self, wanted: impl Fn(&Role) -> bool) -> Option<&Parameter> {
+        self.parameters.iter().find(|parameter| wanted(&parameter.role))
+    }
+
+    /// What the signature alone says of the read-only hint.
+    pub(super) fn implied_read_only(&self) -> Option<bool> {
+        if self.find(|role| matches!(role, Role::Mutable(_))).is_some() {
+            return Some(false);
+        }
+        let has_other_ways_to_write =
+            self.find(|role| matches!(role, Role::Shared(_) | Role::Provided(_))).is_some();
+        let promises = self.find(|role| matches!(role, Role::ReadOnly(_))).is_some();
+        (promises && !has_other_ways_to_write).then_some(true)
+    }
+
+    pub(super) fn read_only(&self) -> Option<bool> {
+        self.settings.read_only.as_ref().map(|flag| flag.value).or_else(|| self.implied_read_only())
+    }
+}
+
+fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == word)
+}
+
+pub(super) fn mentions(tokens: TokenStream, word: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), word),
+        token => is_word(&token, word),
+    })
+}
+
+/// Whether a `Self` in this body may belong to an item inside it.
+fn declares_self(body: &TokenStream) -> bool {
+    ["impl", "trait", "struct", "enum"].iter().any(|word| mentions(body.clone(), word))
+}
