@@ -4,9 +4,10 @@ use quote::format_ident;
 use syn::Ident;
 use syn::ext::IdentExt;
 
-/// The constant beside a tool's function, through which `toolset!` finds its definition.
+/// The constant beside a tool's function, through which `toolset!` finds its definition. The
+/// name is worded for rustc's "cannot find value" error.
 pub(crate) fn definition(function: &Ident) -> Ident {
-    format_ident!("__webmcp_tool_{}", function.unraw(), span = function.span())
+    format_ident!("__webmcp_tool_attribute_on_{}", function.unraw(), span = function.span())
 }
 
 /// The tool's key in TypeScript.

@@ -1,8 +1,10 @@
 //! The struct that holds a tool's arguments. serde and schemars derive from the same fields, which
 //! is why they agree.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Type;
+use syn::spanned::Spanned;
 
 use super::ast::{Tool, mentions};
 use super::parameter::{Argument, Parameter, Role, option_of};
@@ -42,5 +44,25 @@ fn field(parameter: &Parameter) -> Option<TokenStream> {
             .then(|| quote!(#[serde(deserialize_with = "__webmcp::present")]));
         quote!(#default #present #[schemars(transform = __webmcp::keep_null)])
     });
-    Some(quote!(#(#cfgs)* #(#field_attributes)* #keep_null #name: #owned))
+    let is_plain = !["with", "deserialize_with", "schema_with", "skip", "skip_deserializing"]
+        .iter()
+        .any(|word| field_attributes.iter().any(|it| mentions(it.to_token_stream(), word)));
+    let ty = if is_plain && !is_built_in(owned) { checked(owned) } else { quote!(#owned) };
+    Some(quote!(#(#cfgs)* #(#field_attributes)* #keep_null #name: #ty))
+}
+
+/// The same type, through a constant that fails once if a trait is missing. The derives would each
+/// complain of it several times.
+fn checked(ty: &Type) -> TokenStream {
+    quote_spanned!(ty.span()=> __webmcp::Checked<#ty, { __webmcp::is_argument::<#ty>() }>)
+}
+
+/// Saves rustc that constant for the commonest arguments.
+fn is_built_in(ty: &Type) -> bool {
+    const NAMES: [&str; 9] =
+        ["std", "string", "String", "Option", "Vec", "bool", "f64", "u32", "i32"];
+    ty.to_token_stream().into_iter().all(|token| match token {
+        TokenTree::Ident(ident) => NAMES.iter().any(|name| ident == name),
+        token => matches!(token, TokenTree::Punct(_)),
+    })
 }

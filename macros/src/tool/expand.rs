@@ -120,7 +120,8 @@ fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
         quote!(__webmcp::no_arguments)
     };
     let (output, generator) = (output_type(tool), local("generator"));
-    let schema = Ident::new("schema", output.span());
+    let output =
+        quote_spanned!(output.span()=> __webmcp::Returns::<#output>::NEW.kind().schema(#generator));
     quote! {
         __webmcp::ToolFacts {
             key: #key,
@@ -141,7 +142,7 @@ fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
             allow: &[#(#allow),*],
             location: #location,
             input: #input,
-            output: |#generator| __webmcp::Returns::<#output>::NEW.kind().#schema(#generator),
+            output: |#generator| #output,
         }
     }
 }

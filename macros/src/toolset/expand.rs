@@ -132,7 +132,7 @@ fn listed(toolset: &Toolset, entry: &Entry) -> TokenStream {
         path.into_token_stream()
     };
     let cfgs = &entry.cfgs;
-    quote!(#(#cfgs)* __webmcp::list::<#state, #provided, _, _, _, _>(#path))
+    quote_spanned!(entry.span()=> #(#cfgs)* __webmcp::list::<#state, #provided, _, _, _, _>(#path))
 }
 
 fn info(toolset: &Toolset) -> TokenStream {

@@ -1,10 +1,12 @@
 //! What generated code calls. None of it is public API.
 
+mod argument;
 mod listing;
 mod output;
 mod sendness;
 mod state;
 
+pub use argument::{Checked, is_argument, no_arguments, present};
 pub use listing::{Listing, NoState, NothingProvided, Tool, list};
 pub use output::{Returns, ReturnsValue};
 pub use sendness::{
@@ -20,18 +22,6 @@ pub use crate::tool::{
     Limits, Started, StateInfo, Text, ToolFacts, ToolInfo, ToolsetFacts, ToolsetInfo,
 };
 pub use crate::{ReadOnly, keep_null};
-
-/// Reads an `Option<Option<T>>` so that null is `Some(None)`. Absence is its default, `None`.
-pub fn present<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
-}
-
-/// The input schema of a tool without arguments.
-pub fn no_arguments(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-    schemars::json_schema!({ "type": "object" })
-}
 
 pub const fn is_blank(text: &str) -> bool {
     text.trim_ascii().is_empty()

@@ -1,0 +1,19 @@
+#![allow(unused)]
+
+use webmcp_tool::*;
+
+struct Board;
+
+impl Board {
+    /// Docs.
+    #[webmcp_tool]
+    async fn save(&mut self) {}
+}
+
+/// Docs.
+#[webmcp_tool]
+async fn wait(board: ReadOnly<Board>) {}
+
+toolset!(Tools: Board { Self::save, wait });
+
+fn main() {}

@@ -1,0 +1,7 @@
+use webmcp_tool::toolset;
+
+fn ping() {}
+
+toolset!(Tools { ping });
+
+fn main() {}
