@@ -18,7 +18,6 @@ use crate::{bindgen, wasm};
 /// A toolset's custom section is named this and then the toolset.
 const SECTION_PREFIX: &str = "webmcp:";
 
-/// `toolsets` must name the exports of this very artifact.
 pub fn files(
     project: &Project,
     artifact: &Artifact,

@@ -45,7 +45,7 @@ pub fn build(project: &Project, profile: Profile) -> Result<Built> {
     let kind = if profile == Profile::Release { Kind::Release } else { Kind::Debug };
     if kind == Kind::Release {
         artifact = compile(project, kind)?;
-        describe::match_release(project, &artifact.path, &mut built.toolsets)?;
+        describe::match_release(project, &artifact.path, &built.toolsets)?;
     }
     built.files.extend(module::files(project, &artifact, kind, &built.toolsets)?);
     Ok(built)

@@ -8,7 +8,7 @@ use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package, Target}
 use webmcp_tool::description::Location;
 
 use crate::options::CargoOptions;
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 use crate::shell::{self, failure};
 
 pub const RUNTIME: &str = "webmcp-tool";
@@ -29,6 +29,10 @@ pub struct Project {
 impl Project {
     pub fn load(options: &CargoOptions) -> Result<Self> {
         let metadata = workspace(options)?;
+        if metadata.workspace_metadata.get("webmcp").is_some() {
+            let help = format!("move them to {} in the package of tools", settings::TABLE);
+            bail!(failure("settings in [workspace.metadata.webmcp] are not read", help));
+        }
         let package = select(&metadata, options.package.as_deref())?.clone();
         let settings = Settings::from_metadata(&package.metadata)
             .with_context(|| shell::short_path(package.manifest_path.as_ref()))?;

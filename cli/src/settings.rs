@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-const TABLE: &str = "[package.metadata.webmcp]";
+pub const TABLE: &str = "[package.metadata.webmcp]";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -37,6 +37,10 @@ pub struct LintSettings {
 
 impl Settings {
     pub fn from_metadata(metadata: &Value) -> Result<Self> {
+        let mut names = metadata.as_object().into_iter().flatten().map(|(name, _)| name);
+        if let Some(name) = names.find(|name| is_misspelt(name)) {
+            bail!("[package.metadata.{name}] should be {TABLE}");
+        }
         let Some(table) = metadata.get("webmcp") else { return Ok(Self::default()) };
         // Serde's own errors say what is wrong with a value, but not whose value it is.
         for (key, value) in table.as_object().into_iter().flatten() {
@@ -45,4 +49,9 @@ impl Settings {
         }
         Self::deserialize(table).with_context(|| format!("invalid {TABLE}"))
     }
+}
+
+fn is_misspelt(table: &str) -> bool {
+    let letters = table.to_lowercase().replace(['-', '_'], "");
+    table != "webmcp" && matches!(&*letters, "webmcp" | "webmcptool" | "cargowebmcp")
 }

@@ -115,26 +115,22 @@ impl Running {
         let text = match question {
             Question::Abi => return Ok(self.call::<(), u32>("__webmcp_abi", ())?.to_string()),
             Question::Describe { toolset } => {
-                let handle = self.handle(toolset)?;
+                let handle: u32 = self.call(toolset, ())?;
                 self.call("__webmcp_describe", handle)?
             }
             Question::Schemas { toolset, index } => {
-                let handle = self.handle(toolset)?;
+                let handle: u32 = self.call(toolset, ())?;
                 self.call("__webmcp_schemas", (handle, *index))?
             }
             Question::Probe { toolset, index, arguments } => {
-                let (handle, length) = (self.handle(toolset)?, arguments.len() as u32);
+                let handle: u32 = self.call(toolset, ())?;
+                let length = arguments.len() as u32;
                 let buffer: u32 = self.call("__webmcp_input", length)?;
                 self.memory.write(&mut self.store, buffer as usize, arguments.as_bytes())?;
                 self.call("__webmcp_probe", (handle, *index, length))?
             }
         };
         self.text_at(text).ok_or_else(|| Error::new("its answer is not text"))
-    }
-
-    fn handle(&mut self, toolset: &str) -> Result<u32, Error> {
-        self.call::<(), ()>("__webmcp_start", ())?;
-        self.call(toolset, ())
     }
 
     fn call<P: WasmParams, R: WasmResults>(&mut self, export: &str, params: P) -> Result<R, Error> {

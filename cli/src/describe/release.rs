@@ -9,8 +9,7 @@ use crate::model::Toolset;
 use crate::project::Project;
 use crate::shell::{self, failure};
 
-/// Points each toolset at its export in the release module, which must have the same tools.
-pub fn match_release(project: &Project, artifact: &Path, toolsets: &mut [Toolset]) -> Result<()> {
+pub fn match_release(project: &Project, artifact: &Path, toolsets: &[Toolset]) -> Result<()> {
     let module = Interpreter::new(&std::fs::read(artifact)?)?;
     let differs = |how: String| {
         failure(
@@ -20,20 +19,17 @@ pub fn match_release(project: &Project, artifact: &Path, toolsets: &mut [Toolset
         )
     };
     let exports = module.toolset_exports();
-    for toolset in &mut *toolsets {
-        let name = &toolset.description.name;
-        let same = exports.iter().find(|export| **export == toolset.export);
-        let Some(export) = same.or_else(|| exports.iter().find(|it| toolset_name(it) == name))
-        else {
+    for toolset in toolsets {
+        let (name, export) = (&toolset.description.name, &toolset.export);
+        if !exports.contains(export) {
             bail!(differs(format!("it lacks the toolset `{name}`")));
-        };
+        }
         let released = module.tool_names(export)?;
         let described = || toolset.tools.iter().map(|tool| &tool.description.name);
         if !described().eq(&released) {
             let (released, described) = (shell::quoted(released), shell::quoted(described()));
             bail!(differs(format!("`{name}` has {released} instead of {described}")));
         }
-        toolset.export.clone_from(export);
     }
     let is_described = |export: &&String| toolsets.iter().any(|it| it.export == **export);
     match exports.iter().find(|export| !is_described(export)) {
