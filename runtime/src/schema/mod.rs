@@ -13,6 +13,7 @@ mod exact;
 mod formats;
 mod pattern;
 mod portable;
+mod probe;
 mod strict;
 mod tool;
 mod walk;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::exact::exact;
+pub use self::probe::disagreements;
 pub use self::strict::openai_strict;
 use crate::description::{Schemas, ToolDescription, Verdict};
 use crate::plan::ToolPlan;
@@ -81,10 +83,11 @@ impl std::error::Error for Problem {}
 pub fn define(
     tool: &ToolDescription,
     schemas: &Schemas,
-    _probe: Probe,
+    probe: Probe,
 ) -> Result<Definition, Vec<Problem>> {
     let input = exact(&schemas.input, View::Input).and_then(tool::arguments);
     let (input, output) = both(input, exact(&schemas.output, View::Output))?;
+    let input = probe::refine(input, probe);
     let plans = both(compile::plan(&input, View::Input), compile::plan(&output, View::Output))?;
     let wrapped = tool::needs_wrapping(&output);
     Ok(Definition {
@@ -94,11 +97,6 @@ pub fn define(
         output,
         plan: ToolPlan { input: plans.0, output: Some(plans.1) },
     })
-}
-
-/// Where serde refuses what the input schema allows.
-pub fn disagreements(_definition: &Definition, _probe: Probe) -> Vec<Problem> {
-    Vec::new()
 }
 
 type Checked<T> = Result<T, Vec<Problem>>;

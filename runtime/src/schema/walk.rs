@@ -217,6 +217,20 @@ pub fn type_of(value: &Value) -> &'static str {
     }
 }
 
+/// Whether a string or a number meets the bounds and lengths of a schema.
+pub fn within_limits(value: &Value, schema: &Keywords) -> bool {
+    let length = value.as_str().map(|text| text.chars().count() as f64);
+    let Some(measure) = length.or(value.as_f64()) else { return true };
+    schema.iter().all(|(keyword, limit)| match (keyword.as_str(), limit.as_f64()) {
+        ("minimum" | "minLength", Some(limit)) => measure >= limit,
+        ("maximum" | "maxLength", Some(limit)) => measure <= limit,
+        ("exclusiveMinimum", Some(limit)) => measure > limit,
+        ("exclusiveMaximum", Some(limit)) => measure < limit,
+        ("multipleOf", Some(step)) => (measure / step).fract() == 0.0,
+        _ => true,
+    })
+}
+
 /// Checks a transform of one schema against pairs of before and after.
 #[cfg(test)]
 pub fn assert_rewrites<const N: usize>(

@@ -78,24 +78,14 @@ fn is_of_type(value: &Value, name: &str) -> bool {
 pub fn settle_enum(schema: &mut Keywords) {
     let Some(Value::Array(values)) = schema.get("enum") else { return };
     let mut allowed = Vec::new();
-    walk::extend_distinct(&mut allowed, values.iter().filter(|value| fits(value, schema)).cloned());
+    walk::extend_distinct(
+        &mut allowed,
+        values.iter().filter(|value| walk::within_limits(value, schema)).cloned(),
+    );
     let settled = if allowed.is_empty() {
         walk::never()
     } else {
         json!({ "type": schema["type"], "enum": allowed })
     };
     walk::replace(schema, walk::into_keywords(settled));
-}
-
-fn fits(value: &Value, schema: &Keywords) -> bool {
-    let length = value.as_str().map(|text| text.chars().count() as f64);
-    let Some(measure) = length.or(value.as_f64()) else { return true };
-    schema.iter().all(|(keyword, limit)| match (keyword.as_str(), limit.as_f64()) {
-        ("minimum" | "minLength", Some(limit)) => measure >= limit,
-        ("maximum" | "maxLength", Some(limit)) => measure <= limit,
-        ("exclusiveMinimum", Some(limit)) => measure > limit,
-        ("exclusiveMaximum", Some(limit)) => measure < limit,
-        ("multipleOf", Some(step)) => (measure / step).fract() == 0.0,
-        _ => true,
-    })
 }

@@ -1,9 +1,11 @@
 //! Compiles ECMAScript patterns, read with the `u` flag as validators do, for the checker.
 
+mod example;
 mod translate;
 
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
+pub use self::example::example;
 use super::Problem;
 use crate::plan::{Pattern, Step};
 
