@@ -85,10 +85,7 @@ impl Inquiry<'_> {
             };
             if let Some(refusal) = self.errors(site, &value).into_iter().find(is_about_it) {
                 let fix = "give the variant the same name for serde and for schemars";
-                self.report(
-                    &refusal,
-                    Problem::new(&site.path, refused(&value, &refusal), fix),
-                );
+                self.report(&refusal, Problem::new(&site.path, refused(&value, &refusal), fix));
             }
         }
     }
@@ -123,7 +120,8 @@ impl Inquiry<'_> {
     fn report_the_unexplained(&mut self, site: &Site) -> Option<()> {
         let sample = self.explorer.sample(site)?;
         let Verdict { refusal, dropped } = self.explorer.ask(site, &sample)?;
-        let refusal = refusal.filter(|new| !self.explained.iter().any(|it| refusals::are_alike(it, new)))?;
+        let refusal =
+            refusal.filter(|new| !self.explained.iter().any(|it| refusals::are_alike(it, new)))?;
         let reasons = if refusals::matched_no_variant(&refusal) { &dropped[..] } else { &[] };
         if reasons.iter().chain([&refusal]).any(refusals::is_validation) {
             return None;
@@ -135,7 +133,11 @@ impl Inquiry<'_> {
             message = format!("{message} ({})", reasons.join("; "));
         }
         let path = if refusal.path.len() > site.path.len() { &refusal.path } else { &site.path };
-        let fix = reasons.iter().chain([&refusal]).find_map(|it| known_fix(it, site)).unwrap_or(NAME_THE_TYPE);
+        let fix = reasons
+            .iter()
+            .chain([&refusal])
+            .find_map(|it| known_fix(it, site))
+            .unwrap_or(NAME_THE_TYPE);
         self.report(&refusal, Problem::new(path, message, fix));
         Some(())
     }
