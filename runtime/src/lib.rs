@@ -48,17 +48,24 @@ mod error;
 pub mod expansion;
 #[cfg(feature = "exports")]
 mod exports;
+#[cfg(all(feature = "http", not(target_family = "wasm")))]
+pub mod http;
+mod image;
 mod invoke;
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod js;
 mod json;
+#[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+pub mod mcp;
 #[doc(hidden)]
 pub mod plan;
 mod provided;
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
 #[doc(hidden)]
 pub mod schema;
+#[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+mod server;
 mod signal;
 mod state;
 #[doc(hidden)]
@@ -71,6 +78,7 @@ pub use call::{Call, Progress};
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
 pub use catalog::DefinitionError;
 pub use error::ToolError;
+pub use image::Image;
 pub use provided::Provided;
 pub use state::{ReadOnly, Shared, StateHeld};
 pub use toolset::{Servable, Toolset};

@@ -1,0 +1,69 @@
+use std::error::Error;
+use std::fmt::Display;
+
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
+use axum::response::Response;
+
+use super::response;
+
+/// A provider's refusal of a request. No tool runs.
+///
+/// `?` turns any error into a 500 whose cause goes to the log and not to the client.
+#[derive(Debug)]
+pub struct Refusal {
+    status: StatusCode,
+    message: String,
+    headers: Box<HeaderMap>,
+}
+
+impl Refusal {
+    /// The client, and its agent, can read `message`.
+    ///
+    /// Use a 4xx status: after a 5xx, a page cannot tell whether its call ran.
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), headers: Box::default() }
+    }
+
+    /// A 500 that logs `cause` and tells the client nothing of it.
+    pub fn internal(cause: impl Display) -> Self {
+        tracing::error!(%cause, "the provider failed");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The server failed with an internal error.")
+    }
+
+    /// Adds a header to the response, such as `WWW-Authenticate` to a 401.
+    #[must_use]
+    pub fn with_header(mut self, name: HeaderName, value: HeaderValue) -> Self {
+        self.headers.append(name, value);
+        self
+    }
+
+    /// Reads an extractor's rejection.
+    pub(super) async fn from_response(response: Response) -> Self {
+        let (mut head, body) = response.into_parts();
+        let text = axum::body::to_bytes(body, 64 << 10).await.unwrap_or_default();
+        let message = match String::from_utf8_lossy(&text) {
+            text if text.is_empty() => head.status.to_string(),
+            text => text.into_owned(),
+        };
+        if head.status.is_server_error() {
+            return Self::internal(message);
+        }
+        head.headers.remove(CONTENT_TYPE);
+        head.headers.remove(CONTENT_LENGTH);
+        Self { status: head.status, message, headers: Box::new(head.headers) }
+    }
+
+    pub(super) fn into_response(self, encode: fn(&str) -> String) -> Response {
+        let mut response = response::json(encode(&self.message));
+        *response.status_mut() = self.status;
+        response.headers_mut().extend(*self.headers);
+        response
+    }
+}
+
+impl<E: Error> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self::internal(error)
+    }
+}

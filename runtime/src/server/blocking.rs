@@ -1,0 +1,64 @@
+//! Keeps the user's code off the async runtime's own threads.
+//!
+//! A synchronous tool may take long, and an async one may wait for the state's lock while a
+//! synchronous one holds it. So every poll goes to the blocking pool, where a tool that is only
+//! waiting holds no thread.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
+
+use tokio::runtime::Handle;
+use tokio::sync::Notify;
+use tokio::task::{JoinError, spawn_blocking};
+use tracing::Span;
+
+pub(super) type Job<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+/// Runs `job` to its end. The error is its panic. Dropping this future drops the job.
+pub(super) async fn drive<T: Send + 'static>(job: Job<T>) -> Result<T, JoinError> {
+    let woken = Arc::new(Woken::default());
+    let mut parked = Parked(Some(job));
+    loop {
+        let waker = Waker::from(Arc::clone(&woken));
+        let span = Span::current();
+        match spawn_blocking(move || span.in_scope(|| parked.poll(&waker))).await? {
+            Ok(output) => return Ok(output),
+            Err(pending) => parked = pending,
+        }
+        woken.0.notified().await;
+    }
+}
+
+#[derive(Default)]
+struct Woken(Notify);
+
+impl Wake for Woken {
+    fn wake(self: Arc<Self>) {
+        self.0.notify_one();
+    }
+}
+
+/// A job between two polls.
+struct Parked<T: 'static>(Option<Job<T>>);
+
+impl<T> Parked<T> {
+    fn poll(mut self, waker: &Waker) -> Result<T, Self> {
+        let mut job = self.0.take().expect("only polling takes the job out");
+        match job.as_mut().poll(&mut Context::from_waker(waker)) {
+            Poll::Ready(output) => Ok(output),
+            Poll::Pending => Err(Self(Some(job))),
+        }
+    }
+}
+
+impl<T> Drop for Parked<T> {
+    /// Destructors are the user's code too.
+    fn drop(&mut self) {
+        if let Some(job) = self.0.take()
+            && let Ok(runtime) = Handle::try_current()
+        {
+            runtime.spawn_blocking(move || drop(job));
+        }
+    }
+}

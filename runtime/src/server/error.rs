@@ -1,0 +1,50 @@
+use std::{fmt, io};
+
+use crate::DefinitionError;
+
+/// Why a server did not start, or stopped.
+#[non_exhaustive]
+pub enum ServeError {
+    /// A tool's schema cannot be served, or disagrees with serde.
+    Definition(DefinitionError),
+    /// The rmcp router already has tools with these names.
+    Duplicate(Vec<String>),
+    /// Standard input or output failed.
+    Io(io::Error),
+}
+
+impl fmt::Display for ServeError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Definition(error) => error.fmt(formatter),
+            Self::Duplicate(names) => write!(
+                formatter,
+                "the router already has a tool named `{}`; \
+                 give the toolset's another name with `#[webmcp_tool(name = \"..\")]`",
+                names.join("`, and one named `")
+            ),
+            Self::Io(error) => write!(formatter, "MCP over stdio failed: {error}"),
+        }
+    }
+}
+
+/// The same as `Display`, because this is what `main` prints when it returns the error.
+impl fmt::Debug for ServeError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for ServeError {}
+
+impl From<DefinitionError> for ServeError {
+    fn from(error: DefinitionError) -> Self {
+        Self::Definition(error)
+    }
+}
+
+impl From<io::Error> for ServeError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
