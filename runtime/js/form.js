@@ -5,13 +5,16 @@
 /** @type {typeof import("./form.js").bindForm} */
 export function bindForm(form, handle, key, options = {}) {
   const definition = handle.definitions[key];
-  if (!definition?.name) throw new TypeError(`There is no tool "${key}". The keys are ${Object.keys(handle.definitions).join(", ")}.`);
+  if (!definition?.name)
+    throw new TypeError(`There is no tool "${key}". The keys are ${Object.keys(handle.definitions).join(", ")}.`);
   const { properties = {}, required = [] } = definition.inputSchema;
   const needsPerson = definition.annotations?.consequentialHint || (handle.confirms.includes(key) && !options.confirm);
   const { autosubmit = !needsPerson, signal } = options;
   // A control named "elements" hides the form's own property.
   const controls = () =>
-    /** @type {Control[]} */ ([...Reflect.get(Object.getPrototypeOf(form), "elements", form)]).filter(({ name }) => Object.hasOwn(properties, name));
+    /** @type {Control[]} */ ([...Reflect.get(Object.getPrototypeOf(form), "elements", form)]).filter(({ name }) =>
+      Object.hasOwn(properties, name),
+    );
 
   /** @type {(() => void)[]} */
   const undo = [];
@@ -48,11 +51,21 @@ export function bindForm(form, handle, key, options = {}) {
     });
     if (!agentInvoked) return;
     event.respondWith?.(answer);
-    // The browser keeps what an agent leaves out, so its next call would inherit this one's options.
-    for (const control of controls()) if (!required.includes(control.name)) reset(control);
+    // The browser keeps what an agent leaves out, so its next call would inherit this one's values.
+    const kept = new Set(
+      controls()
+        .filter((control) => control.matches("[required], [readonly], :disabled"))
+        .map(({ name }) => name),
+    );
+    for (const control of controls()) if (!kept.has(control.name)) reset(control);
   }
 
-  for (const control of controls()) set(control, "toolparamdescription", properties[control.name].description);
+  for (const control of controls()) {
+    const schema = properties[control.name];
+    set(control, "toolparamdescription", schema.description);
+    // Without a step, the browser takes only whole numbers.
+    if (control.matches("[type=number]:not([step])") && typesOf(schema).includes("number")) set(control, "step", "any");
+  }
   set(form, "tooltitle", definition.title);
   set(form, "toolautosubmit", autosubmit ? "" : null);
   set(form, "tooldescription", definition.description);
@@ -78,10 +91,13 @@ function read(values, controls, schema, required) {
   const [control] = controls;
   if (!control) return undefined;
   const types = typesOf(schema);
-  if (types.includes("boolean") && control.type === "checkbox") return controls.some((box) => "checked" in box && box.checked);
+  if (types.includes("boolean") && control.type === "checkbox")
+    return controls.some((box) => "checked" in box && box.checked);
   if (types.includes("array")) {
     const items = schema.items ?? schema.anyOf?.find((/** @type {any} */ branch) => branch.items)?.items;
-    const list = values.filter((value) => value !== "").map((value, at) => convert(value, typesOf(schema.prefixItems?.[at] ?? items)));
+    const list = values
+      .filter((value) => value !== "")
+      .map((value, at) => convert(value, typesOf(schema.prefixItems?.[at] ?? items)));
     return list.length || required ? list : undefined;
   }
   const value = values.at(-1);

@@ -1,6 +1,6 @@
 // Toolsets and their handles. The code that runs a tool is imported on first use.
 
-import { ToolError, execute, find, register, send, serialize, toToolError } from "./register.js";
+import { ToolError, execute, failure, find, register, send, serialize, toToolError } from "./register.js";
 
 /** @import { Call, Tool } from "./register.js" */
 /** @import { Described, Loader, LocalTool, Locate, Machine, Origin, ToolsetId } from "./internal.js" */
@@ -14,7 +14,8 @@ import { ToolError, execute, find, register, send, serialize, toToolError } from
 export function toolset(described, id, loader) {
   const definitions = Object.fromEntries(described.map((tool) => [tool.key, tool.definition]));
   /** @type {(id: ToolsetId, threaded: boolean) => (options?: any) => LocalHandle<any>} */
-  const local = (own, threaded) => (options) => localHandle(own, described, definitions, { ...options, loader, threaded });
+  const local = (own, threaded) => (options) =>
+    localHandle(own, described, definitions, { ...options, loader, threaded });
 
   /**
    * @param {string | URL | (() => string | URL)} url
@@ -23,10 +24,16 @@ export function toolset(described, id, loader) {
   function remote(url, { headers, crossOrigin } = {}) {
     /** @type {(tool: Tool) => Tool} */
     const pinned = (tool) => {
-      const target = new URL(typeof url === "function" ? url() : url, globalThis.document?.baseURI ?? globalThis.location);
+      const target = new URL(
+        typeof url === "function" ? url() : url,
+        globalThis.document?.baseURI ?? globalThis.location,
+      );
       /** @type {Tool["run"]} */
       const run = async (json, call) => {
-        const [{ post }, added] = await Promise.all([import("./remote.js"), typeof headers === "function" ? headers() : headers]);
+        const [{ post }, added] = await Promise.all([
+          import("./remote.js"),
+          typeof headers === "function" ? headers() : headers,
+        ]);
         return post(target, tool.definition, json, call, { headers: added, crossOrigin });
       };
       // The server keeps the time limit, since only it can stop the tool.
@@ -82,7 +89,13 @@ function handle(described, definitions, equip, owned = new Set()) {
       assertLive({ owned });
       return register(tools, options);
     },
-    execute: (key, input, /** @type {any} */ options = {}) => execute(find(tools, key), input, options, options),
+    execute(key, input, /** @type {any} */ options = {}) {
+      try {
+        return execute(find(tools, key), input, options, options);
+      } catch (error) {
+        return Promise.resolve(failure(toToolError(error)));
+      }
+    },
     dispose() {
       disposed.add(owned);
       // Last in, first out, so that the calls end before their instance does.
@@ -104,11 +117,18 @@ const hosts = new WeakMap();
  */
 function localHandle(id, described, definitions, options) {
   const host = options.share ? hosts.get(options.share) : createHost(id, options);
-  if (!host || host.loader !== options.loader || host.threaded !== options.threaded || host.stateType !== id.stateType) {
-    throw new TypeError(`"share" takes a ${options.threaded ? "worker" : "wasm"}() handle from these bindings, with the same state type.`);
+  if (
+    !host ||
+    host.loader !== options.loader ||
+    host.threaded !== options.threaded ||
+    host.stateType !== id.stateType
+  ) {
+    throw new TypeError(
+      `"share" takes a ${options.threaded ? "worker" : "wasm"}() handle from these bindings, with the same state type.`,
+    );
   }
   /** @type {{ handlers: any }[]} */
-  let attached = [{ handlers: options.handlers }];
+  let attached = typeof options.handlers === "object" ? [{ handlers: options.handlers }] : [];
   const member = { onPanic: options.onPanic, listeners: new Set() };
   const owned = new Set([host.join(member)]);
 
@@ -117,7 +137,8 @@ function localHandle(id, described, definitions, options) {
     tool.toolset = id;
     tool.index = index;
     /** @type {Tool["run"]} */
-    const run = (json, call) => (tool.needsHandler && !call.check ? runHandler(tool, json, call) : host.call(tool, json, call));
+    const run = (json, call) =>
+      tool.needsHandler && !call.check ? runHandler(tool, json, call) : host.call(tool, json, call);
     tool.run = unlessDisposed(tool, run);
   };
 
@@ -129,10 +150,14 @@ function localHandle(id, described, definitions, options) {
     const input = JSON.parse(await host.call(tool, json, { check: true }));
     controller.signal.throwIfAborted();
     const { key } = tool;
-    const owner = attached.find(({ handlers }) => Object(handlers) === handlers && handlers[key] && handlers[key] !== Object()[key]);
+    // A key such as `toString` must not find what every object inherits.
+    const owner = attached.find(({ handlers }) => handlers[key] && handlers[key] !== Reflect.get({}, key));
     if (!owner) throw new ToolError(`The page has no handler for ${key} at the moment.`, "unavailable");
     call.start?.();
-    const output = await owner.handlers[key](input, { signal: controller.signal, progress: call.onProgress ?? (() => {}) });
+    const output = await owner.handlers[key](input, {
+      signal: controller.signal,
+      progress: call.onProgress ?? (() => {}),
+    });
     return serialize(output ?? null, "result");
   };
 
@@ -173,10 +198,10 @@ function localHandle(id, described, definitions, options) {
 /** @type {(options: any) => Origin} */
 const originOf = ({ state, build }) => (state === undefined ? { build } : { json: serialize(state, "state") });
 
-/** @type {(listener: Function, value: unknown) => void} */
+/** @type {(listener: Function | undefined, value: unknown) => void} */
 export function tell(listener, value) {
   try {
-    listener(value);
+    listener?.(value);
   } catch (error) {
     console.error(error);
   }
@@ -219,7 +244,11 @@ function createHost(id, options) {
       stateful: Boolean(id.stateType),
       async connect(from, emit) {
         try {
-          return await connect({ module: await compile(source), toolset: id, origin: from, link: glue?.default }, emit, loader);
+          return await connect(
+            { module: await compile(source), toolset: id, origin: from, link: glue?.default },
+            emit,
+            loader,
+          );
         } catch (error) {
           // It may be a stale copy.
           modules.delete(source);
@@ -280,7 +309,8 @@ function createHost(id, options) {
 }
 
 /** @param {any} cause */
-const notLoaded = (cause) => new ToolError(`The tools could not be loaded: ${cause?.message ?? cause}`, "unavailable", { cause });
+const notLoaded = (cause) =>
+  new ToolError(`The tools could not be loaded: ${cause?.message ?? cause}`, "unavailable", { cause });
 
 /** @type {WeakMap<Loader | Locate, Promise<WebAssembly.Module>>} */
 const modules = new WeakMap();

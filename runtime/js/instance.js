@@ -3,13 +3,13 @@
 /** @import { Emit, Emitted, Engine, Guard, Setup, Step, ToolsetId } from "./internal.js" */
 
 // The kinds of event that Rust emits.
-const RESULT = 0;
-const FAILURE = 1;
-const PROGRESS = 2;
-const CHECKPOINT = 3;
-const CHECKPOINT_FAILED = 4;
-const WAKE = 5;
-const PANIC = 6;
+export const RESULT = 0;
+export const FAILURE = 1;
+export const PROGRESS = 2;
+export const CHECKPOINT = 3;
+export const CHECKPOINT_FAILED = 4;
+export const WAKE = 5;
+export const PANIC = 6;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -49,25 +49,30 @@ export async function connect({ module, toolset, origin, link }, emit) {
   }
 
   /** @type {Guard} */
-  const guard = (exported, quiet) => (/** @type {unknown[]} */ ...args) => {
-    if (closed && quiet && !depth) return [];
-    if (closed) throw new Error(closed);
-    depth++;
-    try {
-      return exported(...args);
-    } catch (error) {
-      if (!closed) {
-        // Described second, since that can throw too.
-        closed = "The tool panicked.";
-        trapped = true;
-        closed = `The tool panicked: ${panic || error}`;
+  const guard =
+    (exported, quiet) =>
+    (/** @type {unknown[]} */ ...args) => {
+      if (closed && quiet && !depth) return [];
+      if (closed) throw new Error(closed);
+      depth++;
+      try {
+        return exported(...args);
+      } catch (error) {
+        if (!closed) {
+          // Described second, since that can throw too.
+          closed = "The tool panicked.";
+          trapped = true;
+          closed = `The tool panicked: ${panic || error}`;
+        }
+        throw new Error(closed, { cause: error });
+      } finally {
+        try {
+          if (depth === 1) deliver();
+        } finally {
+          depth--;
+        }
       }
-      throw new Error(closed, { cause: error });
-    } finally {
-      if (depth === 1) deliver();
-      depth--;
-    }
-  };
+    };
 
   function deliver() {
     while (held.length && !closed) {
@@ -86,7 +91,7 @@ export async function connect({ module, toolset, origin, link }, emit) {
 
   /** @param {string} text */
   function write(text) {
-    for (let needed = text.length; ; ) {
+    for (let needed = text.length; ;) {
       if (needed > capacity) inputAt = wasm.__webmcp_input((capacity = Math.max(needed, 1024))) >>> 0;
       // A view is emptied when the memory grows.
       if (input.length !== capacity) input = new Uint8Array(wasm.memory.buffer, inputAt, capacity);
@@ -103,7 +108,9 @@ export async function connect({ module, toolset, origin, link }, emit) {
     const [section] = WebAssembly.Module.customSections(module, `webmcp:${name}`);
     const [built, exported = "", ...plans] = decoder.decode(section).split("\n");
     if (built !== fingerprint) {
-      throw new Error(`The wasm and the bindings of ${name} are from different builds. Run "cargo webmcp build", and reload.`);
+      throw new Error(
+        `The wasm and the bindings of ${name} are from different builds. Run "cargo webmcp build", and reload.`,
+      );
     }
     opened.set(name, (found = { handle: guard(wasm[exported])(), plans }));
     return found;
@@ -117,7 +124,9 @@ export async function connect({ module, toolset, origin, link }, emit) {
     if (step.progress) watched.add(id);
     // Rust refuses an input past the limit without reading it.
     const length = json.length > step.toolset.maxInputBytes ? json.length : write(json);
-    return step.op === "check" ? wasm.__webmcp_check(handle, index, id, length) : wasm.__webmcp_call(handle, index, state, id, length);
+    return step.op === "check"
+      ? wasm.__webmcp_check(handle, index, id, length)
+      : wasm.__webmcp_call(handle, index, state, id, length);
   });
 
   /** @param {Step} step */
@@ -136,17 +145,22 @@ export async function connect({ module, toolset, origin, link }, emit) {
   const linked = await link?.(module, imports, guard);
   wasm = (linked?.instance ?? (await WebAssembly.instantiate(module, imports))).exports;
   const { handle } = open(toolset);
-  guard(() => wasm.__webmcp_start?.())();
   linked?.start();
 
   if (toolset.stateType) {
     const { json, restored, build } = origin;
     const built = await build?.(linked?.exports);
     creating = true;
-    guard(() => (build ? wasm.__webmcp_adopt(handle, built) : wasm.__webmcp_state(handle, restored ? 2 : json ? 1 : 0, write(json ?? ""))))();
+    guard(() =>
+      build
+        ? wasm.__webmcp_adopt(handle, built)
+        : wasm.__webmcp_state(handle, restored ? 2 : json ? 1 : 0, write(json ?? "")),
+    )();
     creating = false;
     if (!state) throw new Error(refusal);
   }
+  // The crate's own start-up may have replaced the hook that tells us a panic's message.
+  guard(wasm.__webmcp_start)();
 
   return {
     run,

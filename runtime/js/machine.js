@@ -1,5 +1,6 @@
 // The calls on one state: their order, their ends, and a new instance when the old one is gone.
 
+import { CHECKPOINT, CHECKPOINT_FAILED, FAILURE, PANIC, PROGRESS, RESULT, WAKE } from "./instance.js";
 import { tell } from "./handle.js";
 import { ToolError } from "./register.js";
 
@@ -36,36 +37,30 @@ export function createMachine({ connect, origin, stateful, onCheckpoint, onPanic
     pending?.end(text, kind);
   }
 
-  /** @type {Emit[]} By kind of event. The last is a worker's "ready for more". */
-  const reactions = [
-    (_, id, text) => finish(id, text),
-    (_, id, text) => finish(id, text, "failed"),
-    (_, id, text) => tell((/** @type {any} */ progress) => started.get(id)?.call.onProgress?.(progress), JSON.parse(text)),
-    (_, _id, json) => {
-      resume = { json, restored: true };
+  /** @type {Emit} */
+  function hear(kind, id, text) {
+    if (kind === RESULT) finish(id, text);
+    else if (kind === FAILURE) finish(id, text, "failed");
+    else if (kind === PROGRESS) tell(started.get(id)?.call.onProgress, JSON.parse(text));
+    else if (kind === CHECKPOINT) {
+      resume = { json: text, restored: true };
       restorable = true;
-      onCheckpoint(json);
-    },
-    (_, _id, text) => {
+      onCheckpoint(text);
+    } else if (kind === CHECKPOINT_FAILED) {
       restorable = false;
       console.error(text);
-    },
-    (_, id) => {
-      const wake = () => {
+    } else if (kind === WAKE) {
+      // A write wakes its waiters at once. Anything else could go on for ever, so it lets the page run first.
+      (starting && starting !== id ? queueMicrotask : nextTask)(() => {
         if (started.has(id)) due.set(id, "poll");
         pump();
-      };
-      // A write wakes its waiters at once. Anything else could go on for ever, so it lets the page run first.
-      if (starting && starting !== id) queueMicrotask(wake);
-      else nextTask(wake);
-    },
-    (_, id, message) => {
-      finish(id, message, "panicked");
+      });
+    } else if (kind === PANIC) {
+      finish(id, text, "panicked");
       retire("another call panicked");
-      onPanic({ message, stateLost: !restorable });
-    },
-    pump,
-  ];
+      onPanic({ message: text, stateLost: !restorable });
+    } else pump();
+  }
 
   /** @param {string} reason */
   function retire(reason) {
@@ -91,13 +86,13 @@ export function createMachine({ connect, origin, stateful, onCheckpoint, onPanic
     let next;
     next = await connect(from, (kind, id, text) => {
       if (!next) early.push([kind, id, text]);
-      else if (next === engine) reactions[kind]?.(kind, id, text);
+      else if (next === engine) hear(kind, id, text);
     });
     retire("the tools were restarted");
     engine = next;
     restorable = !stateful;
     if (closed) retire("");
-    else for (const event of early) reactions[event[0]]?.(...event);
+    else for (const event of early) hear(...event);
     return next.exports;
   }
 
@@ -113,7 +108,7 @@ export function createMachine({ connect, origin, stateful, onCheckpoint, onPanic
   async function revive() {
     if (engine) return engine.exports;
     try {
-      if (!restorable) throw new ToolError(LOST, "lost");
+      if (closed || !restorable) throw new ToolError(LOST, "lost");
       return await replace(resume);
     } catch (/** @type {any} */ error) {
       failQueued(error.message, error.kind);
@@ -142,7 +137,14 @@ export function createMachine({ connect, origin, stateful, onCheckpoint, onPanic
     const { id, tool, json, call } = pending;
     started.set(id, pending);
     starting = id;
-    on.run({ op: call.check ? "check" : "call", id, toolset: tool.toolset, index: tool.index, json, progress: Boolean(call.onProgress) });
+    on.run({
+      op: call.check ? "check" : "call",
+      id,
+      toolset: tool.toolset,
+      index: tool.index,
+      json,
+      progress: Boolean(call.onProgress),
+    });
     starting = 0;
   }
 

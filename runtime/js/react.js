@@ -9,7 +9,10 @@ const nothing = () => undefined;
  * @param {boolean} load
  */
 function useSnapshot(handle, load) {
-  const subscribe = useCallback((/** @type {() => void} */ changed) => handle.subscribe?.(changed, { load }) ?? nothing, [handle, load]);
+  const subscribe = useCallback(
+    (/** @type {() => void} */ changed) => handle.subscribe?.(changed, { load }) ?? nothing,
+    [handle, load],
+  );
   return useSyncExternalStore(subscribe, () => handle.state, nothing);
 }
 
@@ -19,7 +22,11 @@ export const useToolState = (handle) => useSnapshot(handle, true);
 /** Gives a function that resolves once React has committed the updates made so far. */
 function useCommit() {
   const [requested, request] = useState(0);
-  const [tracker] = useState(() => ({ mounted: false, last: 0, waiting: /** @type {Map<number, () => void>} */ (new Map()) }));
+  const [tracker] = useState(() => ({
+    mounted: false,
+    last: 0,
+    waiting: /** @type {Map<number, () => void>} */ (new Map()),
+  }));
 
   const release = useCallback(
     (/** @type {number} */ upTo) => {
@@ -62,7 +69,10 @@ export function useTools(handle, options = {}) {
   const keys = JSON.stringify(Object.keys(handlers ?? {}));
   useEffect(() => {
     /** @type {(key: string) => [string, Function]} */
-    const forward = (key) => [key, (/** @type {unknown[]} */ ...args) => /** @type {any} */ (latest.current.handlers)[key](...args)];
+    const forward = (key) => [
+      key,
+      (/** @type {unknown[]} */ ...args) => /** @type {any} */ (latest.current.handlers)[key](...args),
+    ];
     return handle.attach?.(Object.fromEntries(JSON.parse(keys).map(forward)));
   }, [handle, keys]);
 

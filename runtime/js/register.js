@@ -86,7 +86,8 @@ export function register(tools, options = {}) {
     }
     const ends = cancels === true || (cancels && cancels.includes(tool.key));
     /** @type {(input: unknown, client?: Client) => unknown} */
-    const run = (input, client) => execute(tool, input, options, client, ends ? either(client?.signal, signal) : undefined);
+    const run = (input, client) =>
+      execute(tool, input, options, client, ends ? either(client?.signal, signal) : undefined);
     const added = host.registerTool({ ...definition, execute: run }, exposedTo ? { signal, exposedTo } : { signal });
     // Early hosts return no promise, and may ignore the signal.
     if (!added?.then) signal.addEventListener("abort", () => quietly(() => host.unregisterTool?.(definition.name)));
@@ -160,7 +161,9 @@ export async function execute(tool, input, hooks, client, signal = client?.signa
   if (hooks.onResult) {
     try {
       // Parsed twice, so that the page cannot change what the agent reads.
-      await hooks.onResult(error ? { ...event, ok: false, error } : { ...event, ok: true, output: JSON.parse(output ?? "") });
+      await hooks.onResult(
+        error ? { ...event, ok: false, error } : { ...event, ok: true, output: JSON.parse(output ?? "") },
+      );
     } catch (thrown) {
       console.error(thrown);
     }
@@ -187,7 +190,9 @@ async function ask({ definition }, event, { confirm }, client, signal) {
   const question = async () =>
     confirm
       ? confirm(event, { signal })
-      : globalThis.confirm(`Allow "${definition.title ?? definition.name}"?\n\n${JSON.stringify(event.input, null, 2)}`);
+      : globalThis.confirm(
+          `Allow "${definition.title ?? definition.name}"?\n\n${JSON.stringify(event.input, null, 2)}`,
+        );
   if (!confirm && !client?.requestUserInteraction) {
     throw new ToolError(
       "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.",
@@ -270,44 +275,52 @@ function watch({ owned }, call, running, limit) {
  * @param {string} [subject]
  */
 export function serialize(value = {}, subject = "arguments") {
-  let json;
+  let json, cause;
   try {
     json = JSON.stringify(value);
+    // Whatever is lost on the way leaves one of these behind.
+    if (json && !/null|\{\}/.test(json)) return json;
   } catch (error) {
-    inspect(value, subject, [], []);
-    throw error;
+    cause = error;
   }
-  // Whatever is lost on the way leaves one of these behind.
-  if (!json || json.includes("null") || json.includes("{}")) inspect(value, subject, [], []);
-  return json;
+  const [found, ...steps] = misfit(value, []) ?? [];
+  if (!found && json) return json;
+  if (!found) throw cause;
+  const path = steps.toReversed().slice(0, 32).join("").replace(/^\./, "");
+  throw new ToolError(`Invalid ${subject}:\n- ${path && `${path}: `}JSON cannot hold ${found}`);
 }
 
 /**
+ * The first thing in `value` that JSON cannot hold, then its path from the inside out.
+ *
  * @param {any} value
- * @param {string} subject
- * @param {(string | number)[]} path
  * @param {object[]} parents
+ * @returns {string[] | undefined}
  */
-function inspect(value, subject, path, parents) {
-  if (typeof value?.toJSON === "function") value = value.toJSON() ?? NaN;
+function misfit(value, parents) {
   const type = typeof value;
-  if (value === null || type === "string" || type === "boolean" || Number.isFinite(value)) return;
-  const tag = Object.prototype.toString.call(value).slice(8, -1);
-  let found;
-  if (type !== "object") found = type === "number" || type === "undefined" ? String(value) : `a ${type}`;
-  else if (parents.includes(value)) found = "a circular reference";
-  else if (parents.length > 1000) found = "nesting this deep";
-  else if (tag !== "Object" && tag !== "Array" && !Object.keys(value).length) found = `this ${tag}`;
-  if (found) {
-    const steps = path.slice(0, 32).map((step, at) => (typeof step === "number" ? `[${step}]` : at ? `.${step}` : step));
-    throw new ToolError(`Invalid ${subject}: ${steps.length ? `${steps.join("")}: ` : ""}JSON cannot hold ${found}.`);
-  }
-  parents.push(value);
-  for (const key of tag === "Array" ? value.keys() : Object.keys(value)) {
-    path.push(key);
-    // A property that is undefined is an absent one.
-    if (tag === "Array" || value[key] !== undefined) inspect(value[key], subject, path, parents);
-    path.pop();
+  if (value === null || type === "string" || type === "boolean" || Number.isFinite(value)) return undefined;
+  if (type === "number" || type === "undefined") return [`${value}`];
+  if (typeof value.toJSON === "function") value = value.toJSON() ?? NaN;
+  else if (type !== "object") return [`a ${type}`];
+  if (typeof value !== "object") return misfit(value, parents);
+  if (parents.includes(value)) return ["a circular reference"];
+  if (parents.push(value) > 1000) return ["nesting this deep"];
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const found = misfit(value[index], parents);
+      if (found) return [...found, `[${index}]`];
+    }
+  } else {
+    const keys = Object.keys(value);
+    const tag = keys.length ? "Object" : Object.prototype.toString.call(value).slice(8, -1);
+    if (tag !== "Object") return [`this ${tag}`];
+    for (const key of keys) {
+      // A property that is undefined is an absent one.
+      const found = value[key] !== undefined && misfit(value[key], parents);
+      if (found) return [...found, `.${key}`];
+    }
   }
   parents.pop();
+  return undefined;
 }

@@ -17,7 +17,10 @@ export async function post(url, { name, annotations }, json, call, options) {
   if (call.ended) return "";
   const home = globalThis.origin ?? url.origin;
   if (url.origin !== home && !options.crossOrigin) {
-    throw new ToolError(`${url.origin} is not this page's origin. To call it, give remote() "crossOrigin: true".`, "unavailable");
+    throw new ToolError(
+      `${url.origin} is not this page's origin. To call it, give remote() "crossOrigin: true".`,
+      "unavailable",
+    );
   }
   const headers = new Headers(options.headers);
   headers.set("Content-Type", "application/json");
@@ -32,7 +35,11 @@ export async function post(url, { name, annotations }, json, call, options) {
   /** @type {(what: string, cause?: unknown) => ToolError} */
   const unanswered = (what, cause) =>
     writes
-      ? new ToolError(`${what} The outcome is unknown: the tool may have run. Check before calling it again.`, "unknown", { cause })
+      ? new ToolError(
+          `${what} The outcome is unknown: the tool may have run. Check before calling it again.`,
+          "unknown",
+          { cause },
+        )
       : new ToolError(what, "unavailable", { cause });
 
   const controller = new AbortController();
@@ -43,7 +50,13 @@ export async function post(url, { name, annotations }, json, call, options) {
 
   let response, answer;
   try {
-    response = await fetch(url.href, { method: "POST", headers, body: json, redirect: "manual", signal: controller.signal });
+    response = await fetch(url.href, {
+      method: "POST",
+      headers,
+      body: json,
+      redirect: "manual",
+      signal: controller.signal,
+    });
     answer = await read(response, call);
   } catch (cause) {
     if (!response) throw unanswered("The server did not answer.", cause);
@@ -51,13 +64,20 @@ export async function post(url, { name, annotations }, json, call, options) {
   const { status, type } = response;
   const error = typeof answer?.error === "string" ? answer.error : undefined;
   if (type === "opaqueredirect" || (status >= 300 && status < 400)) {
-    throw new ToolError("The server redirected the call, so the tool did not run. The person may need to sign in.", "unavailable");
+    throw new ToolError(
+      "The server redirected the call, so the tool did not run. The person may need to sign in.",
+      "unavailable",
+    );
   }
   if (status >= 400 && status < 500) {
-    throw new ToolError(error ?? `The server refused the call with status ${status}, so the tool did not run.`, "unavailable");
+    throw new ToolError(
+      error ?? `The server refused the call with status ${status}, so the tool did not run.`,
+      "unavailable",
+    );
   }
   if (status !== 200) throw unanswered(`The server answered with status ${status}.`);
-  if (error !== undefined) throw new ToolError(error, /^The tool did not finish within \d+ ms\.$/.test(error) ? "timeout" : "failed");
+  if (error !== undefined)
+    throw new ToolError(error, /^The tool did not finish within \d+ ms\.$/.test(error) ? "timeout" : "failed");
   if (answer?.result === undefined) throw unanswered("The server's answer could not be read.");
   return JSON.stringify(answer.result);
 }
@@ -69,7 +89,8 @@ export async function post(url, { name, annotations }, json, call, options) {
  * @param {Call} call
  */
 async function read(response, call) {
-  if (!response.headers.get("Content-Type")?.startsWith("application/x-ndjson") || !response.body) return response.json();
+  if (!response.headers.get("Content-Type")?.startsWith("application/x-ndjson") || !response.body)
+    return response.json();
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let line = "";
   for (;;) {
@@ -78,7 +99,7 @@ async function read(response, call) {
       if (at && line.trim()) {
         const message = JSON.parse(line);
         if (!message.progress) return message;
-        if (call.onProgress && !call.ended) tell(call.onProgress, message.progress);
+        if (!call.ended) tell(call.onProgress, message.progress);
       }
       line = at ? piece : line + piece;
     }

@@ -1,10 +1,8 @@
 // The worker's end: it runs each step, and posts what came of it in one message.
 
-import { connect } from "./instance.js";
+import { PROGRESS, connect } from "./instance.js";
 
 /** @import { Emitted, Engine, Link } from "./internal.js" */
-
-const PROGRESS = 2;
 
 /** @param {Link} [link] */
 export function serve(link) {

@@ -18,7 +18,10 @@ export interface Spec {
 
 export type Key<S extends Spec> = keyof S["tools"] & string;
 
-export type Input<S extends Spec, K extends Key<S>> = S["tools"][K] extends (input: infer I, ...rest: never[]) => unknown
+export type Input<S extends Spec, K extends Key<S>> = S["tools"][K] extends (
+  input: infer I,
+  ...rest: never[]
+) => unknown
   ? Exclude<I, undefined>
   : never;
 
@@ -68,15 +71,7 @@ export type Definitions<S extends Spec> = { readonly [K in Key<S>]: Definition }
  * - `unknown`: a write was sent to the server, and its answer did not arrive.
  */
 export type ToolErrorKind =
-  | "failed"
-  | "cancelled"
-  | "timeout"
-  | "declined"
-  | "panicked"
-  | "interrupted"
-  | "lost"
-  | "unavailable"
-  | "unknown";
+  "failed" | "cancelled" | "timeout" | "declined" | "panicked" | "interrupted" | "lost" | "unavailable" | "unknown";
 
 /** What `tools.x()` rejects with. Its message is the text that an agent would read. */
 export declare class ToolError extends Error {

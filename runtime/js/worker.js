@@ -1,8 +1,10 @@
 // The page's end of a worker. It sends one step at a time, so it always knows which call is running.
 
+import { FAILURE, PANIC } from "./instance.js";
+
 /** @import { Connect, Emitted, Loader } from "./internal.js" */
 
-const PANIC = 6;
+/** Not from Rust: the worker can take another step. */
 const READY = 7;
 
 /** How long a stopped call may keep the worker busy, when ending the worker would cost something. */
@@ -29,7 +31,7 @@ export function connect({ module, toolset, origin }, emit, loader) {
     function hear({ events, done, error }) {
       if (error !== undefined) return fail(error);
       for (const event of events) {
-        if (event[0] <= 1) unanswered.delete(event[1]);
+        if (event[0] <= FAILURE) unanswered.delete(event[1]);
         emit(...event);
       }
       if (done) running = undefined;

@@ -86,7 +86,9 @@ async function attachAgent(page) {
     const cancel = () => cdp.send("WebMCP.cancelInvocation", { invocationId }).catch(() => {});
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel);
-    const { status, output, errorText, exception } = await until(`${toolName} to answer`, () => responses.get(invocationId));
+    const { status, output, errorText, exception } = await until(`${toolName} to answer`, () =>
+      responses.get(invocationId),
+    );
     signal?.removeEventListener("abort", cancel);
     responses.delete(invocationId);
     return { status, output, error: exception?.description ?? (errorText || undefined) };
