@@ -166,6 +166,7 @@ test("wrong settings are errors that name the right ones", async () => {
   const cases = [
     [`out_dir = "x"`, /unknown field `out_dir`, expected one of `out-dir`/],
     [`lint.alow = []`, /unknown field `alow`/],
+    [`[package.metadata.web-mcp]`, /\[package\.metadata\.web-mcp\] should be/],
     [`react = "yes"`, /`react`.*expected a boolean/],
     [`toolsets = ["Bored"]`, /unknown `Bored`[^]*`Board`, `Clock`/],
   ];

@@ -1,5 +1,4 @@
 //! `cargo webmcp` builds `#[webmcp_tool]` functions into wasm, bindings and TypeScript types.
-#![allow(dead_code)]
 
 mod bindgen;
 mod bindings;

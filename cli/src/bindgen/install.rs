@@ -18,11 +18,11 @@ pub fn find_or_install(project: &Project, version: &str) -> Result<PathBuf> {
     let home = project::cargo_home().context("could not find cargo's home; set CARGO_HOME")?;
     let root = home.join("webmcp").join(format!("wasm-bindgen-{version}"));
     let cached = root.join("bin").join(format!("webmcp-bindgen{EXE_SUFFIX}"));
-    if is_on_path(version) {
-        return Ok("wasm-bindgen".into());
-    }
     if cached.exists() {
         return Ok(cached);
+    }
+    if is_on_path(version) {
+        return Ok("wasm-bindgen".into());
     }
     let by_hand = format!("run `cargo install wasm-bindgen-cli --locked --version {version}`");
     if project.options.is_offline() {

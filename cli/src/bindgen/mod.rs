@@ -7,10 +7,11 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
 use crate::bindings::SNIPPETS;
 use crate::compile::Artifact;
-use crate::output::files_below;
+use crate::output::files_in;
 use crate::project::Project;
 use crate::{cache, shell, wasm};
 
@@ -55,7 +56,7 @@ pub fn run(project: &Project, artifact: &Artifact, version: &str) -> Result<Outp
 
 fn read(folder: &Path) -> Result<Output> {
     let mut snippets = Vec::new();
-    for name in files_below(folder, SNIPPETS)? {
+    for name in files_in(folder, WalkDir::new(folder.join(SNIPPETS)))? {
         let contents = fs::read_to_string(folder.join(&name))?;
         snippets.push((name, contents));
     }

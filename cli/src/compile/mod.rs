@@ -1,5 +1,6 @@
 //! Has cargo build the package's library as a cdylib with the runtime's exports in it.
 
+mod config;
 mod profile;
 mod remedy;
 mod target;
@@ -12,6 +13,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{ArtifactDebuginfo, Message};
 
+use self::config::Config;
+use self::profile::Profile;
 use crate::project::{self, Project, RUNTIME};
 use crate::shell::{self, failure};
 
@@ -50,8 +53,9 @@ impl fmt::Display for CargoFailed {
 impl std::error::Error for CargoFailed {}
 
 pub fn compile(project: &Project, kind: Kind) -> Result<Artifact> {
-    let profile = profile::Profile::of(project, kind)?;
-    let mut command = command(project, kind, &profile)?;
+    let config = Config::load(project)?;
+    let profile = Profile::of(project, kind, &config);
+    let mut command = command(project, kind, &profile, &config)?;
     // Asking rustc takes time, so an earlier build is taken as proof that the target is there.
     let built_before = project.target_dir.join(WASM_TARGET).join(profile.name).exists();
     if kind != Kind::Native && !built_before {
@@ -70,7 +74,7 @@ pub fn compile(project: &Project, kind: Kind) -> Result<Artifact> {
     })
 }
 
-fn command(project: &Project, kind: Kind, profile: &profile::Profile) -> Result<Command> {
+fn command(project: &Project, kind: Kind, profile: &Profile, config: &Config) -> Result<Command> {
     let package = &project.package;
     if project::library(package).is_none() {
         bail!(failure(
@@ -97,6 +101,9 @@ fn command(project: &Project, kind: Kind, profile: &profile::Profile) -> Result<
         .args(shell::cargo_flags());
     if kind != Kind::Native {
         command.args(["--target", WASM_TARGET]);
+    } else if config.has(&["build", "target"]) {
+        // Only then, since naming a target moves the build away from the user's dependencies.
+        command.args(["--target", "host-tuple"]);
     }
     if let Some(dir) = &project.options.target_dir {
         command.arg("--target-dir").arg(dir);
@@ -104,7 +111,7 @@ fn command(project: &Project, kind: Kind, profile: &profile::Profile) -> Result<
     // We read cargo's messages on their way to the terminal, so it cannot see that there is one.
     let shows_progress =
         std::io::stderr().is_terminal() && shell::has_color() && !shell::is_quiet();
-    if shows_progress && std::env::var_os("CARGO_TERM_PROGRESS_WHEN").is_none() {
+    if shows_progress && !config.has(&["term", "progress", "when"]) {
         command.env("CARGO_TERM_PROGRESS_WHEN", "always").env("CARGO_TERM_PROGRESS_WIDTH", "80");
     }
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -22,18 +22,18 @@ pub fn for_failed_build(project: &Project, kind: Kind, log: &str) -> anyhow::Err
         return anyhow!("could not build `{package}`");
     };
     let message = format!("could not build `{package}` for {WASM_TARGET}");
-    if culprit == "getrandom" {
-        let help = "getrandom has to be told to use the browser's randomness. Enable its feature \
-                    `wasm_js` (`js` in getrandom 0.2) in Cargo.toml, for the version above:\n\n    \
-                    [target.'cfg(target_family = \"wasm\")'.dependencies]\n    \
-                    getrandom = { version = \"..\", features = [\"wasm_js\"] }";
-        return failure(message, format!("{help}\n\n{OR_NATIVE}"));
+    if let Some(entry) = getrandom_entry(log).filter(|_| culprit == "getrandom") {
+        let help = format!(
+            "getrandom has to be told to use the browser's randomness. Add to Cargo.toml:\n\n    \
+             [target.'cfg(target_family = \"wasm\")'.dependencies]\n    {entry}\n\n{OR_NATIVE}"
+        );
+        return failure(message, help);
     }
     let dependencies = dependencies_that_need(project, culprit);
     if !dependencies.is_empty() {
         let help = format!(
-            "`{culprit}` does not compile to wasm here. If the page can do without it, move {} in \
-             {} from [dependencies] to\n\n    [target.'{NOT_WASM}'.dependencies]\n\n\
+            "`{culprit}` does not compile to wasm with its present features. If the page can do \
+             without it, move {} in {} from [dependencies] to\n\n    [target.'{NOT_WASM}'.dependencies]\n\n\
              and put `#[{NOT_WASM}]` on the code that uses it.\n{OR_NATIVE}",
             shell::quoted(dependencies),
             shell::short_path(project.package.manifest_path.as_ref()),
@@ -45,6 +45,13 @@ pub fn for_failed_build(project: &Project, kind: Kind, log: &str) -> anyhow::Err
         return failure(message, format!("{help}\n{OR_NATIVE}"));
     }
     anyhow!(message)
+}
+
+/// Most crates that need randomness get it from there, and its feature's name has changed.
+fn getrandom_entry(log: &str) -> Option<String> {
+    let minor = log.split_once("getrandom-0.")?.1.split('.').next()?;
+    let feature = if minor == "2" { "js" } else { "wasm_js" };
+    Some(format!(r#"getrandom = {{ version = "0.{minor}", features = ["{feature}"] }}"#))
 }
 
 fn failed_package(log: &str) -> Option<&str> {

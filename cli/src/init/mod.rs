@@ -10,10 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{DependencyKind, Package};
 use clap::Args;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value};
+use walkdir::WalkDir;
 
 use self::origin::Origin;
 use crate::options::CargoOptions;
-use crate::output::files_below;
+use crate::output::files_in;
 use crate::project::{self, RUNTIME};
 use crate::shell::{self, BOLD, failure};
 
@@ -54,10 +55,10 @@ pub fn run(args: &InitArgs) -> Result<()> {
     let folder = std::path::absolute(&args.path)?;
     let manifest_path = folder.join("Cargo.toml");
     let is_new = !manifest_path.exists();
-    let origin = Origin::find(args.runtime_path.as_deref());
+    let origin = || Origin::find(args.runtime_path.as_deref());
     if is_new {
-        // Before anything is written, so that a second attempt starts afresh.
-        origin.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
+        // This can fail, and had better do so before anything is written.
+        origin()?;
         new_package(&folder, args.name.as_deref())?;
     }
     let options = CargoOptions { manifest_path: Some(manifest_path), ..CargoOptions::default() };
@@ -67,7 +68,7 @@ pub fn run(args: &InitArgs) -> Result<()> {
     }
     let package = project::select(&workspace, args.package.as_deref())?;
     if project::runtime_name(package).is_none() {
-        add_runtime(package, workspace.workspace_root.as_ref(), &origin?)?;
+        add_runtime(package, workspace.workspace_root.as_ref(), &origin()?)?;
     }
     let root = project::folder_of(package);
     let missing_line = add_sample(package, &root, is_new)?;
@@ -185,7 +186,8 @@ fn add_sample(package: &Package, root: &Path, is_new: bool) -> Result<Option<Str
 
 fn has_toolset(library: &Path) -> Result<bool> {
     let folder = library.parent().context("a source file is in a folder")?;
-    let sources = files_below(folder, ".")?.into_iter().filter(|name| name.ends_with(".rs"));
+    let sources =
+        files_in(folder, WalkDir::new(folder))?.into_iter().filter(|name| name.ends_with(".rs"));
     let mut texts = sources.filter_map(|name| fs::read_to_string(folder.join(name)).ok());
     Ok(texts.any(|text| text.contains("toolset!")))
 }

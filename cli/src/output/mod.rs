@@ -7,10 +7,11 @@ mod staging;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
+use walkdir::WalkDir;
 
 pub use self::ownership::signed;
 use crate::bindings::{self, Module, SNIPPETS, WASM};
@@ -110,43 +111,27 @@ fn warn_unless_module(folder: &Path, package: &[u8]) {
 /// The files in the places where we write. The folder may hold a whole site besides.
 fn neighbours(folder: &Path, files: &Files) -> Result<Vec<String>> {
     let subfolders = files.keys().filter_map(|name| Some(name.split_once('/')?.0));
-    let list = || -> io::Result<_> {
-        let mut names = entries(folder)?.0;
-        for subfolder in subfolders.chain([SNIPPETS]).collect::<BTreeSet<_>>() {
-            names.extend(files_below(folder, subfolder)?);
-        }
-        Ok(names)
-    };
-    list().with_context(|| format!("could not use {} as the output folder", folder.display()))
-}
-
-/// Paths relative to `folder`, at any depth.
-pub fn files_below(folder: &Path, subfolder: &str) -> io::Result<Vec<String>> {
-    let (files, folders) = entries(&folder.join(subfolder))?;
-    let mut names: Vec<_> = files.iter().map(|file| format!("{subfolder}/{file}")).collect();
-    for inner in folders {
-        names.extend(files_below(folder, &format!("{subfolder}/{inner}"))?);
+    let mut names = files_in(folder, WalkDir::new(folder).max_depth(1))?;
+    for subfolder in subfolders.chain([SNIPPETS]).collect::<BTreeSet<_>>() {
+        names.extend(files_in(folder, WalkDir::new(folder.join(subfolder)))?);
     }
     Ok(names)
 }
 
-/// The names of a folder's files and of its folders. Links are neither.
-fn entries(folder: &Path) -> io::Result<(Vec<String>, Vec<String>)> {
-    let (mut files, mut folders) = (Vec::new(), Vec::new());
-    let listing = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok((files, folders)),
-        listing => listing?,
-    };
-    for entry in listing {
-        let entry = entry?;
-        let (kind, name) = (entry.file_type()?, entry.file_name().into_string().ok());
-        if kind.is_file() {
-            files.extend(name);
-        } else if kind.is_dir() {
-            folders.extend(name);
+/// The files that a walk finds, named as in [`Files`]. A folder that does not exist has none.
+pub fn files_in(base: &Path, walk: WalkDir) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in walk.min_depth(1).sort_by_file_name() {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                let name = entry.path().strip_prefix(base)?.to_str();
+                names.extend(name.map(|name| name.replace(MAIN_SEPARATOR, "/")));
+            }
+            Err(error) if error.io_error().map(io::Error::kind) != Some(ErrorKind::NotFound) => {
+                bail!("could not use {} as a folder: {error}", base.display());
+            }
+            _ => {}
         }
     }
-    files.sort();
-    folders.sort();
-    Ok((files, folders))
+    Ok(names)
 }

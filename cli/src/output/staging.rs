@@ -87,9 +87,8 @@ mod tests {
         let error = apply(&folder, &changes).unwrap_err();
 
         assert!(error.to_string().ends_with("blocked"), "{error}");
-        let (files, folders) = super::super::entries(&folder).unwrap();
+        let files = crate::output::files_in(&folder, walkdir::WalkDir::new(&folder)).unwrap();
         assert_eq!(files, ["changed", "removed"]);
-        assert_eq!(folders, ["blocked"]);
         assert!(files.iter().all(|name| fs::read(folder.join(name)).unwrap() == b"old"));
         fs::remove_dir_all(folder).unwrap();
     }
