@@ -60,8 +60,9 @@ struct Common {
 
 impl Common {
     fn load(&self) -> Result<(Project, PathBuf)> {
-        let project = Project::load(&self.cargo)?;
+        let mut project = Project::load(&self.cargo)?;
         let out_dir = project.out_dir(self.out_dir.as_deref());
+        project.settings.out_dir = Some(std::path::absolute(&out_dir)?);
         Ok((project, out_dir))
     }
 }

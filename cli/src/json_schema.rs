@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 pub fn list(value: &Value) -> &[Value] {
@@ -19,9 +18,8 @@ pub fn branches(schema: &Value) -> Option<&[Value]> {
 }
 
 /// The key in `$defs` that a schema refers to.
-pub fn definition_name(schema: &Value) -> Option<String> {
-    let escaped = schema["$ref"].as_str()?.strip_prefix("#/$defs/")?;
-    Some(percent_decode_str(escaped).decode_utf8_lossy().replace("~1", "/").replace("~0", "~"))
+pub fn definition_name(schema: &Value) -> Option<&str> {
+    schema["$ref"].as_str()?.strip_prefix("#/$defs/")
 }
 
 /// What `schema` refers to, or itself if it is no reference.

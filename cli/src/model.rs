@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use webmcp_tool::description::{ABI_VERSION, ToolDescription, ToolsetDescription};
+use webmcp_tool::description::{ABI_VERSION, Counterpart, ToolDescription, ToolsetDescription};
 use webmcp_tool::schema::Definition;
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Toolset {
 pub struct Tool {
     pub description: ToolDescription,
     pub definition: Definition,
+    /// With their schemas in the exact dialect.
+    pub counterparts: Vec<Counterpart>,
 }
 
 /// In the exact dialect.

@@ -13,6 +13,7 @@ use crate::model::Toolset;
 pub use crate::output::Files;
 use crate::project::Project;
 use crate::shell::{self, ERROR, NOTE};
+use crate::typescript::ts_rs;
 use crate::{bindings, cache, module, output, typescript};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,6 +124,8 @@ fn binding_files(project: &Project, toolsets: &[Toolset], native: bool) -> Resul
     warn_of_shared_names(&manifest);
     let mut files = bindings::files(toolsets, native, project.settings.react);
     files.push(("webmcp.d.ts".to_owned(), typescript::declarations(toolsets, native)));
+    let assertions = ts_rs::assertions(toolsets, &project.root, &project.out_dir(None))?;
+    files.extend(assertions.map(|text| (ts_rs::FILE.to_owned(), text)));
     files.push((manifest::FILE.to_owned(), manifest.to_json()));
     if project.settings.openai_strict {
         files.push((manifest::STRICT_FILE.to_owned(), strict(project, toolsets)?.to_json()));

@@ -40,17 +40,17 @@ impl ToolsetInfo {
 
     /// For the tool at `index`, or the state.
     pub(crate) fn schemas(&self, index: u32) -> Schemas {
-        let (input, output) = if index == STATE_INDEX {
+        let (input, output, counterparts) = if index == STATE_INDEX {
             let schema = (self.facts().state_schema)().unwrap_or(|_| true.into());
-            (schema, schema)
+            (schema, schema, Vec::new())
         } else {
             let facts = self.tools[index as usize].facts();
-            (facts.input, facts.output)
+            (facts.input, facts.output, (facts.counterparts)())
         };
         let input = generate(input, SchemaSettings::draft2020_12().for_deserialize());
         untrusted::WAS_DESCRIBED.set(false);
         let output = generate(output, SchemaSettings::draft2020_12().for_serialize());
-        Schemas { input, output, untrusted: untrusted::WAS_DESCRIBED.get() }
+        Schemas { input, output, untrusted: untrusted::WAS_DESCRIBED.get(), counterparts }
     }
 }
 
@@ -90,7 +90,7 @@ impl ToolInfo {
     }
 }
 
-fn generate(make: MakeSchema, settings: SchemaSettings) -> Value {
+pub(crate) fn generate(make: MakeSchema, settings: SchemaSettings) -> Value {
     let mut generator = settings.into_generator();
     let mut schema = make(&mut generator);
     let definitions = generator.take_definitions(false);

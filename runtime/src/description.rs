@@ -85,6 +85,27 @@ pub struct Schemas {
     pub output: Value,
     /// The output holds an `Untrusted<T>` somewhere.
     pub untrusted: bool,
+    /// Empty without the feature `ts-rs`.
+    #[serde(default)]
+    pub counterparts: Vec<Counterpart>,
+}
+
+/// A parameter's or an output's type, as ts-rs writes it and as schemars describes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counterpart {
+    /// `None` stands for the output.
+    pub parameter: Option<String>,
+    /// Such as `Array<Note>`.
+    pub expression: String,
+    pub imports: Vec<TsRsImport>,
+    pub schema: Value,
+}
+
+/// A type that ts-rs writes to a file. A relative path starts at the package.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TsRsImport {
+    pub name: String,
+    pub file: String,
 }
 
 /// What serde made of a sample input. The checker was bypassed and the tool did not run.

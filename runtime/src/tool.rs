@@ -5,7 +5,7 @@ use std::pin::Pin;
 
 use schemars::{Schema, SchemaGenerator};
 
-use crate::description::Hints;
+use crate::description::{Counterpart, Hints};
 use crate::invoke::Invocation;
 use crate::json::{DecodeError, Decoder, EncodeError};
 use crate::{Shared, ToolError};
@@ -62,6 +62,7 @@ pub struct ToolFacts {
     pub location: (&'static str, u32),
     pub input: MakeSchema,
     pub output: MakeSchema,
+    pub counterparts: fn() -> Vec<Counterpart>,
 }
 
 #[derive(Clone, Copy)]

@@ -34,7 +34,7 @@ fn identity(toolset: &Toolset) -> Value {
     ])
 }
 
-fn described(Tool { description, definition }: &Tool) -> Value {
+fn described(Tool { description, definition, .. }: &Tool) -> Value {
     object([
         ("key", json!(description.key)),
         ("wrapped", json!(definition.wrapped)),

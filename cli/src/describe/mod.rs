@@ -10,10 +10,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use webmcp_tool::description::{
-    ABI_VERSION, Location, Refusal, RefusalKind, STATE_INDEX, Schemas, ToolDescription,
-    ToolsetDescription, Verdict,
+    ABI_VERSION, Counterpart, Location, Refusal, RefusalKind, STATE_INDEX, Schemas,
+    ToolDescription, ToolsetDescription, Verdict,
 };
-use webmcp_tool::schema::{self, Definition, Problem, View};
+use webmcp_tool::schema::{self, Problem, View};
 
 pub use self::interpreter::Interpreter;
 pub use self::release::match_release;
@@ -176,7 +176,7 @@ impl Examiner<'_> {
         let mut tools = Vec::new();
         for (index, tool) in (0..).zip(&description.tools) {
             match self.tool(&export, index, tool)? {
-                Ok(definition) => tools.push(Tool { description: tool.clone(), definition }),
+                Ok(tool) => tools.push(tool),
                 Err(problems) => {
                     self.found.faults.extend(Fault::each(&description, Some(tool), problems));
                 }
@@ -200,7 +200,7 @@ impl Examiner<'_> {
         export: &str,
         index: u32,
         tool: &ToolDescription,
-    ) -> Result<Result<Definition, Vec<Problem>>> {
+    ) -> Result<Result<Tool, Vec<Problem>>> {
         let schemas = match self.schemas(export, index)? {
             Ok(schemas) => schemas,
             Err(problems) => return Ok(Err(problems)),
@@ -231,13 +231,26 @@ impl Examiner<'_> {
                 tool.name
             ));
         }
-        broken.map_or(Ok(defined), Err)
+        let tool = defined.map(|definition| Tool {
+            description: tool.clone(),
+            definition,
+            counterparts: schemas.counterparts.into_iter().filter_map(exact_counterpart).collect(),
+        });
+        broken.map_or(Ok(tool), Err)
     }
 
     fn schemas(&mut self, export: &str, index: u32) -> Result<Result<Schemas, Vec<Problem>>> {
         let question = Question::Schemas { toolset: export.to_owned(), index };
         Ok(ask(self.module, &question)?.map_err(|crash| vec![schemars_crashed(crash)]))
     }
+}
+
+/// The tool's own schemas are sound by now, so a type whose schema is not must be one that an
+/// attribute replaces, and is not what is sent.
+fn exact_counterpart(counterpart: Counterpart) -> Option<Counterpart> {
+    let view = if counterpart.parameter.is_some() { View::Input } else { View::Output };
+    let schema = schema::exact(&counterpart.schema, view).ok()?;
+    Some(Counterpart { schema, ..counterpart })
 }
 
 fn exact_state(schemas: &Schemas) -> Result<StateSchemas, Vec<Problem>> {

@@ -80,7 +80,7 @@ fn toolset(project: &Project, toolset: &Toolset) -> Value {
     })
 }
 
-fn tool(project: &Project, Tool { description, definition }: &Tool) -> Value {
+fn tool(project: &Project, Tool { description, definition, .. }: &Tool) -> Value {
     json!({
         "key": description.key,
         "location": project.locate(&description.location),

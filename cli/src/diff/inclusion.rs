@@ -19,12 +19,12 @@ const DEEPEST: usize = 256;
 
 static EVERY_KIND: LazyLock<Value> = LazyLock::new(|| {
     json!([
+        { "type": "object", "additionalProperties": {} },
         { "type": "null" },
         { "type": "boolean" },
         { "type": "number" },
         { "type": "string" },
         { "type": "array" },
-        { "type": "object", "additionalProperties": {} },
     ])
 });
 
@@ -175,6 +175,12 @@ fn choices<'a>(root: &'a Value, schema: &'a Value) -> Vec<&'a Value> {
             pending.extend(branches.iter().rev());
         } else if schema != false && schema.get("not").is_none() {
             found.push(schema);
+        }
+    }
+    // `{"type": "object"}` is an empty struct, except in the spelling of any JSON value.
+    if found.iter().any(|it| it["items"] == json!({})) {
+        for choice in found.iter_mut().filter(|it| ***it == json!({ "type": "object" })) {
+            *choice = &EVERY_KIND[0];
         }
     }
     found

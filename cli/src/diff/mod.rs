@@ -22,14 +22,11 @@ use crate::pipeline;
 use crate::project::Project;
 use crate::shell::{self, BOLD, ERROR, GOOD};
 
-const EXAMPLES: &str = "\
-Examples:
-  git show v1.0.0:webmcp/webmcp.json > released.json
-  cargo webmcp diff released.json
-  cargo webmcp diff released.json --json";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = shell::examples(&[
+    ("cargo webmcp diff webmcp/webmcp.json", "what has changed since the last build"),
+    ("cargo webmcp diff released.json --json", "in CI, against a manifest kept from a release"),
+]))]
 pub struct Args {
     /// The webmcp.json that callers rely on
     #[arg(value_name = "OLD.json")]

@@ -93,10 +93,8 @@ impl<'a> Inclusion<'a> {
     }
 }
 
-/// A struct has `properties` and nothing beyond them. A bare `{"type": "object"}` is any object.
 fn additional(object: &Value) -> Option<&Value> {
-    let is_bare = object.get("properties").is_none() && object.get("patternProperties").is_none();
-    object.get("additionalProperties").or(is_bare.then_some(&ANY)).filter(|it| **it != false)
+    object.get("additionalProperties").filter(|it| **it != false)
 }
 
 fn entries(object: &Value) -> impl Iterator<Item = (Option<&str>, &Value)> {

@@ -196,8 +196,13 @@ fn what_held_only_under_a_refuted_assumption_is_compared_again() {
         });
         root
     };
-    let (old, new) =
-        (schema("number", of("null")), schema("integer", either(&[of("null"), of("object")])));
+    let (old, new) = (
+        schema("number", of("null")),
+        schema(
+            "integer",
+            either(&[of("null"), json!({ "type": "object", "additionalProperties": {} })]),
+        ),
+    );
     assert_eq!(
         explained(&old, &new, Side::Input)[0],
         "the argument `second.a.value` no longer takes fractions"

@@ -10,9 +10,11 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::json;
 use webmcp_tool::description::ToolDescription;
+use webmcp_tool::schema::Problem;
 
 use self::levels::{Level, Levels, Unknown};
 use self::rules::LINTS;
+use crate::describe::{Examined, Fault};
 use crate::model::Tool;
 use crate::options::CargoOptions;
 use crate::pipeline;
@@ -20,18 +22,14 @@ use crate::project::Project;
 use crate::settings::LintSettings;
 use crate::shell::{self, BOLD, ERROR, NOTE, WARNING};
 
-const EXAMPLES: &str = "\
-Examples:
-  cargo webmcp lint
-  cargo webmcp lint --deny warnings    # for CI
-  cargo webmcp lint --allow long_description --json
-
-To allow a lint for one tool, write #[webmcp_tool(allow(long_description))].";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = shell::examples(&[
+    ("cargo webmcp lint", "warn, and fail only on errors"),
+    ("cargo webmcp lint --deny warnings", "in CI: fail on warnings too"),
+    ("cargo webmcp lint -A long_description --json", "leave a lint out, and print JSON"),
+]))]
 pub struct Args {
-    /// Do not report this lint
+    /// Do not report this lint. For one tool, write #[webmcp_tool(allow(LINT))]
     #[arg(short = 'A', long, value_name = "LINT", value_delimiter = ',')]
     allow: Vec<String>,
 
@@ -70,7 +68,8 @@ pub fn run(Args { allow, warn, deny, json, native, cargo }: Args) -> Result<()> 
     let project = Project::load(&cargo)?;
     let levels = Levels::new(&project.settings.lint, &LintSettings { allow, warn, deny })?;
     let mut findings = Findings { project: &project, list: Vec::new() };
-    let toolsets = pipeline::describe(&project, native)?;
+    let Examined { toolsets, faults, .. } = pipeline::examine(&project, native)?;
+    faults.into_iter().for_each(|fault| findings.add_fault(fault));
     for tool in toolsets.iter().flat_map(|toolset| &toolset.tools) {
         findings.check(tool, &levels);
     }
@@ -87,6 +86,19 @@ struct Findings<'a> {
 }
 
 impl Findings<'_> {
+    /// A fault in a state is reported under the name of its toolset.
+    fn add_fault(&mut self, Fault { toolset, tool, location, problem }: Fault) {
+        let Problem { path, message, fix } = problem;
+        self.list.push(Finding {
+            level: Level::Error,
+            lint: "schema",
+            tool: tool.unwrap_or(toolset),
+            location: self.project.locate(&location),
+            message: if path.is_empty() { message } else { format!("at `{path}`: {message}") },
+            fix,
+        });
+    }
+
     fn check(&mut self, tool: &Tool, levels: &Levels) {
         let mut allowed = Vec::new();
         for name in &tool.description.allow {

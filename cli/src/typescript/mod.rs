@@ -13,10 +13,12 @@ mod read;
 mod spec;
 mod syntax;
 mod text;
+pub mod ts_rs;
 
 use self::print::Printer;
 use self::read::Reader;
 use self::spec::Spec;
+use self::syntax::{Alias, Type};
 use crate::model::Toolset;
 
 /// The static types. Their namespace is in lower case, so no generated name can hide it.
@@ -30,22 +32,44 @@ export { ToolError } from "./runtime/types.js";
 pub fn declarations(toolsets: &[Toolset], native: bool) -> String {
     let mut reader = Reader::default();
     let mut specs: Vec<Spec> = toolsets.iter().map(|it| Spec::read(it, &mut reader)).collect();
-    let (aliases, new_ids) = merge::merge(reader.finish());
-    for value in specs.iter_mut().flat_map(Spec::types) {
-        value.for_each_alias(&mut |id| *id = new_ids[*id]);
-    }
     let reserved: Vec<String> = specs.iter().map(Spec::name).chain(["ToolError".into()]).collect();
-    let names = names::assign(&aliases, &reserved);
+    let aliases = Aliases::resolve(reader, specs.iter_mut().flat_map(Spec::types), &reserved);
 
-    let mut sorted: Vec<_> = names.iter().zip(&aliases).collect();
-    sorted.sort_by_key(|(name, _)| *name);
+    let is_hidden = aliases.names.iter().any(|name| name == "Promise");
+    let promise = if is_hidden { "globalThis.Promise" } else { "Promise" };
     let mut items = vec![PRELUDE.to_owned()];
-    items.extend(sorted.into_iter().map(|(name, alias)| {
-        let body = Printer { names: &names, is_input: alias.in_input }.declared(&alias.body);
-        format!("{}export type {name} ={body};\n", text::comment(&alias.docs))
-    }));
-    let promise =
-        if names.iter().any(|it| it == "Promise") { "globalThis.Promise" } else { "Promise" };
-    items.extend(specs.iter().map(|spec| spec.print(&names, promise, native)));
+    items.extend(aliases.declarations());
+    items.extend(specs.iter().map(|spec| spec.print(&aliases.names, promise, native)));
     items.join("\n")
+}
+
+/// The distinct aliases of one file, and their names.
+struct Aliases {
+    aliases: Vec<Alias>,
+    names: Vec<String>,
+}
+
+impl Aliases {
+    /// Merges and names what `reader` has read, and points the types that it returned at the result.
+    fn resolve<'a>(
+        reader: Reader,
+        types: impl Iterator<Item = &'a mut Type>,
+        reserved: &[String],
+    ) -> Self {
+        let (aliases, new_ids) = merge::merge(reader.finish());
+        for value in types {
+            value.for_each_alias(&mut |id| *id = new_ids[*id]);
+        }
+        Self { names: names::assign(&aliases, reserved), aliases }
+    }
+
+    fn declarations(&self) -> impl Iterator<Item = String> {
+        let mut sorted: Vec<_> = self.names.iter().zip(&self.aliases).collect();
+        sorted.sort_by_key(|(name, _)| *name);
+        sorted.into_iter().map(|(name, alias)| {
+            let body =
+                Printer { names: &self.names, is_input: alias.in_input }.declared(&alias.body);
+            format!("{}export type {name} ={body};\n", text::comment(&alias.docs))
+        })
+    }
 }

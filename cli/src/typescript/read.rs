@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
+use webmcp_tool::schema::View;
 
-use super::syntax::{Alias, AliasId, Field, Index, Item, Type, User, Variant, View};
+use super::syntax::{Alias, AliasId, Field, Index, Item, Type, User, Variant};
 use super::{docs, objects, text};
 use crate::json_schema::{branches, definition_name, list, members};
 
@@ -95,7 +96,7 @@ struct Document<'a> {
 impl Document<'_> {
     fn read(&mut self, schema: &Value) -> Type {
         if let Some(name) = definition_name(schema) {
-            return Type::Alias(*self.ids.entry(name).or_insert_with_key(|name| {
+            return Type::Alias(*self.ids.entry(name.to_owned()).or_insert_with_key(|name| {
                 self.names.push(name.clone());
                 self.first_id + self.names.len() - 1
             }));

@@ -1,8 +1,10 @@
 //! A toolset's declarations: the interface of its tools and state, and its constant.
 
+use webmcp_tool::schema::View;
+
 use super::print::{Printer, block};
 use super::read::Reader;
-use super::syntax::{Type, User, View};
+use super::syntax::{Type, User};
 use super::text::{comment, key, literal, pascal_case, prose};
 use crate::json_schema::{list, resolve};
 use crate::model::{Tool, Toolset};
@@ -21,7 +23,7 @@ impl<'a> Spec<'a> {
             toolset: pascal_case(&toolset.description.name),
             member: pascal_case(member),
         };
-        let signature = |Tool { description, definition }: &Tool| {
+        let signature = |Tool { description, definition, .. }: &Tool| {
             let user = user(&description.key);
             let input = reader.read_arguments(&definition.input, &user);
             [input, reader.read(&definition.output, View::Output, &user)]

@@ -17,12 +17,6 @@ pub struct Alias {
     pub first_user: User,
 }
 
-#[derive(Clone, Copy)]
-pub enum View {
-    Input,
-    Output,
-}
-
 /// A tool or a state, with both names in PascalCase.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct User {

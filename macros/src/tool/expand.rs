@@ -8,7 +8,7 @@ use syn::{Ident, Lifetime, ReturnType, Type, parse_quote};
 
 use super::arguments;
 use super::ast::{Function, Tool};
-use super::parameter::{Parameter, Passing, Role};
+use super::parameter::{Argument, Parameter, Passing, Role};
 use crate::options::Flag;
 use crate::{docs, names, runtime_path};
 
@@ -122,6 +122,7 @@ fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
     let (output, generator) = (output_type(tool), local("generator"));
     let output =
         quote_spanned!(output.span()=> __webmcp::Returns::<#output>::NEW.kind().schema(#generator));
+    let counterparts = counterparts(tool);
     quote! {
         __webmcp::ToolFacts {
             key: #key,
@@ -143,8 +144,20 @@ fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
             location: #location,
             input: #input,
             output: |#generator| #output,
+            counterparts: #counterparts,
         }
     }
+}
+
+/// Hands the signature's types to the feature `ts-rs`. Without it they expand to nothing.
+fn counterparts(tool: &Tool) -> TokenStream {
+    let parameters = tool.parameters.iter().filter_map(|Parameter { role, cfgs, .. }| {
+        let Role::Argument(Argument { name, owned, .. }) = role else { return None };
+        let name = name.to_string();
+        Some(quote!(#(#cfgs)* #name: #owned))
+    });
+    let output = output_type(tool);
+    quote!(__webmcp::counterparts!(#output #(, #parameters)*))
 }
 
 /// The return type, in a form that is valid outside the function.

@@ -5,6 +5,8 @@ mod listing;
 mod output;
 mod sendness;
 mod state;
+#[cfg(all(feature = "ts-rs", feature = "describe"))]
+pub mod ts_rs;
 
 pub use argument::{Checked, is_argument, no_arguments, present};
 pub use listing::{Listing, NoState, NothingProvided, Tool, list};
@@ -53,3 +55,32 @@ macro_rules! __export_toolset {
 
 #[cfg(feature = "exports")]
 pub use crate::exports::register;
+
+#[cfg(all(feature = "ts-rs", feature = "describe"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __counterparts {
+    ($output:ty $(, $(#[$cfg:meta])* $name:literal: $parameter:ty)*) => {
+        || {
+            use $crate::expansion::ts_rs::NotExported as _;
+            let found = [
+                $($(#[$cfg])* $crate::expansion::ts_rs::Candidate::<$parameter>::NEW
+                    .counterpart(::core::option::Option::Some($name)),)*
+                $crate::expansion::Returns::<$output>::NEW.kind().candidate()
+                    .counterpart(::core::option::Option::None),
+            ];
+            found.into_iter().flatten().collect()
+        }
+    };
+}
+
+#[cfg(not(all(feature = "ts-rs", feature = "describe")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __counterparts {
+    ($($types:tt)*) => {
+        ::std::vec::Vec::new
+    };
+}
+
+pub use __counterparts as counterparts;
