@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import react from "@vitejs/plugin-react";
 import { build, createServer } from "vite";
 import { launch } from "./support/browser.mjs";
-import { run } from "./support/cli.mjs";
+import { run, webmcp } from "./support/cli.mjs";
 import { buildFixture } from "./support/page.mjs";
 import { STRICT_CSP, serve } from "./support/serve.mjs";
 import { tsc } from "./support/tsc.mjs";
@@ -84,12 +85,24 @@ test("vite build, with no plugin", async (t) => {
   await useApp(t, `${server.url}react/`);
 });
 
-test("next build renders on the server without touching the wasm", async (t) => {
+test("bindings without a wasm can be bundled, and say what is missing", async () => {
+  const bare = join(dir, "bare");
+  await webmcp(["generate", "-p", "page-fixture", "--out-dir", bare]);
+  await build({
+    ...vite,
+    build: { write: false, lib: { entry: join(bare, "webmcp.js"), formats: ["es"], fileName: "tools" } },
+  });
+  const { Notes } = await import(pathToFileURL(join(bare, "webmcp.js")));
+  await assert.rejects(Notes.wasm().tools.listNotes(), /cargo webmcp build/);
+});
+
+test("next build renders on the server, where a tool runs only if it is called", async (t) => {
   // Turbopack follows the link to node_modules only within its root.
   const config = { output: "export", turbopack: { root: parse(realpathSync(dir)).root }, experimental: { cpus: 1 } };
   writeFileSync(join(dir, "next.config.mjs"), `export default ${JSON.stringify(config)};`);
   await node("next/dist/bin/next", ["build"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" });
   assert.match(readFileSync(join(dir, "out/index.html"), "utf8"), /<h1>Pin a note<\/h1>.*<ul><\/ul>/s);
+  assert.match(readFileSync(join(dir, "out/server.html"), "utf8"), /<h1>From Rust<\/h1>/);
   const server = await serve(join(dir, "out"));
   t.after(() => server.close());
   await useApp(t, server.url);

@@ -94,6 +94,13 @@ for (const host of ["wasm", "worker"]) {
       assert.deepEqual(await notes.tools.listNotes(), []);
     });
 
+    test("a cancel that a write itself brings about does not hide its result", async () => {
+      const notes = Notes[host]();
+      const controller = new AbortController();
+      notes.subscribe((state) => state.notes.length && queueMicrotask(() => controller.abort()));
+      assert.equal(await notes.tools.pinNote({ text: "a" }, { signal: controller.signal }), 1);
+    });
+
     test("a timeout drops the future", async () => {
       const { faults } = board(host);
       await assert.rejects(faults.tools.hang(), TIMEOUT);

@@ -339,7 +339,7 @@ async function download(source) {
 /** @param {Loader} loader */
 function locateWasm(loader) {
   const url = loader.wasm();
-  const builtin = globalThis.process?.getBuiltinModule;
-  // Under Node, test runners rewrite `url` and replace the class `URL`.
-  return builtin ? builtin("node:fs").readFileSync(new (builtin("node:url").URL)("tools.wasm", loader.base())) : url;
+  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
+  // Under Node, `url` is no use: test runners rewrite it.
+  return fs && loader.directory() ? fs.readFileSync(`${loader.directory()}/tools.wasm`) : url;
 }

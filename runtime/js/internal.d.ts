@@ -5,8 +5,8 @@ import type { ModuleSource, PanicEvent, ToolErrorKind } from "./types.js";
 
 /** What `load.js` exports. */
 export interface Loader {
-  /** The URL of `load.js` itself, by which Node finds the files beside it. */
-  base(): string;
+  /** Where the files are, under Node and unbundled. */
+  directory(): string | undefined;
   /** Throws if the wasm has not been built. */
   wasm(): URL;
   worker(): Worker;

@@ -194,7 +194,7 @@ export function createMachine({ connect, origin, stateful, onCheckpoint, onPanic
       };
       if (answer !== undefined) return outcome();
       const running = new Promise((resolve) => (notify = () => resolve(0))).then(outcome);
-      call.stop = (reason) => (stop(pending, reason) ? running : undefined);
+      call.stop = (reason) => (answer !== undefined || stop(pending, reason) ? running : undefined);
       return running;
     },
     load: async () => (engine && !booting ? engine.exports : boot(revive)),

@@ -15,7 +15,7 @@ import { ToolError } from "./register.js";
  */
 export async function post(url, { name, annotations }, json, call, options) {
   if (call.ended) return "";
-  const home = globalThis.origin ?? url.origin;
+  const home = globalThis.location?.origin ?? url.origin;
   if (url.origin !== home && !options.crossOrigin) {
     throw new ToolError(
       `${url.origin} is not this page's origin. To call it, give remote() "crossOrigin: true".`,

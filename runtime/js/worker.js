@@ -89,7 +89,6 @@ export function connect({ module, toolset, origin }, emit, loader) {
  */
 function spawn(loader) {
   const builtin = globalThis.process?.getBuiltinModule;
-  if (!builtin) return loader.worker();
-  const url = new (builtin("node:url").URL)("worker.js", loader.base());
-  return new (builtin("node:worker_threads").Worker)(url, { execArgv: [] });
+  if (!builtin || !loader.directory()) return loader.worker();
+  return new (builtin("node:worker_threads").Worker)(`${loader.directory()}/worker.js`, { execArgv: [] });
 }

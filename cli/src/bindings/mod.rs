@@ -82,12 +82,13 @@ const STUB_LOADER: &str = r#"export default {
 "#;
 
 /// Bundlers find the wasm and the worker only when they are named in exactly these forms.
+/// A bare `import.meta.url` would make webpack write the build machine's path into the bundle.
 fn load_js(glue: &str) -> String {
     format!(
         r#"export default {{
   wasm: () => new URL("./{WASM}", import.meta.url),
   worker: () => new Worker(new URL("./worker.js", import.meta.url), {{ type: "module" }}),
-{glue}  base: () => import.meta.url,
+{glue}  directory: () => import.meta.dirname,
 }};
 "#
     )
