@@ -68,6 +68,6 @@ export async function playHandler(name, output, input, signal) {
  * @param {unknown} current
  */
 export function askState(schema, current) {
-  const state = editor("State", schema, current);
+  const state = editor("State", schema, { value: current });
   return ask({ title: "Start from this state", yes: "Start", no: "Cancel" }, [state.element], state.withValue);
 }

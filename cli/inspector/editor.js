@@ -8,9 +8,10 @@ import { same } from "./schema.js";
  * never loses anything.
  * @param {string} label
  * @param {Schema} schema
- * @param {unknown} [initial]
+ * @param {{ value?: unknown, inForm?: boolean }} [initial] With `inForm`, it is a draft from before
+ *   the schema changed, and the form takes what still fits.
  */
-export function editor(label, schema, initial) {
+export function editor(label, schema, initial = {}) {
   const raw = h("textarea", { className: "raw", ariaLabel: `${label} as JSON`, spellcheck: false });
   const body = h("div", { className: "editor" });
   const problem = h("p", { className: "problem", role: "alert" });
@@ -34,17 +35,22 @@ export function editor(label, schema, initial) {
   }
 
   /** @param {unknown} value */
-  function showForm(value) {
+  function preferForm(value, evenIfInexact = false) {
     const next = field(schema, value, { root: schema, label, required: true });
-    if (value === undefined || same(next.read(), value)) return show(next);
-    showJson(value);
-    problem.textContent = "The form cannot show this value exactly, so it stays as JSON.";
+    if (evenIfInexact || value === undefined || same(next.read(), value)) show(next);
+    else showJson(value);
   }
 
-  /** @returns {{ value: unknown } | { error: string }} */
+  /** @param {unknown} value */
+  function showForm(value) {
+    preferForm(value);
+    if (!form) problem.textContent = "The form cannot show this value exactly, so it stays as JSON.";
+  }
+
+  /** @returns {{ value: unknown, inForm: boolean } | { error: string }} */
   function read() {
     try {
-      return { value: form ? form.read() : JSON.parse(raw.value) };
+      return { value: form ? form.read() : JSON.parse(raw.value), inForm: Boolean(form) };
     } catch (error) {
       return { error: `This is not JSON: ${messageOf(error)}` };
     }
@@ -60,7 +66,7 @@ export function editor(label, schema, initial) {
     if ("value" in content) use(content.value);
   }
 
-  showForm(initial);
+  preferForm(initial.value, initial.inForm);
   const tabs = h("div", { className: "tabs" }, formTab, jsonTab);
   const element = h("div", {}, h("div", { className: "bar" }, h("h3", {}, label), tabs), body, problem);
   return { element, read, withValue };

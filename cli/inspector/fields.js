@@ -2,7 +2,7 @@
 
 /** @import { Field, Schema } from "./types.js" */
 import { button, fill, h, prose } from "./dom.js";
-import { same, simplify, summary, variantName } from "./schema.js";
+import { same, simplify, summary, tagOf, variantName } from "./schema.js";
 
 /** @typedef {{ root: Schema, label: string, required: boolean }} Place */
 
@@ -159,15 +159,19 @@ function union(schema, value, place) {
   const slot = h("div");
   /** @type {Field | undefined} */
   let chosen;
-  function choose() {
-    const variant = variants[picker.selectedIndex];
-    chosen = variant && build(variant);
-    fill(slot, chosen?.element);
+  /** @param {Field | undefined} next */
+  const choose = (next) => fill(slot, (chosen = next)?.element);
+
+  /** @param {Schema} variant */
+  function holdsValue(variant) {
+    const tag = tagOf(variant);
+    if (tag && Object(value)[tag.key] !== tag.value) return false;
+    const built = build(variant);
+    return same(built.read(), value) && choose(built);
   }
   // Nothing is chosen for an absent value, since the first variant may hold this very union.
-  picker.selectedIndex = value === undefined ? -1 : variants.findIndex((it) => same(build(it).read(), value));
-  picker.addEventListener("change", choose);
-  choose();
+  picker.selectedIndex = value === undefined ? -1 : variants.findIndex(holdsValue);
+  picker.addEventListener("change", () => choose(build(variants[picker.selectedIndex] ?? {})));
   return { element: h("div", { className: "union" }, picker, slot), read: () => chosen?.read() };
 }
 

@@ -44,7 +44,9 @@ export function showNavigation(toolsets, onPick) {
     event.preventDefault();
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || document.activeElement?.matches("input, textarea, select")) return;
+    const isTyping = document.activeElement?.matches("input, textarea, select");
+    const asksForFilter = event.key === "k" ? event.ctrlKey || event.metaKey : event.key === "/" && !isTyping;
+    if (!asksForFilter) return;
     event.preventDefault();
     filter.focus();
     filter.select();

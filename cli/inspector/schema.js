@@ -36,7 +36,7 @@ export function simplify(schema, root) {
 export function summary(schema) {
   const { type, format, pattern } = schema;
   return [
-    schema.enum || schema.variants ? "one of" : (type ?? "JSON"),
+    schema.enum || schema.variants ? "choice" : (type ?? "JSON"),
     type === "string" && format,
     bounds(schema.minimum, schema.maximum),
     bounds(schema.minLength, schema.maxLength, " characters"),
@@ -62,10 +62,14 @@ function bounds(min, max, unit = "") {
  * @returns {string}
  */
 export function variantName(variant) {
-  const properties = Object.entries(variant.properties ?? {});
-  const tag = properties.find(([, property]) => property.enum?.length === 1)?.[1].enum[0];
-  const keys = properties.map(([key]) => key).join(", ");
-  return String(tag ?? variant.title ?? variant.enum?.join(" | ") ?? (keys || summary(variant)));
+  const keys = Object.keys(variant.properties ?? {}).join(", ");
+  return String(tagOf(variant)?.value ?? variant.title ?? variant.enum?.join(" | ") ?? (keys || summary(variant)));
+}
+
+/** @param {Schema} variant Simplified. */
+export function tagOf(variant) {
+  const found = Object.entries(variant.properties ?? {}).find(([, property]) => property.enum?.length === 1);
+  return found && { key: found[0], value: found[1].enum[0] };
 }
 
 /**

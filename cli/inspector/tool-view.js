@@ -19,14 +19,14 @@ export function showTool(main, { toolset, tool, runner, history }, picked, signa
   const path = pathOf(toolset, tool);
   let shown = picked ?? history.calls.find((call) => call.path === path);
 
-  const input = editor("Arguments", definition.inputSchema, picked ? picked.input : recall(`input ${path}`));
+  const input = editor("Arguments", definition.inputSchema, picked ? { value: picked.input } : recall(`input ${path}`));
   const run = h("button", { className: "primary" }, "Run");
   const cancel = button("Cancel", () => shown && history.cancel(shown));
   const form = h("form", {}, input.element, h("div", { className: "actions" }, run, cancel));
   const notice = h("div", { className: "notice" });
   const result = h("section", { id: "result", ariaLabel: "Result", ariaLive: "polite" });
   const listing = h("details", {}, h("summary", {}, "Definition"), jsonView(definition));
-  fill(main, heading(tool), notice, form, result, listing);
+  fill(main, heading(tool), notice, form, result, listing).scrollTop = 0;
 
   function drawNotice() {
     run.disabled = !runner.isStarted;
@@ -57,12 +57,15 @@ export function showTool(main, { toolset, tool, runner, history }, picked, signa
 
   function keepInput() {
     const content = input.read();
-    if ("value" in content) remember(`input ${path}`, content.value);
+    if ("value" in content) remember(`input ${path}`, content);
   }
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    input.withValue((value) => runner.call(toolset, tool, value));
+    input.withValue(async (value) => {
+      await runner.call(toolset, tool, value);
+      result.scrollIntoView({ block: "nearest" });
+    });
   });
   form.addEventListener("input", keepInput);
   form.addEventListener("click", keepInput);

@@ -1,0 +1,41 @@
+// Runs `cargo webmcp dev` in the background.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as pause } from "node:timers/promises";
+import { cli, root } from "./cli.mjs";
+
+/** Asks `probe` until it gives something truthy, which may take a build on a busy machine. */
+export async function eventually(what, probe) {
+  const deadline = Date.now() + 600_000;
+  while (Date.now() < deadline) {
+    const found = await probe();
+    if (found) return found;
+    await pause(50);
+  }
+  throw new Error(`Gave up waiting for ${what}.`);
+}
+
+/** Resolves after the first build, with the addresses that it printed. `log()` is its standard error. */
+export async function dev(args, { cwd = root, env = {} } = {}) {
+  const child = spawn(cli, ["webmcp", "dev", "--port=0", "--color=never", ...args], { cwd, env: { ...process.env, ...env } });
+  const closed = once(child, "close");
+  let [stdout, stderr] = ["", ""];
+  child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => (stderr += text));
+  process.on("exit", () => child.kill());
+
+  await eventually("the dev server", () => {
+    if (child.exitCode !== null) throw new Error(`dev exited with ${child.exitCode}\n${stderr}`);
+    return stdout && stderr.includes("Watching");
+  });
+  const address = (name) => new RegExp(`${name} (\\S+)`).exec(stdout)?.[1];
+  const inspector = address("Inspector");
+  return {
+    inspector,
+    page: address("Page"),
+    log: () => stderr,
+    status: async () => (await fetch(`${inspector}status.json`)).json(),
+    stop: () => child.kill() && closed,
+  };
+}
