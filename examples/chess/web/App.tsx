@@ -1,0 +1,58 @@
+import { useState } from "react";
+import { useTools } from "../webmcp/react.js";
+import type { Game } from "../webmcp/webmcp.js";
+import { Board } from "./Board";
+import { agent, sideToMove } from "./game";
+import { Advice, Controls, Moves } from "./panels";
+
+const DOING: Partial<Record<keyof typeof agent.tools, string>> = {
+  waitForHumanMove: "The agent is waiting for your move.",
+  analyzePosition: "The agent is thinking.",
+  evaluateMove: "The agent is weighing a move.",
+};
+
+export function App() {
+  const [running, setRunning] = useState<{ key: keyof typeof agent.tools; input: unknown }[]>([]);
+  const { state: game, registered, error } = useTools(agent, {
+    cancelOnUnregister: true,
+    onCall: (call) => setRunning((calls) => [...calls, call]),
+    onResult: ({ input }) => setRunning((calls) => calls.filter((call) => call.input !== input)),
+  });
+  if (!game) return <p className="loading">{error?.message ?? "Setting up the pieces…"}</p>;
+
+  const doing = running.map((call) => DOING[call.key]).findLast(Boolean);
+  const idle = registered
+    ? "Ask your browser's agent for a game, or for advice."
+    : "No agent can see this board. Start Chromium with --enable-features=WebMCP.";
+
+  return (
+    <main>
+      <Board game={game} />
+      <aside>
+        <header>
+          <h1 aria-live="polite">{headline(game)}</h1>
+          <p className={`presence ${doing ? "busy" : registered ? "ready" : ""}`}>{error?.message ?? doing ?? idle}</p>
+        </header>
+        <Advice advice={game.advice} />
+        <Moves history={game.history} />
+        <Controls game={game} />
+      </aside>
+    </main>
+  );
+}
+
+function headline(game: Game) {
+  const yours = sideToMove(game) === game.human;
+  switch (game.status) {
+    case "playing":
+      return yours ? "Your move" : "The agent's move";
+    case "check":
+      return yours ? "You are in check" : "The agent is in check";
+    case "checkmate":
+      return yours ? "Checkmate. The agent wins" : "Checkmate. You win";
+    case "stalemate":
+      return "Stalemate";
+    case "draw":
+      return "A draw";
+  }
+}
