@@ -70,7 +70,8 @@ fn restate_unsupported(schema: &mut Keywords) {
         schema.shift_remove("format");
         schema.extend(formats::named("json-pointer").map(|f| ("pattern".into(), f.pattern.into())));
     }
-    for keyword in ["examples", "deprecated", "contentMediaType", "propertyNames"] {
+    for keyword in ["examples", "deprecated", "contentMediaType", "propertyNames", walk::MCP_HEADER]
+    {
         schema.shift_remove(keyword);
     }
 }

@@ -6,8 +6,10 @@ use serde_json::{Map, Value, json};
 pub type Keywords = Map<String, Value>;
 
 pub const KEEP_NULL: &str = "x-keep-null";
-pub const ANNOTATIONS: [&str; 6] =
-    ["title", "description", "default", "deprecated", "examples", KEEP_NULL];
+/// Asks MCP clients to repeat an argument in an HTTP header.
+pub const MCP_HEADER: &str = "x-mcp-header";
+pub const ANNOTATIONS: [&str; 7] =
+    ["title", "description", "default", "deprecated", "examples", KEEP_NULL, MCP_HEADER];
 pub const UNIONS: [&str; 2] = ["oneOf", "anyOf"];
 const DEFINITIONS: &str = "#/$defs/";
 

@@ -99,8 +99,14 @@ fn form(keyword: &str, value: &Value) -> Option<(bool, &'static str)> {
         "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => {
             (value.is_u64(), "a whole number, zero or more")
         }
-        "$ref" | "pattern" | "format" | "title" | "description" | "contentEncoding"
-        | "contentMediaType" => (value.is_string(), "a string"),
+        "$ref"
+        | "pattern"
+        | "format"
+        | "title"
+        | "description"
+        | "contentEncoding"
+        | "contentMediaType"
+        | walk::MCP_HEADER => (value.is_string(), "a string"),
         "uniqueItems" | "deprecated" | walk::KEEP_NULL => (value.is_boolean(), "true or false"),
         "items" | "propertyNames" => (value.is_object(), "one schema"),
         "additionalProperties" | "unevaluatedProperties" => {
