@@ -113,7 +113,7 @@ test("Vitest, with React, Vue and Svelte", async () => {
     NODE_ENV: "test",
   });
   const { numPassedTests, numTotalTests } = JSON.parse(stdout);
-  assert.deepEqual([numPassedTests, numTotalTests], [6, 6]);
+  assert.deepEqual([numPassedTests, numTotalTests], [7, 7]);
 });
 
 for (const version of [5, 7]) {

@@ -326,6 +326,11 @@ describe("the crate's own wasm-bindgen code", () => {
     editor.free();
     assert.equal(panics.length, 1);
     assert.deepEqual(await notes.tools.listNotes(), ["built", "a"]);
+
+    let successor;
+    await notes.restart({ build: ({ Editor }) => (successor = new Editor(notes.state.notes)).share() });
+    successor.pin("b");
+    assert.deepEqual(await notes.tools.listNotes(), ["built", "a", "b"]);
   });
 
   test("a call made from inside a tool waits for it", async (t) => {
