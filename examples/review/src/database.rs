@@ -1,0 +1,51 @@
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rusqlite::{Connection, TransactionBehavior};
+
+/// All the app's state. Several servers can open the same file.
+#[derive(Clone)]
+pub struct Database(Arc<Mutex<Connection>>);
+
+impl Database {
+    /// Gives a new file its tables and some sample reviews.
+    pub fn open(path: impl AsRef<Path>) -> rusqlite::Result<Self> {
+        let mut connection = Connection::open(path)?;
+        let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if !setup.table_exists(None, "contexts")? {
+            setup.execute_batch(include_str!("schema.sql"))?;
+        }
+        setup.commit()?;
+        Ok(Self(Arc::new(Mutex::new(connection))))
+    }
+
+    pub(crate) fn connection(&self) -> MutexGuard<'_, Connection> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A tool's failure. Agents read its `Display`.
+#[derive(Debug)]
+pub enum Error {
+    NoSuchComment(String),
+    NoSuchContext,
+    Database,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSuchComment(id) => write!(formatter, "This review has no comment {id:?}."),
+            Self::NoSuchContext => formatter.write_str("There is no such context."),
+            Self::Database => formatter.write_str("The database failed."),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        tracing::error!(%error, "the database failed");
+        Self::Database
+    }
+}

@@ -1,0 +1,60 @@
+// Draws the page. Whatever someone wrote goes in through `textContent`, so it stays text.
+
+/** @import { Comment, ContextSummary } from "../webmcp/webmcp.js" */
+
+/** @type {(selector: string, parent?: ParentNode) => any} */
+const find = (selector, parent = document) => parent.querySelector(selector);
+
+/** @type {{ error: HTMLElement, commentsOn: HTMLInputElement, form: HTMLFormElement }} */
+export const elements = { error: find("#error"), commentsOn: find("#comments-on"), form: find("#new-comment") };
+
+let drawn = "";
+
+/**
+ * @param {object} view
+ * @param {ContextSummary[]} view.contexts
+ * @param {ContextSummary} view.context
+ * @param {Comment[]} view.comments
+ * @param {boolean} view.hasWebMcp
+ * @param {(id: string) => unknown} view.resolve
+ */
+export function draw(view) {
+  const { contexts, context, comments, hasWebMcp, resolve } = view;
+  elements.commentsOn.checked = context.comments_on;
+
+  // Drawing again would lose the focus and the selection.
+  if (drawn === JSON.stringify(view)) return;
+  drawn = JSON.stringify(view);
+
+  const offered = hasWebMcp ? "Agents have this review's tools in this page, and at" : "MCP clients reach this review at";
+  find("#status").textContent = context.comments_on ? offered : "Review comments are off, so agents have no tools here.";
+  find("#mcp-url").textContent = context.comments_on ? `${location.origin}/mcp/contexts/${context.id}` : "";
+  find("#title").textContent = context.title;
+  find("#contexts").replaceChildren(...contexts.map((each) => contextLink(each, each === context)));
+  find("#comments").replaceChildren(...comments.map((comment) => commentItem(comment, resolve)));
+  elements.form.hidden = !context.comments_on;
+}
+
+/** @param {ContextSummary} context @param {boolean} isCurrent */
+function contextLink(context, isCurrent) {
+  const link = find("#context").content.firstElementChild.cloneNode(true);
+  link.href = `#${context.id}`;
+  link.ariaCurrent = isCurrent ? "page" : null;
+  find(".name", link).textContent = context.title;
+  find(".count", link).textContent = context.comments_on ? context.open_comments : "off";
+  return link;
+}
+
+/** @param {Comment} comment @param {(id: string) => unknown} resolve */
+function commentItem(comment, resolve) {
+  const item = find("#comment").content.firstElementChild.cloneNode(true);
+  item.dataset.id = comment.id;
+  item.classList.toggle("resolved", comment.resolved);
+  find(".place", item).textContent = `${comment.file}:${comment.line}`;
+  find(".text", item).textContent = comment.text;
+  const button = find("button", item);
+  button.textContent = comment.resolved ? "✓ Resolved" : "Resolve";
+  button.disabled = comment.resolved;
+  button.addEventListener("click", () => resolve(comment.id));
+  return item;
+}
