@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { appendFileSync, copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { launch } from "./support/browser.mjs";
 import { root, webmcp } from "./support/cli.mjs";
-import { evaluate, folder, project } from "./support/project.mjs";
+import { evaluate, folder, project, uniqueName } from "./support/project.mjs";
+import { serve } from "./support/serve.mjs";
 import { changedSince, snapshot } from "./support/snapshot.mjs";
 
-const bare = (name) => `[package]\nname = "${name}-${process.pid}" # Mine.\nversion = "0.1.0"\nedition = "2021"\n`;
+const bare = () => `[package]\nname = "${uniqueName()}" # Mine.\nversion = "0.1.0"\nedition = "2021"\n`;
 
 async function init(dir, ...args) {
   const before = snapshot(dir);
@@ -14,9 +16,9 @@ async function init(dir, ...args) {
   return { stderr, changed: changedSince(before, dir) };
 }
 
-test("an empty folder becomes a clean project, and a second run changes nothing", async () => {
+test("an empty folder becomes a clean project whose page answers a person and an agent", async (context) => {
   const dir = folder();
-  const { changed } = await init(dir);
+  const { changed } = await init(dir, "--name", uniqueName());
   assert.deepEqual(changed, [".gitignore", "Cargo.toml", "src/lib.rs", "web/index.html", "web/page.js"]);
   assert.deepEqual((await init(dir)).changed, []);
 
@@ -24,10 +26,19 @@ test("an empty folder becomes a clean project, and a second run changes nothing"
   const options = { cwd: dir, env: project().env };
   await webmcp(["lint", "--deny", "warnings"], options);
   assert.doesNotMatch((await webmcp(["build"], options)).stderr, /warning/);
+
+  const [site, browser] = await Promise.all([serve(dir), launch()]);
+  context.after(() => Promise.all([site.close(), browser.close()]));
+  const tab = await browser.open(`${site.url}web/index.html`);
+  await tab.page.getByRole("button").click();
+  await tab.page.getByText("Hello, Ada!").waitFor();
+  await tab.waitForTool("say_hello");
+  assert.deepEqual((await tab.callTool("say_hello", { name: "Bo" })).output, { result: "Hello, Bo!" });
+  assert.deepEqual(tab.errors, []);
 });
 
 test("an existing crate keeps its source, comments and line ends", async () => {
-  const manifest = `${bare("existing")}\n[dependencies]\nserde = "1.0.100" # Pinned.\n`.replaceAll("\n", "\r\n");
+  const manifest = `${bare()}\n[dependencies]\nserde = "1.0.100" # Pinned.\n`.replaceAll("\n", "\r\n");
   const app = project({ files: { "Cargo.toml": manifest, "src/lib.rs": "pub fn mine() {}\n", "web/index.html": "Mine" } });
   const { stderr, changed } = await init(app.dir);
   assert.deepEqual(changed, ["Cargo.toml", "src/tools.rs"]);
@@ -41,7 +52,7 @@ test("an existing crate keeps its source, comments and line ends", async () => {
 });
 
 test("a package with only a binary gains a library", async () => {
-  const app = project({ files: { "Cargo.toml": bare("binary"), "src/main.rs": "fn main() {}" } });
+  const app = project({ files: { "Cargo.toml": bare(), "src/main.rs": "fn main() {}" } });
   assert.deepEqual((await init(app.dir)).changed, ["Cargo.toml", "src/lib.rs", "web/index.html", "web/page.js"]);
 });
 

@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { run, targetDir, webmcp } from "./support/cli.mjs";
-import { evaluate, folder, manifest, project, runtimePath } from "./support/project.mjs";
+import { evaluate, folder, manifest, project, runtimePath, uniqueName } from "./support/project.mjs";
 
-const [tools, other] = ["tools", "other"].map((name) => `${name}-in-workspace-${process.pid}`);
+const [tools, other] = [uniqueName(), uniqueName()];
 const workspace = (...members) => `[workspace]\nresolver = "3"\nmembers = ${JSON.stringify(members)}\n`;
 
 const app = project({

@@ -158,7 +158,7 @@ fn hints(tool: &Tool) -> String {
         ("openWorldHint", "open-world"),
         ("consequentialHint", "consequential"),
         ("untrustedContentHint", "untrusted"),
-        ("debuggingHint", "debugging"),
+        ("debugging", "debugging"),
     ];
     let annotations = &tool.definition.tool["annotations"];
     let given = WORDS.iter().filter(|(key, _)| annotations[key] == true).map(|(_, word)| *word);

@@ -3,7 +3,7 @@
 
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { root, run, targetDir, webmcp } from "./cli.mjs";
 
@@ -18,6 +18,13 @@ export function folder() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "webmcp test-")));
   folders.push(dir);
   return dir;
+}
+
+let names = 0;
+
+/** Crates that share a target directory need their own names; the same ones each run keep it small. */
+export function uniqueName() {
+  return `${basename(process.argv[1]).replace(/\..*/, "")}-${++names}`;
 }
 
 /** A Cargo.toml. `dependencies` are TOML lines, or an object of TOML values by name. */
@@ -42,7 +49,7 @@ export function manifest({ name, dependencies = "", extra = "" }) {
  * Makes a crate that depends on webmcp-tool, serde and schemars. `files` maps paths to contents and
  * may replace Cargo.toml; `extra` is appended to the one made here.
  */
-export function project({ files = {}, dependencies, extra, name = `tools-${process.pid}-${folders.length}` } = {}) {
+export function project({ files = {}, dependencies, extra, name = uniqueName() } = {}) {
   const dir = folder();
   const env = { CARGO_TARGET_DIR: targetDir, CARGO_PROFILE_DEV_DEBUG: "false" };
   const path = (file) => join(dir, file);
