@@ -185,6 +185,16 @@ for (const version of VERSIONS) {
   });
 }
 
+test("over MCP, only a call's arguments may be large", async () => {
+  const bulk = Array.from({ length: 40_000 }, () => 0);
+  const post = (message, headers) => postMcp(`${server.url}mcp`, message, headers);
+  assert.equal((await post(call("report_steps", { steps: bulk }))).status, 200);
+  assert.equal((await (await post(call("no_such_tool", { bulk }))).json()).error.code, -32602);
+  assert.equal((await post(call("report_steps", { steps: bulk }), { "Mcp-Name": "echo" })).status, 400);
+  assert.equal((await post(call("list_notes", {}, { _meta: { bulk } }))).status, 400);
+  assert.equal((await post(request(1, "tools/list", { bulk }))).status, 400);
+});
+
 describe("MCP across replicas", () => {
   const admin = { Authorization: "Bearer admin" };
   const post = async (url, message) => (await postMcp(url, message, admin)).json();

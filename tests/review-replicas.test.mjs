@@ -7,7 +7,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "./support/cli.mjs";
-import { connectHttp, until, VERSIONS } from "./support/mcp.mjs";
+import { connectHttp, listen, until, VERSIONS } from "./support/mcp.mjs";
+import { bare, fixture } from "./support/office.mjs";
 import { scratch, startReview } from "./support/review.mjs";
 
 async function freeAddress() {
@@ -19,11 +20,12 @@ async function freeAddress() {
 }
 
 /** Runs the example's own configuration, on free ports. */
-async function startNginx(dir, replicas) {
+async function startNginx(dir, replicas, routing = "") {
   const address = await freeAddress();
   const site = (await readFile(join(root, "examples/review/nginx.conf"), "utf8"))
     .replace("127.0.0.1:3001", new URL(replicas[0].url).host)
     .replace("127.0.0.1:3002", new URL(replicas[1].url).host)
+    .replace("upstream review {", (opening) => opening + routing)
     .replace("127.0.0.1:8080", address);
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
   await writeFile(
@@ -86,5 +88,21 @@ for (const version of VERSIONS) {
     const stillOpen = await open();
     assert.ok(acknowledged.length > comments.length);
     assert.deepEqual(acknowledged.filter((id) => stillOpen.includes(id)), []);
+  });
+}
+
+for (const [version, routing] of [
+  ["v2", ""],
+  ["v1", "hash $http_mcp_session_id consistent;"],
+]) {
+  test(`${version}: confirm works behind nginx, with ${routing ? "the documented" : "no sticky"} routing`, async (t) => {
+    const replicas = await Promise.all([1, 2].map(() => listen(fixture, { args: ["http"] })));
+    t.after(() => Promise.all(replicas.map((replica) => replica.close())));
+    const nginx = await startNginx(await scratch(), replicas, routing);
+    t.after(nginx.close);
+    const options = { version, headers: { Authorization: "Bearer admin" }, elicit: () => ({ action: "accept", content: {} }) };
+    const mcp = await connectHttp(`${nginx.url}tenants/4/mcp`, options);
+    t.after(() => mcp.close());
+    for (const reason of ["a", "b", "c"]) assert.equal(await bare(mcp, "close_account", { reason }), `closed 4: ${reason}`);
   });
 }

@@ -56,7 +56,10 @@ function resolve(id) {
   return apply(review.tools.resolveReviewComment({ comment_id: id }));
 }
 
-addEventListener("hashchange", refresh);
+addEventListener("hashchange", () => {
+  contextId = location.hash.slice(1);
+  void refresh();
+});
 
 elements.commentsOn.addEventListener("change", () => {
   void apply(workspace.tools.switchComments({ context: contextId, on: elements.commentsOn.checked }));

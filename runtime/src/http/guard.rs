@@ -159,3 +159,24 @@ pub(super) fn text(value: &HeaderValue) -> &str {
 pub(super) fn essence(media_type: &str) -> &str {
     media_type.split(';').next().unwrap_or_default().trim()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Guard, Origin, parse_host};
+
+    #[test]
+    fn a_setting_that_could_never_match_is_rejected() {
+        for host in ["", "*", "*.example.com", "example.com/", "me@example.com", "example.com:x"] {
+            assert!(parse_host(host).is_none(), "{host}");
+        }
+        for origin in ["*", "null", "example.com", "https://example.com/app", "https://*.com"] {
+            assert!(Origin::parse(origin).is_none(), "{origin}");
+        }
+    }
+
+    #[test]
+    #[should_panic = "takes one host, such as"]
+    fn a_url_is_not_a_host() {
+        Guard::default().allow_host("https://app.example.com");
+    }
+}

@@ -52,10 +52,13 @@ impl Mcp {
         let body = body.read(&served, ENVELOPE_BYTES).await?;
         let message = without_bom(&body);
         let session = only(&request.headers, SESSION).map(Session::from);
-        let mut new_session = None;
+        let (mut new_session, mut mirrors) = (None, false);
         match Incoming::read(message) {
             Incoming::Call(id, params) => {
-                if let Some(client) = plain_caller(&request.headers, &params, &served) {
+                let tool = served.tool(&params.name);
+                mirrors =
+                    tool.is_ok_and(|tool| mirrors_headers(&tool.definition.tool["inputSchema"]));
+                if let Some(client) = plain_caller(&request.headers, &params, mirrors) {
                     let (outbox, messages) = outbox();
                     let call = params.into_call(client, address(&request));
                     self.in_flight.start(served, (session, id), call, outbox);
@@ -83,6 +86,12 @@ impl Mcp {
             }
             Incoming::Other => {}
         }
+        // rmcp would take a hundred times the message's size to find its fault.
+        if message.len() > ENVELOPE_BYTES && !mirrors {
+            let message = "A message this large must be a well-formed `tools/call` whose headers \
+                           agree with it, and only its arguments may be large.";
+            return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
+        }
         let request = Request::from_parts(request, Body::from(message.to_owned()));
         let mut response = self.hand_to_rmcp(served, request).await;
         if let Some(session) = new_session.filter(|_| response.status().is_success()) {
@@ -106,7 +115,7 @@ impl Mcp {
 }
 
 /// The client, if the call's headers plainly agree with its body. rmcp judges the other calls.
-fn plain_caller(headers: &HeaderMap, call: &CallParams, served: &Served) -> Option<Client> {
+fn plain_caller(headers: &HeaderMap, call: &CallParams, mirrors: bool) -> Option<Client> {
     let can_ask = only(headers, SESSION).is_some_and(|session| session.ends_with(CAN_ASK));
     let client = call.client(Some(Client { modern: false, can_ask }))?;
     let version = only(headers, VERSION);
@@ -114,9 +123,7 @@ fn plain_caller(headers: &HeaderMap, call: &CallParams, served: &Served) -> Opti
         version == Some(ProtocolVersion::V_2026_07_28.as_str())
             && only(headers, "mcp-method") == Some("tools/call")
             && only(headers, "mcp-name") == Some(&call.name)
-            && served
-                .tool(&call.name)
-                .is_ok_and(|tool| !mirrors_headers(&tool.definition.tool["inputSchema"]))
+            && !mirrors
     } else {
         let mut legacy = ProtocolVersion::KNOWN_VERSIONS.iter().filter(|old| old.has_initialize());
         !headers.contains_key(VERSION) || legacy.any(|old| version == Some(old.as_str()))

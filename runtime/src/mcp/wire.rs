@@ -39,7 +39,8 @@ struct Envelope<'a> {
     method: Option<&'a str>,
     #[serde(borrow)]
     params: Option<&'a RawValue>,
-    result: Option<Value>,
+    #[serde(borrow)]
+    result: Option<&'a RawValue>,
     error: Option<IgnoredAny>,
 }
 
@@ -74,6 +75,12 @@ struct CancelParams {
 }
 
 #[derive(Deserialize)]
+struct Bulk<'a> {
+    #[serde(borrow)]
+    arguments: &'a RawValue,
+}
+
+#[derive(Deserialize)]
 struct InitializeParams {
     capabilities: ClientCapabilities,
 }
@@ -91,6 +98,13 @@ impl<'a> Incoming<'a> {
     fn recognise(message: &'a [u8]) -> Option<Self> {
         let envelope: Envelope = serde_json::from_slice(message).ok()?;
         let params = envelope.params.map_or("", RawValue::get);
+        if message.len() > ENVELOPE_BYTES {
+            // The rest is read into `Value`s, so only the arguments may be large.
+            let Bulk { arguments } = serde_json::from_str(params).ok()?;
+            if message.len() - arguments.get().len() > ENVELOPE_BYTES {
+                return None;
+            }
+        }
         match (envelope.method, envelope.id) {
             (Some("tools/call"), Some(id)) => {
                 let params: Box<CallParams> = serde_json::from_str(params).ok()?;
@@ -104,7 +118,8 @@ impl<'a> Incoming<'a> {
                 Some(Self::Initialize { can_ask: can_ask(&capabilities) })
             }
             (None, Some(id)) if envelope.result.is_some() != envelope.error.is_some() => {
-                Some(Self::Answer(id, envelope.result))
+                let result = envelope.result.and_then(|result| result.get().parse().ok());
+                Some(Self::Answer(id, result))
             }
             _ => None,
         }

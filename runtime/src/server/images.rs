@@ -26,6 +26,7 @@ pub(crate) fn lift(output: &mut Value, images: &mut Vec<ContentBlock>) {
             if fields.get("type").is_some_and(|kind| kind == "image")
                 && let Some(Value::String(mime_type)) = fields.get("mimeType").cloned()
                 && let Some(Value::String(data)) = fields.get_mut("data")
+                && is_base64(data)
             {
                 let pointer = format!("(attached as image {})", images.len() + 1);
                 images.push(ContentBlock::image(std::mem::replace(data, pointer), mime_type));
@@ -35,4 +36,11 @@ pub(crate) fn lift(output: &mut Value, images: &mut Vec<ContentBlock>) {
         Value::Array(items) => items.iter_mut().for_each(|item| lift(item, images)),
         _ => {}
     }
+}
+
+/// Free-form JSON beside an image may look like one, and a client rejects a whole result over it.
+fn is_base64(text: &str) -> bool {
+    let digits = text.strip_suffix("==").or(text.strip_suffix('=')).unwrap_or(text);
+    text.len().is_multiple_of(4)
+        && digits.bytes().all(|digit| digit.is_ascii_alphanumeric() || b"+/".contains(&digit))
 }

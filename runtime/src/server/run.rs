@@ -1,5 +1,6 @@
 //! The life of one call, whichever way it reached the server.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -86,8 +87,9 @@ async fn execute(tool: &ServedTool, arguments: String, caller: &mut impl Caller)
 }
 
 async fn supervise(tool: &ServedTool, arguments: String, call: Call) -> Outcome {
-    let mut unfinished = Unfinished(Some(call.clone()));
-    let running = contain(tool, tool.start(arguments, call));
+    let running = pin!(contain(tool, tool.start(arguments, call.clone())));
+    // Declared later, so dropped first: the tool's destructors see that it was cancelled.
+    let mut unfinished = Unfinished(Some(call));
     let outcome = match tool.description.timeout_ms {
         None => running.await,
         Some(limit) => timeout(Duration::from_millis(limit.into()), running)

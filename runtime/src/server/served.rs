@@ -9,7 +9,7 @@ use super::blocking::Job;
 use super::{ServeError, images};
 use crate::catalog::Catalog;
 use crate::description::{ToolDescription, ToolsetDescription};
-use crate::invoke::{Callable, Started, Surroundings};
+use crate::invoke::{CANCELLED, Callable, Started, Surroundings};
 use crate::schema::Definition;
 use crate::tool::Outcome;
 use crate::{Call, Provided, Servable, ToolError};
@@ -128,6 +128,10 @@ impl ServedTool {
     pub(super) fn start(&self, arguments: String, call: Call) -> Job<Outcome> {
         let (callable, start) = (self.callable, Arc::clone(&self.start));
         Box::pin(async move {
+            // It may have waited long for a thread.
+            if call.is_cancelled() {
+                return Err(ToolError::new(CANCELLED));
+            }
             let future = match start(callable, &arguments, &call) {
                 Started::Done(outcome) => return outcome,
                 Started::Send(future) => future,
