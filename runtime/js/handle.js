@@ -31,7 +31,7 @@ export function toolset(described, id, loader) {
       /** @type {Tool["run"]} */
       const run = async (json, call) => {
         const [{ post }, added] = await Promise.all([
-          import("./remote.js"),
+          import("./remote.js").catch(notLoaded),
           typeof headers === "function" ? headers() : headers,
         ]);
         return post(target, tool.definition, json, call, { headers: added, crossOrigin });
@@ -138,27 +138,18 @@ function localHandle(id, described, definitions, options) {
     tool.index = index;
     /** @type {Tool["run"]} */
     const run = (json, call) =>
-      tool.needsHandler && !call.check ? runHandler(tool, json, call) : host.call(tool, json, call);
+      tool.needsHandler && !call.check ? callHandler(tool, json, call) : host.call(tool, json, call);
     tool.run = unlessDisposed(tool, run);
   };
 
   /** @type {(tool: LocalTool, json: string, call: Call) => Promise<string>} */
-  const runHandler = async (tool, json, call) => {
-    const controller = new AbortController();
-    call.stop = (reason) => controller.abort(reason);
+  const callHandler = async (tool, json, call) => {
     call.queued = true;
-    const input = JSON.parse(await host.call(tool, json, { check: true }));
-    controller.signal.throwIfAborted();
-    const { key } = tool;
-    // A key such as `toString` must not find what every object inherits.
-    const owner = attached.find(({ handlers }) => handlers[key] && handlers[key] !== Reflect.get({}, key));
-    if (!owner) throw new ToolError(`The page has no handler for ${key} at the moment.`, "unavailable");
-    call.start?.();
-    const output = await owner.handlers[key](input, {
-      signal: controller.signal,
-      progress: call.onProgress ?? (() => {}),
-    });
-    return serialize(output ?? null, "result");
+    const [checked, { runHandler }] = await Promise.all([
+      host.call(tool, json, { check: true }),
+      import("./handler.js").catch(notLoaded),
+    ]);
+    return runHandler(attached, tool.key, checked, call);
   };
 
   /** @type {(use: (machine: Machine) => Promise<unknown>) => Promise<unknown>} */
@@ -252,7 +243,7 @@ function createHost(id, options) {
         } catch (error) {
           // It may be a stale copy.
           modules.delete(source);
-          throw notLoaded(error);
+          return notLoaded(error);
         }
       },
       onCheckpoint(json) {
@@ -275,7 +266,7 @@ function createHost(id, options) {
       ready = await (importing ??= importMachine());
     } catch (error) {
       importing = undefined;
-      throw notLoaded(error);
+      return notLoaded(error);
     } finally {
       waiting--;
     }
@@ -308,9 +299,13 @@ function createHost(id, options) {
   };
 }
 
-/** @param {any} cause */
-const notLoaded = (cause) =>
-  new ToolError(`The tools could not be loaded: ${cause?.message ?? cause}`, "unavailable", { cause });
+/**
+ * @param {any} cause
+ * @returns {never}
+ */
+function notLoaded(cause) {
+  throw new ToolError(`The tools could not be loaded: ${cause?.message ?? cause}`, "unavailable", { cause });
+}
 
 /** @type {WeakMap<Loader | Locate, Promise<WebAssembly.Module>>} */
 const modules = new WeakMap();

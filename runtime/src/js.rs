@@ -12,6 +12,7 @@ pub const FILES: &[(&str, &str)] = sources![
     "form.d.ts",
     "form.js",
     "handle.js",
+    "handler.js",
     "instance.js",
     "machine.js",
     "register.js",
