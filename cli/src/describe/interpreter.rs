@@ -90,6 +90,16 @@ impl Module for Interpreter {
         &self.toolset_exports
     }
 
+    fn spare_copies(&self) -> Vec<Box<dyn Module>> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let copy = || Self {
+            module: self.module.clone(),
+            toolset_exports: self.toolset_exports.clone(),
+            running: None,
+        };
+        (1..cores).map(|_| Box::new(copy()) as _).collect()
+    }
+
     fn ask(&mut self, question: &Question) -> Result<Result<String, Crash>> {
         let mut running = self.running.take().map_or_else(|| self.start(), Ok)?;
         let error = match running.answer(question) {

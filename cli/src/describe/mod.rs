@@ -1,5 +1,6 @@
-//! Runs the compiled code to learn its toolsets, and holds each schema against serde.
+//! Runs the compiled code to learn its toolsets.
 
+mod define;
 mod interpreter;
 pub mod native;
 mod release;
@@ -9,16 +10,13 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use webmcp_tool::description::{
-    ABI_VERSION, Counterpart, Location, Refusal, RefusalKind, STATE_INDEX, Schemas,
-    ToolDescription, ToolsetDescription, Verdict,
-};
-use webmcp_tool::schema::{self, Problem, View};
+use webmcp_tool::description::{ABI_VERSION, Location, ToolDescription, ToolsetDescription};
+use webmcp_tool::schema::Problem;
 
 pub use self::interpreter::Interpreter;
 pub use self::release::match_release;
 use crate::compile::Kind;
-use crate::model::{StateSchemas, Tool, Toolset};
+use crate::model::Toolset;
 use crate::project::{Project, RUNTIME};
 use crate::shell::{self, failure};
 
@@ -35,11 +33,16 @@ pub enum Question {
 }
 
 /// Compiled code that can be asked about itself.
-pub trait Module {
+pub trait Module: Send {
     fn toolset_exports(&self) -> &[String];
 
     /// The answer is JSON. After a crash, the next question goes to a fresh copy of the code.
     fn ask(&mut self, question: &Question) -> Result<Result<String, Crash>>;
+
+    /// Copies for the other cores to ask, if answers are slow enough to be worth it.
+    fn spare_copies(&self) -> Vec<Box<dyn Module>> {
+        Vec::new()
+    }
 }
 
 pub enum Crash {
@@ -86,11 +89,11 @@ pub fn examine(project: &Project, artifact: &Path, kind: Kind) -> Result<Examine
         _ => Box::new(Interpreter::new(&std::fs::read(artifact)?)?),
     };
     let described = describe(project, &mut *module)?;
-    let mut examiner = Examiner { module: &mut *module, found: Examined::default() };
+    let mut found = Examined::default();
     for (export, description) in select(project, described)? {
-        examiner.toolset(export, description)?;
+        define::toolset(&mut *module, export, description, &mut found)?;
     }
-    Ok(examiner.found)
+    Ok(found)
 }
 
 /// Each toolset's export and description.
@@ -164,122 +167,4 @@ fn ask<T: DeserializeOwned>(
     let read =
         |json: String| serde_json::from_str(&json).map_err(|it| Crash::Other(it.to_string()));
     Ok(module.ask(question).context("could not run the compiled code")?.and_then(read))
-}
-
-struct Examiner<'a> {
-    module: &'a mut dyn Module,
-    found: Examined,
-}
-
-impl Examiner<'_> {
-    fn toolset(&mut self, export: String, description: ToolsetDescription) -> Result<()> {
-        let mut tools = Vec::new();
-        for (index, tool) in (0..).zip(&description.tools) {
-            match self.tool(&export, index, tool)? {
-                Ok(tool) => tools.push(tool),
-                Err(problems) => {
-                    self.found.faults.extend(Fault::each(&description, Some(tool), problems));
-                }
-            }
-        }
-        let mut state = None;
-        if description.state.as_ref().is_some_and(|state| state.has_schemas) {
-            match self.schemas(&export, STATE_INDEX)?.and_then(|schemas| exact_state(&schemas)) {
-                Ok(schemas) => state = Some(schemas),
-                Err(problems) => {
-                    self.found.faults.extend(Fault::each(&description, None, problems));
-                }
-            }
-        }
-        self.found.toolsets.push(Toolset { description, export, tools, state });
-        Ok(())
-    }
-
-    fn tool(
-        &mut self,
-        export: &str,
-        index: u32,
-        tool: &ToolDescription,
-    ) -> Result<Result<Tool, Vec<Problem>>> {
-        let schemas = match self.schemas(export, index)? {
-            Ok(schemas) => schemas,
-            Err(problems) => return Ok(Err(problems)),
-        };
-        let (mut broken, mut crashed) = (None, None);
-        let mut probe = |arguments: &str| {
-            let toolset = export.to_owned();
-            let question = Question::Probe { toolset, index, arguments: arguments.to_owned() };
-            match ask(self.module, &question) {
-                Ok(Ok(verdict)) => return verdict,
-                Ok(Err(crash)) => _ = crashed.get_or_insert((arguments.to_owned(), crash)),
-                Err(error) => broken = Some(error),
-            }
-            refused_by_own_code()
-        };
-        let defined = schema::define(tool, &schemas, &mut probe).and_then(|definition| {
-            let problems = schema::disagreements(&definition, &mut probe);
-            if problems.is_empty() { Ok(definition) } else { Err(problems) }
-        });
-        if let Some((arguments, crash)) = crashed {
-            let how = match crash {
-                Crash::StackOverflow => "it overflowed the stack".to_owned(),
-                Crash::Other(message) => message,
-            };
-            self.found.warnings.push(format!(
-                "decoding the arguments of `{}` crashed on {arguments}, which its schema allows: \
-                 {how}",
-                tool.name
-            ));
-        }
-        let tool = defined.map(|definition| Tool {
-            description: tool.clone(),
-            definition,
-            counterparts: schemas.counterparts.into_iter().filter_map(exact_counterpart).collect(),
-        });
-        broken.map_or(Ok(tool), Err)
-    }
-
-    fn schemas(&mut self, export: &str, index: u32) -> Result<Result<Schemas, Vec<Problem>>> {
-        let question = Question::Schemas { toolset: export.to_owned(), index };
-        Ok(ask(self.module, &question)?.map_err(|crash| vec![schemars_crashed(crash)]))
-    }
-}
-
-/// The tool's own schemas are sound by now, so a type whose schema is not must be one that an
-/// attribute replaces, and is not what is sent.
-fn exact_counterpart(counterpart: Counterpart) -> Option<Counterpart> {
-    let view = if counterpart.parameter.is_some() { View::Input } else { View::Output };
-    let schema = schema::exact(&counterpart.schema, view).ok()?;
-    Some(Counterpart { schema, ..counterpart })
-}
-
-fn exact_state(schemas: &Schemas) -> Result<StateSchemas, Vec<Problem>> {
-    Ok(StateSchemas {
-        input: schema::exact(&schemas.input, View::Input)?,
-        output: schema::exact(&schemas.output, View::Output)?,
-    })
-}
-
-/// A crash says nothing about the schema, like a refusal by a type's own validation.
-fn refused_by_own_code() -> Verdict {
-    let (path, message) = (String::new(), "it crashed".to_owned());
-    let refusal = Refusal { kind: RefusalKind::Custom, path, subject: None, message };
-    Verdict { refusal: Some(refusal), dropped: Vec::new() }
-}
-
-fn schemars_crashed(crash: Crash) -> Problem {
-    let (message, fix) = match crash {
-        Crash::StackOverflow => (
-            "schemars overflowed the stack on one of its types".to_owned(),
-            "look for a type that contains itself through `#[serde(flatten)]`, \
-             `#[serde(transparent)]`, `#[schemars(inline)]` or a newtype variant of an internally \
-             tagged enum, and put the inner value in a named field",
-        ),
-        Crash::Other(message) => (
-            format!("making its schemas failed: {message}"),
-            "look at the hand-written `JsonSchema` impls, `schema_with` functions and default \
-             values of its types",
-        ),
-    };
-    Problem { path: String::new(), message, fix: fix.to_owned() }
 }
