@@ -1,0 +1,57 @@
+//! Eight tools on webmcp-tool.
+
+#[path = "../../shop.rs"]
+pub mod shop;
+
+use shop::{Order, Receipt, Record, Status, Summary};
+use webmcp_tool::{toolset, webmcp_tool};
+
+/// Adds two integers.
+#[webmcp_tool(read_only)]
+pub fn add(a: i32, b: i32) -> i32 {
+    a.wrapping_add(b)
+}
+
+/// Greets someone by name.
+#[webmcp_tool(read_only)]
+pub fn greet(#[schemars(length(min = 1, max = 80))] name: &str) -> String {
+    format!("Hello, {name}!")
+}
+
+/// Places an order.
+#[webmcp_tool]
+pub fn place_order(order: Order) -> Receipt {
+    shop::receipt(order)
+}
+
+/// Imports records.
+#[webmcp_tool]
+pub fn import_records(records: &[Record]) -> Summary {
+    shop::summary(records)
+}
+
+/// Lists records.
+#[webmcp_tool(read_only)]
+pub fn list_records(count: u32) -> Vec<Record> {
+    (0..count).map(shop::record).collect()
+}
+
+/// Gets one record.
+#[webmcp_tool(read_only)]
+pub fn get_record(id: u32) -> Record {
+    shop::record(id)
+}
+
+/// Finds records by name.
+#[webmcp_tool(read_only)]
+pub fn search(query: &str, limit: Option<u32>) -> Vec<Record> {
+    shop::search(query, limit)
+}
+
+/// Moves an order on.
+#[webmcp_tool]
+pub fn advance(status: Status) -> Result<Status, &'static str> {
+    shop::advance(status)
+}
+
+toolset!(pub Shop { add, greet, place_order, import_records, list_records, get_record, search, advance });

@@ -1,0 +1,84 @@
+// How a page's cost grows with the payload, the state and the number of calls.
+
+import { ours } from "./support/builds.mjs";
+import { withPages } from "./support/page.mjs";
+import { table } from "./support/report.mjs";
+
+/** Runs in the page, and leaves its helpers in `window.bench`. */
+async function prepare() {
+  const entry = "./webmcp.js";
+  const { Rows } = await import(entry);
+  /** @type {WebAssembly.Memory[]} */
+  const memories = [];
+  const instantiate = WebAssembly.instantiate;
+  WebAssembly.instantiate = /** @type {any} */ (
+    async (/** @type {WebAssembly.Module} */ module, /** @type {any} */ imports) => {
+      const instance = await instantiate(module, imports);
+      memories.push(/** @type {WebAssembly.Memory} */ (instance.exports.memory));
+      return instance;
+    }
+  );
+  const wasmBytes = () => memories.at(-1)?.buffer.byteLength ?? 0;
+  /** Each row takes about 50 bytes of JSON. @param {number} bytes */
+  const rows = (bytes) => Array.from({ length: bytes / 50 }, (_, id) => ({ id: 100_000 + id, text: "Größe und Gewicht, geprüft" }));
+
+  /** The fastest of five rounds, in milliseconds per call. @param {() => Promise<unknown>} call */
+  async function time(call) {
+    let best = Infinity;
+    for (let round = 0; round < 5; round++) {
+      const start = performance.now();
+      let calls = 0;
+      for (; performance.now() - start < 100; calls++) await call();
+      best = Math.min(best, (performance.now() - start) / calls);
+    }
+    return best;
+  }
+
+  /** @param {"wasm" | "worker"} host @param {number} bytes */
+  async function echo(host, bytes) {
+    const [handle, input] = [Rows[host](), { rows: rows(bytes) }];
+    await handle.tools.touch();
+    const before = wasmBytes();
+    const milliseconds = await time(() => handle.tools.echo(input));
+    handle.dispose();
+    return { milliseconds, growth: (wasmBytes() - before) / bytes };
+  }
+
+  /** @param {number} bytes */
+  function write(bytes) {
+    const handle = Rows.wasm({ state: { rows: rows(bytes), writes: 0 } });
+    return time(() => handle.tools.touch());
+  }
+
+  async function memoryOverCalls() {
+    const [handle, input, samples] = [Rows.wasm(), { rows: rows(200) }, /** @type {number[][]} */ ([])];
+    for (let calls = 1; calls <= 100_000; calls++) {
+      await (calls % 2 ? handle.tools.echo(input) : handle.tools.touch());
+      if (calls !== 1000 && calls !== 100_000) continue;
+      /** @type {any} */ (window).gc();
+      samples.push([calls, wasmBytes() / 1e6, /** @type {any} */ (performance).memory.usedJSHeapSize / 1e6]);
+    }
+    return samples;
+  }
+
+  Object.assign(window, { bench: { echo, write, memoryOverCalls } });
+}
+
+export async function run() {
+  await withPages([await ours("scaling")], async ([{ page }]) => {
+    await page.evaluate(prepare);
+    const echoes = [];
+    for (const bytes of [1e3, 1e4, 1e5, 1e6, 4e6]) {
+      const inPage = await page.evaluate(`bench.echo("wasm", ${bytes})`);
+      const inWorker = await page.evaluate(`bench.echo("worker", ${bytes})`);
+      echoes.push([bytes / 1000, inPage.milliseconds, inWorker.milliseconds, bytes < 1e5 ? "" : inPage.growth]);
+    }
+    table("Rows in and out again", ["kB each way", "wasm(), ms", "worker(), ms", "Wasm memory per payload byte"], echoes);
+
+    const writes = [];
+    for (const bytes of [1e3, 1e6]) writes.push([bytes / 1000, await page.evaluate(`bench.write(${bytes})`)]);
+    table("A write with its checkpoint", ["State, kB", "ms"], writes);
+
+    table("Memory in one page", ["Calls", "Wasm, MB", "JavaScript heap, MB"], await page.evaluate("bench.memoryOverCalls()"));
+  });
+}
