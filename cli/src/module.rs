@@ -57,8 +57,7 @@ pub fn files(
 fn section(toolset: &Toolset, kind: Kind) -> String {
     let plan = |tool: &Tool| {
         let ToolPlan { input, output } = tool.definition.plan.clone();
-        let plan = ToolPlan { input, output: output.filter(|_| kind != Kind::Release) };
-        serde_json::to_string(&plan).expect("a plan has string keys")
+        ToolPlan { input, output: output.filter(|_| kind != Kind::Release) }.pack()
     };
     let heading = [toolset.fingerprint(), toolset.export.clone()];
     heading.into_iter().chain(toolset.tools.iter().map(plan)).collect::<Vec<_>>().join("\n")

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::description::{
     Location, STATE_INDEX, Schemas, StateDescription, ToolDescription, ToolsetDescription, Verdict,
 };
-use crate::json::Document;
+use crate::json::{Document, OWN_DEPTH};
 use crate::tool::{MakeSchema, Text, ToolFacts, ToolInfo, ToolsetFacts, ToolsetInfo};
 use crate::{invoke, untrusted};
 
@@ -78,7 +78,7 @@ impl ToolInfo {
 
     /// What serde alone makes of `sample`. Text that is not JSON is tried as null.
     pub(crate) fn probe(&self, sample: &str) -> Verdict {
-        let parse = |json| Document::parse(json, usize::MAX).ok();
+        let parse = |json| Document::parse(json, OWN_DEPTH).ok();
         let Some(document) = parse(sample).or_else(|| parse("null")) else {
             return Verdict::default();
         };

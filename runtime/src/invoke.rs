@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::check::{check_input, check_output, push_fault};
 use crate::description::{Refusal, RefusalKind};
-use crate::json::{DecodeError, Decoder, Document, ParseError, record_refusals};
+use crate::json::{DecodeError, Decoder, Document, OWN_DEPTH, ParseError, record_refusals};
 use crate::plan::{Plan, ToolPlan};
 use crate::state::{Borrow, StateHeld};
 pub(crate) use crate::tool::Started;
@@ -93,7 +93,15 @@ impl Limits {
                      max_depth).",
                     self.max_depth
                 ),
-                ParseError::Syntax(error) => format!("The arguments are not valid JSON: {error}."),
+                ParseError::LoneSurrogate => {
+                    "The arguments hold a lone surrogate, which is half a character.".to_owned()
+                }
+                ParseError::NumberTooLarge => {
+                    "The arguments hold a number too large for an f64.".to_owned()
+                }
+                ParseError::Syntax(at) => {
+                    format!("The arguments are not valid JSON, at byte {at}.")
+                }
             })
         })
     }
@@ -128,8 +136,8 @@ fn refused(refusal: &Refusal) -> ToolError {
 fn verified(started: Started, plan: &'static Plan) -> Started {
     let verify = move |outcome: Outcome| {
         let json = outcome?;
-        // The encoder's JSON only fails to parse if it is deeper than serde_json reads.
-        if let Ok(mut document) = Document::parse(&json, usize::MAX) {
+        // The encoder's JSON only fails to parse if it is very deep.
+        if let Ok(mut document) = Document::parse(&json, OWN_DEPTH) {
             check_output(plan, &mut document).map_err(|faults| {
                 ToolError::new(format!(
                     "The tool ran, but its result breaks its own output schema:{faults}\n\

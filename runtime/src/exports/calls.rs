@@ -6,12 +6,10 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 
-use serde::Deserialize;
-
 use super::emit::{Event, emit};
 use super::{states, toolset, with_input};
 use crate::invoke::{Callable, Surroundings};
-use crate::json::{Decoder, Document, Encoder, Integers};
+use crate::json::{Encoder, Integers};
 use crate::plan::ToolPlan;
 use crate::tool::{Outcome, Started};
 use crate::{Call, ToolError};
@@ -80,10 +78,7 @@ fn take_task(id: u32) -> Option<Task> {
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_plan(handle: usize, tool: usize, len: usize) {
     let Err(place) = plan(handle, tool) else { return };
-    let read = |json: &str| {
-        ToolPlan::deserialize(Decoder::new(&Document::parse(json, usize::MAX).ok()?)).ok()
-    };
-    if let Some(plan) = with_input(len, read) {
+    if let Some(plan) = with_input(len, ToolPlan::unpack) {
         PLANS.with_borrow_mut(|plans| {
             plans.insert(place, ((handle, tool), Box::leak(Box::new(plan))))
         });

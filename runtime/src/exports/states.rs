@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::emit::{Event, emit};
 use super::{toolset, with_input};
-use crate::json::{Decoder, Document};
+use crate::json::{Decoder, Document, OWN_DEPTH};
 use crate::tool::{AnyState, Checkpoint, StateInfo};
 
 pub(super) struct Slot {
@@ -84,7 +84,7 @@ fn build(info: StateInfo, source: u32, json: &str) -> Result<Box<dyn AnyState>, 
         crate::check::push_fault(&mut message, path, why);
         message
     };
-    let document = Document::parse(json, usize::MAX)
+    let document = Document::parse(json, OWN_DEPTH)
         .map_err(|_| invalid("", "not JSON, or nested too deeply"))?;
     if let Some(at) = document.find_unsafe_integer(0).filter(|_| source == FROM_PAGE) {
         let why = "JavaScript may have rounded this integer. Use `webmcp_tool::AsString<_>`";

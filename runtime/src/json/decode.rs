@@ -24,7 +24,8 @@ impl<'de> Decoder<'de> {
         self.document.token(self.at)
     }
 
-    #[inline]
+    /// One copy per type, not one per field of that type.
+    #[inline(never)]
     fn decode<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
         seed.deserialize(self).map_err(|error| error.at(self.at))
     }

@@ -5,6 +5,7 @@ use serde::ser::{Error as _, Serialize, Serializer};
 
 use super::container::Container;
 use super::document::{Document, is_safe};
+use super::parse::{OWN_DEPTH, plain_prefix};
 use super::unencodable::EncodeError;
 
 pub(super) type Result<T = ()> = std::result::Result<T, EncodeError>;
@@ -46,8 +47,14 @@ impl Encoder {
     }
 
     pub(super) fn string(&mut self, text: &str) {
-        // Writing to a `Vec` cannot fail.
-        let _ = serde_json::to_writer(&mut self.json, text);
+        if plain_prefix(text.as_bytes()) < text.len() {
+            // Writing to a `Vec` cannot fail.
+            return drop(serde_json::to_writer(&mut self.json, text));
+        }
+        self.json.reserve(text.len() + 2);
+        self.json.push(b'"');
+        self.json.extend_from_slice(text.as_bytes());
+        self.json.push(b'"');
     }
 
     fn integer(&mut self, digits: &str, safe: bool) -> Result {
@@ -78,7 +85,7 @@ impl Encoder {
     #[cold]
     pub(super) fn disguised_json(&mut self, quoted: &str) -> Result {
         let parse =
-            |json| Document::parse(json, usize::MAX).map_err(|_| EncodeError::custom("bad JSON"));
+            |json| Document::parse(json, OWN_DEPTH).map_err(|_| EncodeError::custom("bad JSON"));
         let string = parse(quoted)?;
         let value = parse(string.key(0))?;
         match value.find_unsafe_integer(0) {

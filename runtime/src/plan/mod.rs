@@ -1,9 +1,9 @@
 //! A schema compiled for the checker.
 //!
-//! `cargo webmcp` stores plans in the module as JSON, so that the module needs neither a schema
+//! `cargo webmcp` stores plans in the module, so that the module needs neither a schema
 //! generator nor a pattern parser.
 
-use serde::{Deserialize, Serialize};
+mod pack;
 
 /// A position in [`Plan::nodes`].
 pub type NodeId = u32;
@@ -15,7 +15,7 @@ pub type PatternId = u32;
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 /// What the call path needs to know about one tool.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct ToolPlan {
     pub input: Plan,
     /// For the bare output. Only debug builds check it, so a release module is given none.
@@ -23,13 +23,13 @@ pub struct ToolPlan {
 }
 
 /// The root is the first node. A cycle always passes through an array or an object.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub nodes: Vec<Node>,
     pub patterns: Vec<Pattern>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     Any,
     Never,
@@ -47,7 +47,7 @@ pub enum Node {
     Untagged(Vec<NodeId>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Null,
     Boolean(bool),
@@ -55,7 +55,7 @@ pub enum Literal {
     String(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct NumberRule {
     /// Implies the range ±[`MAX_SAFE_INTEGER`].
     pub integer: bool,
@@ -69,19 +69,19 @@ pub struct NumberRule {
 }
 
 /// Lengths count code points.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct StringRule {
     pub length: Count,
     pub patterns: Vec<PatternId>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Count {
     pub min: u32,
     pub max: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ArrayRule {
     pub prefix: Vec<NodeId>,
     /// For the items after `prefix`.
@@ -90,7 +90,7 @@ pub struct ArrayRule {
     pub unique: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ObjectRule {
     /// In declaration order.
     pub properties: Vec<Property>,
@@ -102,7 +102,7 @@ pub struct ObjectRule {
     pub size: Count,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Property {
     pub name: String,
     pub node: NodeId,
@@ -112,7 +112,7 @@ pub struct Property {
     pub needs: Vec<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     /// A `String` or `Enum` node for the key, or `None` for any key.
     pub key: Option<NodeId>,
@@ -120,7 +120,7 @@ pub struct Entry {
 }
 
 /// A Thompson automaton over code points. It starts at step 0, at every position of the text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pattern {
     /// Completes "expected a string ...": `matching ^[A-Z]{3}$`, or `holding a date such as 2026-03-01`.
     pub wording: String,
@@ -130,7 +130,7 @@ pub struct Pattern {
 }
 
 /// Every step but `Split`, `Jump` and `Match` goes on to the one after it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     /// Takes one code point of this class.
     Class(u32),

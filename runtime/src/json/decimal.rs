@@ -1,0 +1,119 @@
+//! Decimal digits to the nearest `f64`, exactly.
+//!
+//! `str::parse` does the same with a table that would add 12 kB to every download. The tests hold
+//! this to its results.
+
+/// More digits than this cannot move an `f64`, except by breaking a tie.
+const MAX_DIGITS: usize = 770;
+
+/// Enough for [`MAX_DIGITS`] digits over the smallest `f64`.
+const MAX_LIMBS: usize = 176;
+
+#[inline]
+pub(super) fn to_integer(digits: &[u8]) -> Option<u64> {
+    let (safe, last) = digits.split_at(digits.len().min(19));
+    let value = safe.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+    // Only a twentieth digit can overflow, unless the first ones are an exponent's zeros.
+    last.iter().try_fold(value, |value, digit| {
+        (value <= u64::MAX / 10).then(|| value * 10)?.checked_add(u64::from(digit - b'0'))
+    })
+}
+
+/// `whole.fraction` times ten to the `exponent`. `None` if that is too large.
+pub(super) fn to_float(whole: &[u8], fraction: &[u8], exponent: i64) -> Option<f64> {
+    let digits = || whole.iter().chain(fraction).map(|digit| u32::from(digit - b'0'));
+    let mut exponent = exponent - fraction.len() as i64;
+
+    // Both operands are exact here, so the one operation rounds correctly.
+    if whole.len() + fraction.len() <= 15 && (-22..=0).contains(&exponent) {
+        let value = digits().fold(0.0, |value, digit| value * 10.0 + f64::from(digit));
+        return Some(value / (exponent..0).fold(1.0, |power, _| power * 10.0));
+    }
+
+    let mut number = Big { limbs: [0; MAX_LIMBS], len: 1, is_inexact: false };
+    let mut count = 0;
+    for digit in digits() {
+        if count < MAX_DIGITS {
+            count += usize::from(count > 0 || digit > 0);
+            number.multiply_add(10, digit);
+        } else {
+            exponent += 1;
+            number.is_inexact |= digit > 0;
+        }
+    }
+    match count as i64 + exponent {
+        _ if count == 0 => Some(0.0),
+        ..-324 => Some(0.0),
+        310.. => None,
+        _ => number.scale(exponent as i32),
+    }
+}
+
+/// An integer in base 2^32, lowest limb first.
+struct Big {
+    limbs: [u32; MAX_LIMBS],
+    len: usize,
+    /// Something above zero was dropped below the lowest limb.
+    is_inexact: bool,
+}
+
+impl Big {
+    #[inline(never)]
+    fn multiply_add(&mut self, factor: u32, addend: u32) {
+        let mut carry = u64::from(addend);
+        for limb in self.limbs.iter_mut().take(self.len) {
+            carry += u64::from(*limb) * u64::from(factor);
+            *limb = carry as u32;
+            carry >>= 32;
+        }
+        self.limbs[self.len] = carry as u32;
+        self.len += usize::from(carry > 0);
+    }
+
+    fn divide(&mut self, divisor: u32) {
+        let mut rest = 0;
+        for limb in self.limbs[..self.len].iter_mut().rev() {
+            rest = rest << 32 | u64::from(*limb);
+            *limb = (rest / u64::from(divisor)) as u32;
+            rest %= u64::from(divisor);
+        }
+        self.is_inexact |= rest > 0;
+        self.len -= usize::from(self.limbs[self.len - 1] == 0);
+    }
+
+    /// Times 5^power times 2^power, rounded to the nearest float, and to even in a tie.
+    fn scale(mut self, power: i32) -> Option<f64> {
+        // Room below the point, so that at least 64 bits survive the divisions. 5 < 2^2.5.
+        let spare = 2 + (-power.min(0) * 5 / 2 + 31) as usize / 32;
+        self.limbs.copy_within(..self.len, spare);
+        self.limbs[..spare].fill(0);
+        self.len += spare;
+        let mut left = power.unsigned_abs();
+        while left > 0 {
+            let step = left.min(13);
+            if power > 0 {
+                self.multiply_add(5u32.pow(step), 0)
+            } else {
+                self.divide(5u32.pow(step))
+            }
+            left -= step;
+        }
+
+        let [ref below @ .., low, middle, high] = self.limbs[..self.len] else { return None };
+        let zeros = high.leading_zeros();
+        let low = u64::from(low) << zeros;
+        let top = (u64::from(high) << 32 | u64::from(middle)) << zeros | low >> 32;
+        let is_inexact = self.is_inexact || low as u32 > 0 || below.iter().any(|&limb| limb > 0);
+        let highest_bit = power + 32 * (self.len as i32 - spare as i32) - 1 - zeros as i32;
+
+        // A subnormal keeps fewer than 53 bits.
+        let biased = highest_bit + 1023;
+        let dropped = (11 + (1 - biased).max(0)) as u32;
+        let Some(halves) = top.checked_shr(dropped - 1) else { return Some(0.0) };
+        let is_above_half = is_inexact || halves << (dropped - 1) != top;
+        let mantissa = (halves >> 1) + (halves & u64::from(is_above_half || halves & 2 > 0));
+        // The mantissa's leading one adds to the exponent, and so does a carry from rounding.
+        let bits = (((biased - 1).max(0) as u64) << 52) + mantissa;
+        (bits < f64::INFINITY.to_bits()).then(|| f64::from_bits(bits))
+    }
+}
