@@ -19,8 +19,7 @@ const crate = project({
   dependencies: { words: `{ path = "words" }` },
   extra: `[package.metadata.webmcp]\nstatic = "web"`,
   files: {
-    "src/lib.rs": BROKEN,
-    "ending.txt": "!",
+    "src/lib.rs": TOOLS,
     "words/Cargo.toml": library("words", `phrases = { path = ${JSON.stringify(elsewhere.dir)} }`),
     "words/src/lib.rs": "pub use phrases::GREETING;",
     "web/index.html": "<!doctype html><h1>First</h1>",
@@ -72,8 +71,13 @@ before(async () => {
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
 test("a failing first build is shown, and mending it brings the tools", async () => {
-  assert.match(await page.getByRole("alert").textContent(), /mismatched types[^]*src.lib\.rs[^]*"<b>text<\/b>"/);
-  await reloadAfter(() => crate.write("src/lib.rs", TOOLS));
+  const shown = page.locator("#failure pre", { hasText: "error" });
+  assert.match(await shown.textContent(), /^error: couldn't read .*ending\.txt/);
+  crate.write("src/lib.rs", BROKEN);
+  await shown.filter({ hasText: /mismatched types[^]*"<b>text<\/b>"/ }).waitFor();
+  crate.write("src/lib.rs", TOOLS);
+  await shown.filter({ hasNotText: "mismatched" }).waitFor();
+  await reloadAfter(() => crate.write("ending.txt", "!"));
   assert.deepEqual(await page.locator("nav h3").allTextContents(), ["Bank", "Counter", "Link", "Plain", "Session", "Watcher"]);
   assert.match(crate.read("webmcp/webmcp.d.ts"), /pickNumber/);
 });
@@ -137,6 +141,15 @@ describe("the inspector", () => {
     assert.deepEqual([await result(), await state()], [{ result: 2 }, { total: 2 }]);
   });
 
+  test("starts again from an edited state, or from the default", async () => {
+    await button("Reset").click();
+    await page.locator("#state", { hasText: '"total": 0' }).waitFor();
+    await button("Edit").click();
+    await input("total").fill("2");
+    await button("Start").click();
+    await page.locator("#state", { hasText: '"total": 2' }).waitFor();
+  });
+
   test("shows progress, and cancels", async () => {
     await run("wait_for", { goal: "9" });
     await page.getByText("2 of 9: counting").waitFor();
@@ -193,7 +206,7 @@ describe("the inspector", () => {
   test("runs the tools in a worker", async () => {
     await reloadAfter(() => page.getByLabel("Run in").selectOption("worker"));
     await run("add", { amount: "3" });
-    assert.deepEqual([await result(), await state()], [{ result: 3 }, { total: 3 }]);
+    assert.deepEqual([await result(), await state()], [{ result: 5 }, { total: 5 }], "from the state given before");
     assert.ok(page.workers().length > 0);
     await reloadAfter(() => page.getByLabel("Run in").selectOption("wasm"));
     assert.deepEqual([...tab.errors, ...tab.logged], []);

@@ -66,15 +66,28 @@ pub fn run(args: Args) -> Result<()> {
     let address = listener.local_addr()?;
     server::spawn(listener, session.site.clone())?;
 
-    let mut built_from = session.rebuild()?;
+    let mut attempt = session.rebuild()?;
     // Any earlier, and the compiler's output would scroll the addresses away.
     session.announce(address);
     loop {
-        if session.survey()? == built_from {
-            session.watcher.wait();
+        if attempt.is_outdated(&session.survey()?) {
+            attempt = session.rebuild()?;
         } else {
-            built_from = session.rebuild()?;
+            session.watcher.wait();
         }
+    }
+}
+
+/// What the files were like for the last build.
+struct Attempt {
+    sources: Sources,
+    /// Kept after a failure, which a new file may mend: the one that `include_str!` did not find.
+    listing: Option<u64>,
+}
+
+impl Attempt {
+    fn is_outdated(&self, now: &Scope) -> bool {
+        self.sources != now.sources() || self.listing.is_some_and(|then| then != now.listing())
     }
 }
 
@@ -94,30 +107,32 @@ impl Session {
         Self { args, project, packages, inputs, watcher: Watcher::new(), site }
     }
 
-    /// Returns the sources that were built. A build that fails is shown, and is no error here.
-    fn rebuild(&mut self) -> Result<Sources> {
-        let mut sources = self.survey()?;
+    /// A build that fails is shown, and is no error here.
+    fn rebuild(&mut self) -> Result<Attempt> {
+        let mut sources = self.survey()?.sources();
         self.update(|site| site.is_building = true);
         let outcome = self.build();
+        let failed = outcome.is_err();
         if let Err(error) = &outcome {
             shell::error(format_args!("{error:#}"));
             self.packages.extend(inputs::local_packages(&self.project));
         }
         self.update(|site| {
             site.is_building = false;
-            site.error = outcome.as_ref().err().map(pipeline::explain);
+            site.error = outcome.as_ref().err().map(diagnostics);
             if let Ok(build) = outcome {
                 site.build = Arc::new(build);
             }
         });
+        let scope = self.survey()?;
         // Neither a lock file that the build wrote nor an input that it revealed is an edit.
-        for (path, hash) in self.survey()? {
+        for (path, hash) in scope.sources() {
             let is_revealed = self.inputs.contains(&path) && !sources.contains_key(&path);
             if is_revealed || path.ends_with("Cargo.lock") {
                 sources.insert(path, hash);
             }
         }
-        Ok(sources)
+        Ok(Attempt { sources, listing: failed.then(|| scope.listing()) })
     }
 
     fn build(&mut self) -> Result<Build> {
@@ -143,8 +158,8 @@ impl Session {
         self.args.static_dir.clone().or_else(|| Some(self.project.root.join(configured?)))
     }
 
-    /// Looks at the files again, and tells the server of the static ones.
-    fn survey(&mut self) -> Result<Sources> {
+    /// Watches the files as they are now, and tells the server of the static ones.
+    fn survey(&mut self) -> Result<Scope> {
         let Project { source_dirs, workspace_root, target_dir, .. } = &self.project;
         let shared = ["Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
         let inputs = self.inputs.iter().filter(|input| !input.starts_with(target_dir)).cloned();
@@ -160,7 +175,7 @@ impl Session {
             site.static_dir.clone_from(&scope.static_dir);
             site.static_version = static_version;
         });
-        Ok(scope.sources())
+        Ok(scope)
     }
 
     fn announce(&self, address: SocketAddr) {
@@ -174,4 +189,13 @@ impl Session {
     fn update(&self, change: impl FnOnce(&mut Site)) {
         change(&mut self.site.lock().expect("no thread panics with the site locked"));
     }
+}
+
+/// Without cargo's lines of progress, under which a first build would bury its error.
+fn diagnostics(error: &anyhow::Error) -> String {
+    const PROGRESS: [&str; 6] =
+        ["Adding ", "Blocking ", "Compiling ", "Download", "Locking ", "Updating "];
+    let is_progress = |line: &str| PROGRESS.iter().any(|verb| line.trim_start().starts_with(verb));
+    let text = pipeline::explain(error);
+    text.split_inclusive('\n').filter(|line| !is_progress(line)).collect()
 }

@@ -75,6 +75,11 @@ impl Scope {
         paths.into_iter().filter_map(hashed).collect()
     }
 
+    /// Changes when a package gains or loses a file of any kind.
+    pub fn listing(&self) -> u64 {
+        hash(self.walk(&self.packages).collect::<BTreeSet<_>>())
+    }
+
     /// By size and date, since a page's files may be large.
     pub fn static_version(&self) -> u64 {
         let stamps = self.walk(&self.static_dir).filter_map(|path| {

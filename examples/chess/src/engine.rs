@@ -170,9 +170,11 @@ pub fn evaluate(
         search.deepen(moves(&position.0), 1, query.depth.unwrap_or(full.depth), drop);
     let best = &found[0];
     let played = search.follow(mv, depth);
-    let verdict = match best.score - played.score {
-        ..=0 => Verdict::Best,
-        1..50 => Verdict::Good,
+    // A move that still wins by a queen is no blunder, even if another one mates.
+    let capped = |line: &Variation| line.score.clamp(-900, 900);
+    let verdict = match capped(best) - capped(&played) {
+        _ if played.score >= best.score => Verdict::Best,
+        ..50 => Verdict::Good,
         50..100 => Verdict::Inaccuracy,
         100..300 => Verdict::Mistake,
         300.. => Verdict::Blunder,
