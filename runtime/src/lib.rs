@@ -58,6 +58,8 @@ pub mod js;
 mod json;
 #[cfg(all(feature = "mcp", not(target_family = "wasm")))]
 pub mod mcp;
+#[cfg(feature = "page")]
+pub mod page;
 #[doc(hidden)]
 pub mod plan;
 mod provided;

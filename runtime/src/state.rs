@@ -114,6 +114,18 @@ impl<S> Shared<S> {
         }
     }
 
+    /// Shows the state to `look` at once, and again after writes, until the future is dropped.
+    ///
+    /// Spawn it to keep a framework's signal up to date with what agents do.
+    pub fn watch<F: FnMut(&S)>(&self, mut look: F) -> impl Future<Output = ()> + use<S, F> {
+        let shared = self.clone();
+        let never = move |state: &S| {
+            look(state);
+            None
+        };
+        async move { shared.until(never).await }
+    }
+
     /// Gives the state to the page, and returns its id for the `build` option of `wasm()`.
     ///
     /// Return the id from your own `#[wasm_bindgen]` function. Outside a module that

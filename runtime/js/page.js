@@ -1,0 +1,222 @@
+// The page's half of the Rust feature `page`: it decides when the app's instance is entered, and
+// stops entering it after a panic. wasm-bindgen copies this file alone, so it imports nothing.
+
+/** @typedef {import("./register.js").Tool & { index: number, needsHandler: boolean }} Tool */
+/** @typedef {import("./register.js").Call} Call */
+
+/**
+ * One piece of work in Rust.
+ *
+ * @typedef {object} Task
+ * @property {number} owner The id of the Rust `Registration`.
+ * @property {number} job
+ * @property {(text: string) => void} resolve
+ * @property {(message: string) => void} reject
+ * @property {Call["onProgress"]} onProgress
+ * @property {boolean} [woken]
+ */
+
+/**
+ * A toolset that should be registered.
+ *
+ * @typedef {object} Offer
+ * @property {{ asks: boolean, exposedTo?: string[] }} settings
+ * @property {AbortController} controller
+ * @property {boolean} [refused]
+ */
+
+// `Job` in src/page/offer.rs.
+const LIST = 0;
+const CHECK = 1;
+const ASK = 2;
+const RUN = 3;
+
+/** @param {Tool} tool */
+function hasBody({ needsHandler, definition }) {
+  if (needsHandler) console.warn(`webmcp-tool did not register ${definition.name}: in a Rust frontend, give it a body.`);
+  return !needsHandler;
+}
+
+/**
+ * @param {typeof import("./register.js").register} register
+ * @param {(id: number, owner: number, job: number, tool: number, json: string) => void} start
+ * @param {(id: number) => void} poll
+ * @param {(id: number) => void} cancel
+ */
+export function connect(register, start, poll, cancel) {
+  /** @type {Map<number, Offer>} By owner. */
+  const offers = new Map();
+  /** @type {Map<number, Task>} */
+  const tasks = new Map();
+  /** @type {Set<{ id: number, step: () => void }>} */
+  const turns = new Set();
+  /** @type {MessagePort | undefined} */
+  let port;
+  /** @type {(() => void) | undefined} */
+  let answer;
+  let lastId = 0;
+  /** The task whose turn it is. */
+  let current = 0;
+  let entered = false;
+  /** What a call hears once the instance must not be entered. */
+  let closed = "";
+
+  /**
+   * Gives `step` a turn of the event loop, so that wasm is never on the stack already. Timers would
+   * be throttled in a background tab.
+   *
+   * @type {(id: number, step: () => void) => void}
+   */
+  function schedule(id, step) {
+    if (!port) {
+      const { port1, port2 } = new MessageChannel();
+      // Microtasks, in which the frameworks render, all run between two listeners.
+      port1.addEventListener("message", beginTurn);
+      port1.addEventListener("message", endTurn);
+      port1.start();
+      port = port2;
+    }
+    turns.add({ id, step });
+    port.postMessage(null);
+  }
+
+  function beginTurn() {
+    const [turn] = turns;
+    if (!turn) return;
+    turns.delete(turn);
+    current = turn.id;
+    entered = true;
+    try {
+      turn.step();
+    } catch (error) {
+      panicked(String(error));
+      console.error(error);
+    }
+    entered = false;
+  }
+
+  function endTurn() {
+    answer?.();
+    answer = undefined;
+    current = 0;
+  }
+
+  /** @type {(id: number, message: string) => void} */
+  function stop(id, message) {
+    const task = tasks.get(id);
+    if (!task) return;
+    tasks.delete(id);
+    task.reject(message);
+    schedule(id, () => cancel(id));
+  }
+
+  /** @type {(owner: number, job: number, tool: number, json: string, call: Call) => Promise<string>} */
+  const perform = (owner, job, tool, json, call) =>
+    new Promise((resolve, reject) => {
+      if (closed) return reject(closed);
+      const id = ++lastId;
+      tasks.set(id, { owner, job, resolve, reject, onProgress: call.onProgress });
+      call.stop = (reason) => stop(id, reason.message);
+      schedule(id, () => tasks.has(id) && start(id, owner, job, tool, json));
+    });
+
+  /** @type {(owner: number, listed: Tool[]) => import("./types.js").Hooks<any>["confirm"]} */
+  const confirmer = (owner, listed) => async ({ key, input }, { signal }) => {
+    /** @type {Call} */
+    const call = {};
+    signal.addEventListener("abort", () => call.stop?.(signal.reason));
+    const index = listed.find((tool) => tool.key === key)?.index ?? 0;
+    return (await perform(owner, ASK, index, JSON.stringify(input), call)) === "true";
+  };
+
+  /** @type {(owner: number, offer: Offer) => Promise<void>} */
+  async function publish(owner, offer) {
+    const { signal } = offer.controller;
+    offer.refused = false;
+    try {
+      /** @type {Tool[]} */
+      const tools = JSON.parse(await perform(owner, LIST, 0, "", {})).filter(hasBody);
+      for (const tool of tools) tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call);
+      const confirm = offer.settings.asks ? confirmer(owner, tools) : undefined;
+      await register(tools, { signal, confirm, exposedTo: offer.settings.exposedTo }).ready;
+    } catch (error) {
+      offer.refused = true;
+      if (!signal.aborted) console.error("webmcp-tool could not register a toolset:", error);
+    }
+  }
+
+  /** @param {number} owner */
+  function withdraw(owner) {
+    const offer = offers.get(owner);
+    if (!offer) return;
+    offers.delete(owner);
+    offer.controller.abort();
+    // A router may build the next page before it drops this one, whose names are free only now.
+    for (const [other, waiting] of offers) if (waiting.refused) publish(other, waiting);
+  }
+
+  /** @param {string} [message] Absent for a panic that was found only afterwards. */
+  function panicked(message) {
+    if (closed) return;
+    const culprit = entered && message !== undefined ? current : 0;
+    closed = `The call was interrupted because ${culprit ? "another call" : "the page"} panicked.`;
+    turns.clear();
+    for (const [id, task] of tasks) task.reject(id === culprit ? `The tool panicked: ${message}` : closed);
+    tasks.clear();
+    const withdrawn = [...offers.values()];
+    offers.clear();
+    // A host's listeners must not run inside the panic hook, and some hosts lose the answers of
+    // a tool that has been withdrawn.
+    schedule(0, () => withdrawn.forEach(({ controller }) => controller.abort()));
+  }
+
+  const isSupported = () => register([]).supported;
+
+  return {
+    isSupported,
+    panicked,
+    withdraw,
+
+    /** @type {(owner: number, settings: string) => void} */
+    offer(owner, settings) {
+      withdraw(owner);
+      if (closed || !isSupported()) return;
+      const offer = { settings: JSON.parse(settings), controller: new AbortController() };
+      offers.set(owner, offer);
+      publish(owner, offer);
+    },
+
+    /** @type {(owner: number, sparesRunning: boolean, message: string) => void} */
+    stopCalls(owner, sparesRunning, message) {
+      for (const [id, task] of tasks) {
+        // If it is this call's turn, it has removed its own component.
+        const spared = task.job === RUN && (sparesRunning || id === current);
+        if (task.owner === owner && !spared) stop(id, message);
+      }
+    },
+
+    /** @param {number} id */
+    wake(id) {
+      const task = tasks.get(id);
+      if (!task || task.woken) return;
+      task.woken = true;
+      schedule(id, () => {
+        task.woken = false;
+        if (tasks.has(id)) poll(id);
+      });
+    },
+
+    /** @type {(id: number, json: string) => void} */
+    progress(id, json) {
+      const listener = tasks.get(id)?.onProgress;
+      if (listener) queueMicrotask(() => listener(JSON.parse(json)));
+    },
+
+    /** @type {(id: number, ok: boolean, text: string) => void} */
+    settle(id, ok, text) {
+      const task = tasks.get(id);
+      tasks.delete(id);
+      answer = () => (ok ? task?.resolve(text) : task?.reject(text));
+    },
+  };
+}
