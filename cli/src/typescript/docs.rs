@@ -51,7 +51,7 @@ fn is_noise(schema: &Value, tag: &str, value: &Value) -> bool {
     match tag {
         "format" => schema["type"] != "string",
         "minimum" | "maximum" => schema["type"] == "integer" && is_width_limit(tag, value),
-        "minItems" | "maxItems" => schema["minItems"] == schema["maxItems"],
+        "minItems" | "maxItems" => schema["maxItems"] == schema["minItems"].as_u64().unwrap_or(0),
         "default" => value.is_null(),
         _ => false,
     }

@@ -12,6 +12,8 @@ mod print;
 mod read;
 mod spec;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod text;
 pub mod ts_rs;
 

@@ -105,6 +105,10 @@ fn qualify(
         alike.entry(label).or_default().push(id);
     }
     for (label, ids) in alike {
+        let label = match label.strip_prefix("Of") {
+            Some(argument) if qualifiers_left < MOST_QUALIFIERS => format!("And{argument}"),
+            _ => label,
+        };
         qualify(aliases, &ids, &format!("{name}{label}"), qualifiers_left - 1, qualified);
     }
 }
