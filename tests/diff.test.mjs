@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { before, test } from "node:test";
 import { project } from "./support/project.mjs";
 
-const tool = (name, parameters, output, options = "") =>
+const declare = (name, parameters, output, options = "") =>
   `/// A tool.\n#[webmcp_tool(${options})] pub fn ${name}(${parameters}) -> ${output} { unimplemented!() }`;
 const item = (text) => `#[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)] ${text}`;
-const takes = (parameters) => (name) => tool(name, parameters, "()");
-const gives = (output) => (name) => tool(name, "", output);
-const marked = (options) => (name) => tool(name, "", "()", options);
-const takesType = (text) => (name) => item(text) + tool(name, "a: T", "()");
-const givesType = (text) => (name) => item(text) + tool(name, "", "T");
+const takes = (parameters) => (name) => declare(name, parameters, "()");
+const gives = (output) => (name) => declare(name, "", output);
+const marked = (options) => (name) => declare(name, "", "()", options);
+const takesType = (text) => (name) => item(text) + declare(name, "a: T", "()");
+const givesType = (text) => (name) => item(text) + declare(name, "", "T");
 
 /** Each tool before and after, and what that breaks. */
 const cases = {
@@ -74,7 +74,7 @@ test("each breaking change is found, and each compatible one is listed and passe
   const { breaking, changes } = JSON.parse(stdout);
   const expected = Object.entries(cases).flatMap(([name, [, , ...broken]]) => broken.map((it) => `${name}: ${it}`));
   const found = changes.filter((change) => change.breaking).map(({ tool, message }) => `${tool}: ${message}`);
-  assert.deepEqual(found.sort(), expected.sort());
+  assert.deepEqual(found.toSorted(), expected.toSorted());
   assert.deepEqual(new Set(changes.map(({ tool }) => tool)), new Set(Object.keys(cases)));
   assert.deepEqual([status, breaking], [1, expected.length]);
 });

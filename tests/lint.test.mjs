@@ -6,13 +6,13 @@ import { root, webmcp } from "./support/cli.mjs";
 import { project } from "./support/project.mjs";
 
 const cwd = join(root, "tests/fixtures/lint");
-const lint = (...args) => webmcp(["lint", ...args], { cwd, allowFailure: true });
+const lintFixture = (...args) => webmcp(["lint", ...args], { cwd, allowFailure: true });
 const summary = (stdout) => JSON.parse(stdout).findings.map(({ level, lint, tool }) => `${level} ${lint} ${tool}`);
 
 test("each lint that the manual lists finds its own tool, once, and no other", async () => {
   const manual = readFileSync(join(root, "docs/lint.md"), "utf8");
   const listed = [...manual.matchAll(/^\| `(\w+)` \| (?:warn|off) /gm)].map(([, name]) => name);
-  const { status, stdout } = await lint("--json", "--warn", "union_argument,map-argument");
+  const { status, stdout } = await lintFixture("--json", "--warn", "union_argument,map-argument");
   assert.equal(status, 0);
   // Two other constructs are advertised with a union in them, so those tools are found twice.
   const isExtra = ({ lint, tool }) => ["any_value", "mixed_tuple"].includes(tool) && lint !== tool;
@@ -29,7 +29,7 @@ test("each lint that the manual lists finds its own tool, once, and no other", a
 });
 
 test("warnings pass, and fail once denied", async () => {
-  const plain = await lint();
+  const plain = await lintFixture();
   assert.equal(plain.status, 0);
   assert.match(
     plain.stdout,
@@ -37,13 +37,13 @@ test("warnings pass, and fail once denied", async () => {
   );
   assert.doesNotMatch(plain.stdout, /union_argument|map_argument/);
 
-  const denied = await lint("--deny", "warnings", "--allow", "long_name");
+  const denied = await lintFixture("--deny", "warnings", "--allow", "long_name");
   assert.equal(denied.status, 1);
   assert.match(denied.stderr, /lint found 12 errors and 0 warnings/);
 });
 
 test("a misspelt lint in a flag is an error", async () => {
-  const { status, stderr } = await lint("--allow", "long_descripton");
+  const { status, stderr } = await lintFixture("--allow", "long_descripton");
   assert.equal(status, 1);
   assert.match(stderr, /no lint named `long_descripton`[^]*did you mean `long_description`/);
 });

@@ -7,6 +7,8 @@ mod inclusion;
 mod objects;
 mod scalars;
 #[cfg(test)]
+mod soundness;
+#[cfg(test)]
 mod tests;
 
 use std::io::Write;
