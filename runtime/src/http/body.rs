@@ -31,7 +31,7 @@ impl RequestBody {
         if self.announced > limit as u64 {
             return Err(too_large());
         }
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(self.announced as usize);
         while let Some(unread) = &mut self.unread {
             match unread.next().await {
                 None => self.unread = None,

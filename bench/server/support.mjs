@@ -1,0 +1,67 @@
+// Builds the benchmark's servers and talks to them with as little client as possible.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { request as httpRequest } from "node:http";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { exe, root, run } from "../../tests/support/cli.mjs";
+import { headersFor, request } from "../../tests/support/mcp.mjs";
+
+/** Resolves to the paths of `{ ours, rmcp }`, both in cargo's default release profile. */
+export async function build() {
+  const cwd = join(root, "bench/server");
+  await run("cargo", ["build", "--quiet", "--release", "--target-dir", "target"], { cwd });
+  const binary = (name) => join(cwd, "target/release", name + exe);
+  return { ours: binary("ours"), rmcp: binary("rmcp") };
+}
+
+export const call = (id, name, input) => request(id, "tools/call", { name, arguments: input });
+
+/** Starts a stdio server. `send` takes one line and resolves to the next. */
+export function openStdio(command, args = []) {
+  const child = spawn(command, args, { stdio: "pipe" });
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const [stderr, closed] = [text(child.stderr), once(child, "close")];
+  return {
+    pid: child.pid,
+    async send(line) {
+      child.stdin.write(`${line}\n`);
+      const { value, done } = await lines.next();
+      if (done) throw new Error(`${command} ended: ${await stderr}`);
+      return value;
+    },
+    /** Resolves to what it wrote to stderr. */
+    async close() {
+      child.stdin.end();
+      await closed;
+      return stderr;
+    },
+  };
+}
+
+export const mcpHeaders = (name) => headersFor(call(0, name));
+export const pageHeaders = (name) => ({ "Content-Type": "application/json", "Webmcp-Tool": name });
+
+/** Resolves to the body of a 200. */
+export async function post(url, headers, body, agent) {
+  const signal = AbortSignal.timeout(60_000);
+  const [response] = await once(httpRequest(url, { method: "POST", headers, agent, signal }).end(body), "response");
+  const answer = await text(response);
+  if (response.statusCode !== 200) throw new Error(`${response.statusCode}: ${answer}`);
+  return answer;
+}
+
+/** A process's resident memory in bytes, now and at its peak, as Linux reports it. */
+export function memory(pid) {
+  const status = readFileSync(`/proc/${pid}/status`, "utf8");
+  const bytes = (field) => 1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)[1]);
+  return { now: bytes("VmRSS"), peak: bytes("VmHWM") };
+}
+
+/** The milliseconds of CPU that a process's living threads have used. Other work on the machine barely moves it. */
+export function cpuTime(pid) {
+  const nanoseconds = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"));
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
+}
