@@ -192,18 +192,12 @@ impl<'a> Compiler<'a> {
     }
 }
 
+/// A member of a flattened `Option` also needs itself, which has the decoder watch for lost errors.
 fn needs(object: &Value, name: &str) -> Vec<u32> {
-    let dependencies = &object["dependentRequired"];
-    let lists = |needed: &Value, name: &str| walk::list(needed).iter().any(|found| found == name);
-    if dependencies.is_null() {
-        return Vec::new();
-    }
-    let is_needed = walk::entries(dependencies).any(|(_, needed)| lists(needed, name));
-    let names = (0..).zip(walk::entries(&object["properties"]));
-    names
-        .filter(|(_, (other, _))| lists(&dependencies[name], other) || is_needed && *other == name)
-        .map(|(position, _)| position)
-        .collect()
+    let needed = walk::list(&object["dependentRequired"][name]).iter().filter_map(Value::as_str);
+    let own = walk::lists(&object[walk::IN_OPTION], name).then_some(name);
+    let position = |name| walk::entries(&object["properties"]).position(|(key, _)| key == name);
+    needed.chain(own).filter_map(position).map(|position| position as u32).collect()
 }
 
 fn number(schema: &Value) -> NumberRule {

@@ -10,6 +10,8 @@ pub const KEEP_NULL: &str = "x-keep-null";
 pub const MCP_HEADER: &str = "x-mcp-header";
 pub const ANNOTATIONS: [&str; 7] =
     ["title", "description", "default", "deprecated", "examples", KEEP_NULL, MCP_HEADER];
+/// Lists an object's properties that are in a flattened `Option`, where serde drops their errors.
+pub const IN_OPTION: &str = "x-in-flattened-option";
 pub const UNIONS: [&str; 2] = ["oneOf", "anyOf"];
 const DEFINITIONS: &str = "#/$defs/";
 
@@ -177,7 +179,11 @@ pub fn is_map(schema: &Keywords) -> bool {
 }
 
 pub fn is_required(object: &Value, name: &str) -> bool {
-    list(&object["required"]).iter().any(|required| required == name)
+    lists(&object["required"], name)
+}
+
+pub fn lists(names: &Value, name: &str) -> bool {
+    list(names).iter().any(|listed| listed == name)
 }
 
 /// The items of an array, or none.

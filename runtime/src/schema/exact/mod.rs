@@ -36,8 +36,12 @@ pub fn exact(raw: &Value, view: View) -> Result<Value, Vec<Problem>> {
     walk::rewrite(&mut schema, |node| numbers::state_bounds(node, view));
     walk::rewrite(&mut schema, types::settle_enum);
     walk::rewrite(&mut schema, objects::declare_required);
+    references::inline_empty_types(&mut schema);
     walk::rewrite(&mut schema, unions::simplify);
     walk::rewrite(&mut schema, objects::close_variants);
+    if view == View::Input {
+        walk::rewrite(&mut schema, objects::mark_optional_variants);
+    }
     references::prune(&mut schema);
     Ok(schema)
 }

@@ -47,3 +47,25 @@ fn only_key(object: &Value) -> Option<&str> {
     let alone = walk::entries(&object["properties"]).count() == 1;
     key.as_str().filter(|_| alone && !object.as_object().is_some_and(walk::is_map))
 }
+
+/// A flattened `Option` of an enum has become its variants and then the object without them.
+/// serde falls back on that object when a variant fails, and the variant's keys are lost.
+pub fn mark_optional_variants(schema: &mut Keywords) {
+    let Some(Value::Array(branches)) = schema.get_mut("anyOf") else { return };
+    let [variants, without] = branches.as_mut_slice() else { return };
+    if without["type"] != "object" || without.as_object().is_some_and(walk::is_map) {
+        return;
+    }
+    let variants = match variants["oneOf"].is_array() {
+        true => variants["oneOf"].as_array_mut().into_iter().flatten().collect(),
+        false => vec![variants],
+    };
+    for variant in variants {
+        let is_shared = |(name, schema): (&String, &Value)| variant["properties"][name] == *schema;
+        let names = walk::entries(&variant["properties"]).map(|(name, _)| name.as_str());
+        let own: Vec<_> = names.filter(|name| without["properties"].get(name).is_none()).collect();
+        if !own.is_empty() && walk::entries(&without["properties"]).all(is_shared) {
+            variant[walk::IN_OPTION] = own.into();
+        }
+    }
+}

@@ -62,6 +62,17 @@ fn unescape(reference: &str) -> String {
     String::from_utf8_lossy(&bytes).replace("~1", "/").replace("~0", "~")
 }
 
+/// Lets a union drop an enum with no variants, so that an `Option` of one is plain null.
+pub fn inline_empty_types(root: &mut Value) {
+    let empty = walk::entries(&root["$defs"]).filter(|(_, schema)| walk::is_never(schema));
+    let empty: BTreeSet<_> = empty.map(|(name, _)| name.clone()).collect();
+    walk::rewrite(root, |schema| {
+        if walk::target(schema).is_some_and(|name| empty.contains(name)) {
+            walk::replace(schema, walk::into_keywords(walk::never()));
+        }
+    });
+}
+
 /// Drops the definitions that nothing refers to.
 pub fn prune(root: &mut Value) {
     let mut definitions = walk::take_definitions(root);

@@ -16,10 +16,10 @@ pub fn portable(mut schema: Value, view: View) -> Value {
     if view == View::Input {
         walk::rewrite(&mut schema, unions::hide_optional_nulls);
     }
+    walk::rewrite(&mut schema, shapes::give_items);
     inline::references(&mut schema);
     walk::rewrite(&mut schema, shapes::spell_out_any);
     walk::rewrite(&mut schema, unions::flatten);
-    walk::rewrite(&mut schema, shapes::give_items);
     walk::rewrite(&mut schema, |node| shapes::settle_format(node, view));
     walk::rewrite(&mut schema, |node| shapes::trim_annotations(node, view));
     if schema.get("properties").is_none() {
@@ -31,24 +31,11 @@ pub fn portable(mut schema: Value, view: View) -> Value {
 
 /// Reads well, and does not depend on the order in which the transforms ran.
 pub fn order_keywords(schema: &mut walk::Keywords) {
-    const FIRST: [&str; 13] = [
-        "$ref",
-        "type",
-        "title",
-        "description",
-        "enum",
-        "properties",
-        "required",
-        "prefixItems",
-        "items",
-        "minimum",
-        "minLength",
-        "minItems",
-        "anyOf",
-    ];
+    const FIRST: &str = "$ref type title description enum properties required prefixItems items \
+                         minimum maximum minLength maxLength minItems maxItems anyOf";
     let mut keywords: Vec<_> = std::mem::take(schema).into_iter().collect();
     keywords.sort_by_cached_key(|(keyword, _)| {
-        let rank = FIRST.iter().position(|first| first == keyword).unwrap_or(FIRST.len());
+        let rank = FIRST.split(' ').position(|first| first == keyword).unwrap_or(usize::MAX);
         (keyword == "$defs", rank, keyword.clone())
     });
     schema.extend(keywords);

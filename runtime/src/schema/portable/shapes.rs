@@ -39,9 +39,7 @@ pub fn give_items(schema: &mut Keywords) {
             walk::take_annotations(&mut item);
             Value::Object(item)
         });
-        let mut items = walk::into_keywords(json!({ "anyOf": bare.collect::<Value>() }));
-        super::unions::flatten(&mut items);
-        schema.insert("items".into(), items.into());
+        schema.insert("items".into(), json!({ "anyOf": bare.collect::<Value>() }));
     }
 }
 
@@ -63,7 +61,7 @@ pub fn settle_format(schema: &mut Keywords, view: View) {
 /// Drops what says nothing to a client, or would mislead it.
 pub fn trim_annotations(schema: &mut Keywords, view: View) {
     schema.retain(|keyword, value| match keyword.as_str() {
-        walk::KEEP_NULL => false,
+        walk::KEEP_NULL | walk::IN_OPTION => false,
         "default" => view == View::Input && !value.is_null() && is_safe(value),
         "required" => !walk::list(value).is_empty(),
         _ => true,

@@ -9,7 +9,7 @@ pub fn hide_optional_nulls(schema: &mut Keywords) {
     let required = schema.get("required").cloned().unwrap_or_default();
     let Some(Value::Object(properties)) = schema.get_mut("properties") else { return };
     for (name, property) in properties {
-        let is_required = walk::list(&required).iter().any(|required| required == name);
+        let is_required = walk::lists(&required, name);
         let null_matters = property[walk::KEEP_NULL] == true || !property["default"].is_null();
         if !is_required
             && !null_matters

@@ -25,8 +25,10 @@ pub fn disagreements(definition: &Definition, probe: Probe) -> Vec<Problem> {
         inquiry.check_optional_fields(site);
     }
     inquiry.problems.reverse();
-    for site in &sites {
-        inquiry.report_the_unexplained(site);
+    for anywhere in [false, true] {
+        for site in &sites {
+            inquiry.report_the_unexplained(site, anywhere);
+        }
     }
     inquiry.problems
 }
@@ -116,12 +118,14 @@ impl Inquiry<'_> {
         }
     }
 
-    /// Sites come outermost first, so a refusal is reported where it first appears.
-    fn report_the_unexplained(&mut self, site: &Site) -> Option<()> {
+    /// Sites come outermost first, so a refusal is reported where it first appears, and if
+    /// possible no further out than serde puts it.
+    fn report_the_unexplained(&mut self, site: &Site, anywhere: bool) -> Option<()> {
         let sample = self.explorer.sample(site)?;
         let Verdict { refusal, dropped } = self.explorer.ask(site, &sample)?;
         let refusal =
             refusal.filter(|new| !self.explained.iter().any(|it| refusals::are_alike(it, new)))?;
+        (anywhere || site.is_within(&refusal.path)).then_some(())?;
         let reasons = if refusals::matched_no_variant(&refusal) { &dropped[..] } else { &[] };
         if reasons.iter().chain([&refusal]).any(refusals::is_validation) {
             return None;

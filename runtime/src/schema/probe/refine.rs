@@ -14,7 +14,7 @@ pub fn refine(input: Value, probe: Probe) -> Value {
     let has_more_to_learn = |site: &Site| {
         let schema = input.pointer(&site.pointer).unwrap_or(&Value::Null);
         let is_plain_root = site.is_root() && schema.get("additionalProperties").is_none();
-        schema["type"] == "object" && (!is_plain_root || !suspects(schema).is_empty())
+        schema["type"] == "object" && (!is_plain_root || optional(schema).next().is_some())
     };
     // Innermost first, since listing a map's keys moves the schema of its values.
     let objects: Vec<_> = sites.iter().rev().filter(|site| has_more_to_learn(site)).collect();
@@ -66,20 +66,41 @@ impl Explorer<'_> {
         let members = self.required_members(site);
         let fields: Vec<_> = optional(self.at(site)).map(|(name, _)| name.clone()).collect();
         let mut needs = Map::new();
+        let mut grouped = walk::into_list(self.at(site)[walk::IN_OPTION].clone());
         for field in &fields {
             let others = members.iter().filter(|member| member.name != *field);
             let needed: Vec<_> = others
                 .filter(|member| self.share_a_group(site, field, member, &members))
                 .map(|member| member.name.as_str())
                 .collect();
+            let is_required = members.iter().any(|member| member.name == *field);
+            if is_required || !needed.is_empty() || self.drops_errors(site, field) == Some(true) {
+                walk::extend_distinct(&mut grouped, [field.as_str().into()]);
+            }
             if !needed.is_empty() {
                 needs.insert(field.clone(), needed.into());
             }
+        }
+        if !grouped.is_empty() {
+            self.set(site, walk::IN_OPTION, grouped.into());
         }
         if !needs.is_empty() {
             needs.extend(walk::into_keywords(self.at(site)["dependentRequired"].clone()));
             self.set(site, "dependentRequired", needs.into());
         }
+    }
+
+    /// Finds the fields of a group that requires none: serde takes a wrong type for one of them.
+    fn drops_errors(&mut self, site: &Site, field: &str) -> Option<bool> {
+        let sample = self.sample(site).filter(|_| !site.untagged)?;
+        let bad = self.ask(site, &with(&sample, field, self.ill_typed(site, field)?))?;
+        if bad.refusal.is_some() {
+            return Some(false);
+        }
+        // A field that is lenient by its own choice drops errors for good values too, or none.
+        let good = self.ask(site, &with(&sample, field, self.sample_field(site, field)?))?;
+        let absent = self.ask(site, &sample)?;
+        Some(wrong_types(&bad) == wrong_types(&absent) + 1 && good.dropped.len() == absent.dropped.len())
     }
 
     /// serde misses one field of each group at a time. Supplying it reveals the next.

@@ -171,7 +171,7 @@ impl<'a> Finder<'a> {
     fn visit_object(&mut self, schema: &'a Value, site: &Site) {
         for (name, property) in walk::entries(&schema["properties"]) {
             let mut inner = site.inside(&["properties", name], Place::Field(name.clone()));
-            inner.grouped |= schema["dependentRequired"].get(name).is_some();
+            inner.grouped |= walk::lists(&schema[walk::IN_OPTION], name);
             self.visit(property, inner);
         }
         for (source, value) in walk::entries(&schema["patternProperties"]) {
