@@ -6,7 +6,7 @@ use std::sync::{RwLockReadGuard, RwLockWriteGuard};
 use serde::de::DeserializeOwned;
 
 use crate::check::{check_input, check_output, push_fault};
-use crate::description::{Refusal, RefusalKind};
+use crate::description::Refusal;
 use crate::json::{DecodeError, Decoder, Document, OWN_DEPTH, ParseError, record_refusals};
 use crate::plan::{Plan, ToolPlan};
 use crate::state::{Borrow, StateHeld};
@@ -60,9 +60,7 @@ impl Callable {
             return Ok(document);
         }
         let (document, refusal, mut dropped) = rehearsal(self.tool, document);
-        // A missing field is how serde learns that a flattened `Option` was left out.
-        dropped
-            .retain(|it| passed.watch_flattened_options && it.kind() != RefusalKind::MissingField);
+        dropped.retain(|it| passed.watch_flattened_options && it.is_about_content());
         match refusal.or_else(|| dropped.pop()) {
             Some(error) => Err(refused(&error.locate(&document))),
             None => Ok(document),

@@ -44,7 +44,7 @@ pub(crate) fn check_input(
     if checker.trials.would_stall_serde(checker.document.token_count()) {
         return Err(union::TOO_AMBIGUOUS.to_owned());
     }
-    Ok(Passed { watch_flattened_options: checker.saw_group && !checker.trials.were_needed() })
+    Ok(Passed { watch_flattened_options: checker.saw_group && !checker.trials.may_drop_errors() })
 }
 
 pub(crate) fn check_output(plan: &Plan, document: &mut Document<'_>) -> Result<(), String> {

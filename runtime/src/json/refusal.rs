@@ -76,8 +76,16 @@ impl DecodeError {
         self
     }
 
-    pub(crate) fn kind(&self) -> RefusalKind {
-        self.0.kind
+    /// Whether a value of the right shape was refused. serde also raises errors on its way past
+    /// an absent flattened `Option`, or past the untagged variants of another shape.
+    pub(crate) fn is_about_content(&self) -> bool {
+        let on_the_way: &[&str] = match self.0.kind {
+            RefusalKind::Custom => &["no variant of enum", "did not match any variant"],
+            RefusalKind::InvalidValue => &["map with a single key"],
+            RefusalKind::InvalidLength => &[" element"],
+            _ => return false,
+        };
+        !on_the_way.iter().any(|words| self.0.message.contains(words))
     }
 
     pub(crate) fn locate(self, document: &Document<'_>) -> Refusal {

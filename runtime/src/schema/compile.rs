@@ -122,16 +122,18 @@ impl<'a> Compiler<'a> {
     }
 
     fn string(&mut self, schema: &Value) -> StringRule {
+        let mut length = count(schema, "minLength", "maxLength");
         let mut patterns = Vec::new();
         if let Some(format) = schema["format"].as_str().and_then(formats::named)
             && self.view == View::Input
         {
             patterns.extend(self.pattern(&format.pattern, format.wording()));
+            length.max = length.max.into_iter().chain(format.max_length).min();
         }
         if let Some(source) = schema["pattern"].as_str() {
             patterns.extend(self.written_pattern(source));
         }
-        StringRule { length: count(schema, "minLength", "maxLength"), patterns }
+        StringRule { length, patterns }
     }
 
     fn written_pattern(&mut self, source: &str) -> Option<PatternId> {

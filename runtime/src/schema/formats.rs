@@ -6,6 +6,7 @@ pub struct Format {
     pub example: &'static str,
     /// An ECMAScript pattern.
     pub pattern: String,
+    pub max_length: Option<u32>,
     /// Whether clients know the name and mean the same by it. If not, they are shown the pattern.
     pub advertised: bool,
 }
@@ -75,7 +76,8 @@ pub fn named(name: &str) -> Option<Format> {
     // Browsers and the url crate write characters, such as `|`, that validators refuse in a `uri`.
     let advertised =
         !matches!(name, "partial-time" | "partial-date-time" | "zoned-date-time" | "ip" | "uri");
-    Some(Format { noun, example, pattern: format!("^{pattern}$"), advertised })
+    let max_length = (name == "hostname").then_some(253);
+    Some(Format { noun, example, pattern: format!("^{pattern}$"), max_length, advertised })
 }
 
 fn duration() -> String {

@@ -15,6 +15,8 @@ mod pattern;
 mod portable;
 mod probe;
 mod strict;
+#[cfg(test)]
+mod tests;
 mod tool;
 mod walk;
 

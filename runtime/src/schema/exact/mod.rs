@@ -14,6 +14,8 @@ mod merge;
 mod numbers;
 mod objects;
 mod references;
+#[cfg(test)]
+mod tests;
 mod types;
 mod unions;
 

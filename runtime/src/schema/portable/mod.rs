@@ -5,6 +5,8 @@
 
 mod inline;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod unions;
 
 use serde_json::{Value, json};

@@ -160,7 +160,10 @@ fn known_fix(refusal: &Refusal, site: &Site) -> Option<&'static str> {
     } else if is_wrong_type && site.is_entry() {
         "give the map `String` or `webmcp_tool::AsString` keys, or take a list of pairs; JSON keys \
          are strings, and serde parses no number from one inside a tagged, untagged or flattened value"
-    } else if is_wrong_type && site.buffered {
+    } else if refusal.kind == RefusalKind::MissingField {
+        "give the field the same name for serde and for schemars, or add `#[serde(default)]` if \
+         the schema leaves it out on purpose"
+    } else if is_wrong_type && site.buffered && !site.untagged {
         "an internally tagged variant must hold a struct or named fields, as in `Text { text: \
          String }`; for `deserialize_with`, name the type that it reads with `#[schemars(with = \"..\")]`"
     } else {

@@ -58,13 +58,17 @@ impl<'a> Explorer<'a> {
         Some((self.probe)(&arguments.to_string()))
     }
 
-    /// Whether serde got past `value`, even if it then refused something else.
+    /// Whether no other value is worth trying. A refusal of its shape is left to be reported.
     fn passes(&mut self, site: &Site, value: &Value) -> bool {
-        self.ask(site, value).is_none_or(|verdict| match &verdict.refusal {
-            Some(refusal) => !site.is_within(&refusal.path),
+        let Some(Verdict { refusal, dropped }) = self.ask(site, value) else { return true };
+        let dropped_validation = dropped.iter().any(refusals::is_validation);
+        match refusal {
             // A flattened `Option` drops the refusal.
-            None => site.untagged || !verdict.dropped.iter().any(refusals::is_validation),
-        })
+            None => site.untagged || !dropped_validation,
+            Some(refusal) if !site.is_within(&refusal.path) => true,
+            Some(_) if samples::allows_anything(self.at(site)) => false,
+            Some(refusal) => !dropped_validation && !refusals::is_validation(&refusal),
+        }
     }
 
     fn find_value(&mut self, site: &Site) {

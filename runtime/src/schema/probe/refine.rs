@@ -97,10 +97,13 @@ impl Explorer<'_> {
         if bad.refusal.is_some() {
             return Some(false);
         }
-        // A field that is lenient by its own choice drops errors for good values too, or none.
+        // A field that tries several types in turn drops errors for a good value too.
         let good = self.ask(site, &with(&sample, field, self.sample_field(site, field)?))?;
         let absent = self.ask(site, &sample)?;
-        Some(wrong_types(&bad) == wrong_types(&absent) + 1 && good.dropped.len() == absent.dropped.len())
+        Some(
+            wrong_types(&bad) == wrong_types(&absent) + 1
+                && wrong_types(&good) == wrong_types(&absent),
+        )
     }
 
     /// serde misses one field of each group at a time. Supplying it reveals the next.
