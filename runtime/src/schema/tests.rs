@@ -5,7 +5,7 @@ use crate::description::Hints;
 use crate::plan::Node;
 
 fn defined(tool: &ToolDescription, input: Value, output: Value) -> Checked<Definition> {
-    let schemas = Schemas { input, output, untrusted: true };
+    let schemas = Schemas { input, output, untrusted: true, counterparts: Default::default() };
     define(tool, &schemas, &mut |_| Verdict::default())
 }
 

@@ -1,1 +1,17 @@
+//! Holds the schemas and the checker to serde, and to the `jsonschema` crate.
+//!
+//! `WEBMCP_FUZZ_SECONDS=600 cargo test -p agreement fuzz` runs the fuzzer for longer, from the seed
+//! in `WEBMCP_FUZZ_SEED`.
 
+#![cfg(test)]
+
+mod checker;
+mod disagreements;
+mod flattened_options;
+mod fuzz;
+mod generate;
+mod limits;
+mod patterns;
+mod properties;
+mod shapes;
+mod support;

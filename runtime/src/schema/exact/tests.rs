@@ -158,17 +158,11 @@ fn flattened_unions_multiply_only_so_far() {
 
 #[test]
 fn unions_lose_needless_nesting() {
-    let (null, text) = (json!({ "type": "null" }), json!({ "type": "string" }));
-    assert_rewrites(
-        unions::simplify,
-        [
-            (
-                json!({ "anyOf": [{ "anyOf": [text, null] }, null] }),
-                json!({ "anyOf": [text, null] }),
-            ),
-            (json!({ "anyOf": [{ "not": {} }, null] }), null.clone()),
-        ],
-    );
+    let [none, text] = ["null", "string"].map(|name| json!({ "type": name }));
+    let nested = json!({ "anyOf": [{ "anyOf": [text, none] }, none] });
+    let flat = json!({ "anyOf": [text, none] });
+    let impossible = json!({ "anyOf": [{ "not": {} }, none] });
+    assert_rewrites(unions::simplify, [(nested, flat), (impossible, none)]);
 }
 
 #[test]

@@ -60,9 +60,9 @@ fn unit_variants_become_one_enum_with_their_docs() {
     let gathered = json!({
         "type": "string", "enum": ["a", "b", "c", "d"], "description": "How loud.\nc: Quiet.\nd: Loud.",
     });
-    let [null, flag, text] = ["null", "boolean", "string"].map(|name| json!({ "type": name }));
-    let nested = json!({ "anyOf": [{ "oneOf": [flag, text] }, null] });
-    let flat = json!({ "anyOf": [flag, text, null] });
+    let [flag, text] = ["boolean", "string"].map(|name| json!({ "type": name }));
+    let nested = json!({ "anyOf": [{ "oneOf": [flag, text] }, { "type": "null" }] });
+    let flat = json!({ "anyOf": [flag, text, { "type": "null" }] });
     assert_rewrites(unions::flatten, [(level, gathered), (nested, flat)]);
 }
 

@@ -1,13 +1,17 @@
 //! Lists the places in an input where a value can stand, with a way to reach each.
 //!
-//! A named type is entered at most twice, so their number is linear in the schema.
+//! A named type is entered only so many times, so their number is linear in the schema.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
 use super::samples;
 use crate::schema::{pattern, walk};
+
+/// Integer keys fail only where serde buffers, and a schema does not show a flattened struct. So
+/// in a schema that has such keys, a type is tried at this many of its uses.
+const USES_TRIED_WITH_KEYS: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct Site {
@@ -39,7 +43,10 @@ enum Place {
 
 /// Outermost first.
 pub fn all(root: &Value) -> Vec<Site> {
-    let mut finder = Finder { root, entered: BTreeSet::new(), sites: Vec::new() };
+    let mut has_keys = false;
+    walk::rewrite(&mut root.clone(), |it| has_keys |= it.contains_key("patternProperties"));
+    let uses_tried = if has_keys { USES_TRIED_WITH_KEYS } else { 1 };
+    let mut finder = Finder { root, uses_tried, entered: BTreeMap::new(), sites: Vec::new() };
     finder.visit(root, Site::default());
     finder.sites
 }
@@ -72,6 +79,12 @@ impl Site {
                 }
             }
         })
+    }
+
+    fn is_inside_itself(&self) -> bool {
+        let mut rests =
+            self.route.iter().filter_map(|(outer, _)| outer.strip_prefix(&self.pointer));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
     fn inside(&self, steps: &[&str], place: Place) -> Self {
@@ -119,7 +132,9 @@ fn among_fields(root: &Value, schema: &Value, name: &str, value: Value) -> Optio
 
 struct Finder<'a> {
     root: &'a Value,
-    entered: BTreeSet<(&'a str, bool)>,
+    uses_tried: usize,
+    /// How often each definition has been met, buffered and not.
+    entered: BTreeMap<(&'a str, bool), usize>,
     sites: Vec<Site>,
 }
 
@@ -130,8 +145,10 @@ impl<'a> Finder<'a> {
             site.hints.extend(walk::list(&schema["examples"]).iter().cloned());
             site.hints.extend(schema.get("default").cloned());
             let Some(name) = schema.as_object().and_then(walk::target) else { break };
-            is_new = self.entered.insert((name, site.buffered));
             site.pointer = format!("/$defs/{name}");
+            let times = self.entered.entry((name, site.buffered)).or_default();
+            is_new = *times == 0 || *times < self.uses_tried && !site.is_inside_itself();
+            *times += usize::from(is_new);
             schema = &self.root["$defs"][name];
         }
         match walk::union(schema) {
