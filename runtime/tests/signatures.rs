@@ -173,7 +173,10 @@ constant_tool!(
     measure(text: &str) as "measure.text"
 );
 
-/// Tells null from absence.
+/**
+ * Tells null
+ * from absence.
+ */
 #[webmcp_tool]
 fn patch(note: Option<Option<String>>) -> String {
     format!("{note:?}")
@@ -202,6 +205,7 @@ fn unusual_signatures_work() {
     assert_eq!(definition::<Odd>("move")["description"], "Moves up to 3 steps.");
     assert_eq!(definition::<Odd>("move")["annotations"]["openWorldHint"], false);
     assert_eq!(call(&odd, "measure.text", r#"{"text":"abc"}"#), "3");
+    assert_eq!(definition::<Odd>("patch")["description"], "Tells null\nfrom absence.");
     assert_eq!(call(&odd, "patch", "{}"), r#""None""#);
     assert_eq!(call(&odd, "patch", r#"{"note":null}"#), r#""Some(None)""#);
     assert_eq!(call(&odd, "span", r#"{"from":1,"to":2}"#), "null");

@@ -45,11 +45,13 @@ pub(super) fn definition(tool: &Tool) -> TokenStream {
         None => tool.function.body.is_some().to_token_stream(),
     };
     let run = run(tool, arguments.is_some());
+    let free =
+        (!tool.is_associated() && tool.function.body.is_some()).then(|| quote!(.called_as_free()));
     let value = quote! {
         use __webmcp::{FutureIsLocal as _, FutureIsSend as _, ReturnsValue as _};
         #arguments
         #assertions
-        __webmcp::Tool::new(#name, &const { #facts }, #can_be_served, #run)
+        __webmcp::Tool::new(#name, &const { #facts }, #can_be_served, #run) #free
     };
     constant(tool, tool.state(), tool.provided(), &value)
 }

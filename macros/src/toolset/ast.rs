@@ -132,6 +132,13 @@ impl Entry {
         self.path.qself.is_none() && segments.len() == 2 && segments[0].ident == "Self"
     }
 
+    /// Judged by the convention that types start with a capital and modules do not.
+    pub(super) fn is_in_a_type(&self) -> bool {
+        let parent = self.path.path.segments.iter().nth_back(1);
+        self.path.qself.is_some()
+            || parent.is_some_and(|it| it.ident.to_string().starts_with(char::is_uppercase))
+    }
+
     pub(super) fn written(&self) -> String {
         self.path.to_token_stream().to_string().replace(' ', "")
     }

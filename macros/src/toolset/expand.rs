@@ -132,7 +132,8 @@ fn listed(toolset: &Toolset, entry: &Entry) -> TokenStream {
         path.into_token_stream()
     };
     let cfgs = &entry.cfgs;
-    quote_spanned!(entry.span()=> #(#cfgs)* __webmcp::list::<#state, #provided, _, _, _, _>(#path))
+    let associated = entry.is_in_a_type().then(|| quote_spanned!(entry.span()=> .associated()));
+    quote_spanned!(entry.span()=> #(#cfgs)* __webmcp::list::<#state, #provided, _, _, _, _>(#path #associated))
 }
 
 fn info(toolset: &Toolset) -> TokenStream {

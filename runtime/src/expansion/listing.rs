@@ -7,6 +7,7 @@ use crate::tool::{IS_DESCRIBED, Run, ToolFacts, ToolInfo};
 /// A tool that takes the state `S` and the provided type `P`.
 pub struct Tool<S, P> {
     info: ToolInfo,
+    is_called_as_free: bool,
     takes: PhantomData<fn(S, P)>,
 }
 
@@ -22,13 +23,33 @@ impl<S, P> Tool<S, P> {
         run: Run,
     ) -> Self {
         let facts = if IS_DESCRIBED { Some(facts) } else { None };
-        Self { info: ToolInfo { name, run, facts, can_be_served }, takes: PhantomData }
+        Self {
+            info: ToolInfo { name, run, facts, can_be_served },
+            is_called_as_free: false,
+            takes: PhantomData,
+        }
+    }
+
+    pub const fn called_as_free(self) -> Self {
+        Self { is_called_as_free: true, ..self }
+    }
+
+    /// For a tool listed as `Type::function`. If the attribute saw no sign of the `impl`, it would
+    /// call a free function of the same name.
+    #[track_caller]
+    pub const fn associated(self) -> Self {
+        assert!(
+            !self.is_called_as_free,
+            "a tool in an `impl` must take `&self` or mention `Self`; otherwise move it out of the `impl`"
+        );
+        self
     }
 
     /// Stands in for a tool whose definition has an error, so that its toolset adds no second one.
     pub const fn broken(name: &'static str) -> Self {
         Self {
             info: ToolInfo { name, run: |_| None, facts: None, can_be_served: true },
+            is_called_as_free: false,
             takes: PhantomData,
         }
     }
