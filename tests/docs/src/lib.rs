@@ -12,5 +12,9 @@ macro_rules! pages {
 pages! {
     readme "README.md"
     attribute "docs/attribute.md"
+    lint "docs/lint.md"
+    migrating "docs/migrating.md"
     servers "docs/servers.md"
+    types "docs/types.md"
+    typescript "docs/typescript.md"
 }
