@@ -197,6 +197,7 @@ test("after an edit to a definition, --check shows it and generate drops the old
   const check = await changesOf(["generate", "--check"]);
   assert.deepEqual([check.status, check.changed], [1, []]);
   assert.match(check.stdout, /^-.*Greets someone by name.*\n\+.*Welcomes someone by name/m);
+  assert.match(check.stdout, /^webmcp.tools\.wasm was built from other definitions\n--- webmcp.webmcp\.d\.ts/);
   assert.match(check.stderr, /run `cargo webmcp build`/);
 
   assert.match((await app.webmcp(["generate"])).stderr, /removed tools\.wasm/);

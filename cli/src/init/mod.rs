@@ -101,7 +101,7 @@ fn new_package(folder: &Path, name: Option<&str>) -> Result<()> {
         fs::write(&library, TOOLS)?;
         shell::status("Created", shell::short_path(&library));
     }
-    create(&folder.join(".gitignore"), "/target\n/webmcp\n")
+    create(&folder.join(".gitignore"), "/target\n/webmcp/tools.wasm\n")
 }
 
 /// Folders are named more freely than packages.

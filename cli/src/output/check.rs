@@ -8,6 +8,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use similar::TextDiff;
 
 use super::{Change, text};
+use crate::bindings::{WASM, depends_on_module};
 use crate::shell::{self, BOLD};
 
 const MAX_LINES_PER_FILE: usize = 120;
@@ -19,6 +20,11 @@ pub fn print(folder: &Path, changes: &[Change]) -> io::Result<()> {
         let path = shell::short_path(&folder.join(name));
         match (old.as_deref().map(text), new.as_deref().map(text)) {
             (None, _) => writeln!(out, "{BOLD}{path} is missing{BOLD:#}")?,
+            _ if name == WASM => {
+                writeln!(out, "{BOLD}{path} was built from other definitions{BOLD:#}")?
+            }
+            // These only follow the wasm.
+            _ if depends_on_module(name) => {}
             (_, None) => writeln!(out, "{BOLD}{path} is left from an earlier build{BOLD:#}")?,
             (Some(Some(old)), Some(Some(new))) => {
                 writeln!(out, "{BOLD}--- {path}\n+++ {path} (from the code){BOLD:#}")?;
