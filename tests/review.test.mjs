@@ -111,3 +111,7 @@ test("the tools exist only while the context has review comments switched on", a
 test("the page raised no error", () => {
   assert.deepEqual([...tab.errors, ...tab.logged], []);
 });
+
+test("lint has nothing to say", async () => {
+  assert.match((await webmcp(["lint", "--native"], { cwd: example })).stderr, / 0 warnings/);
+});
