@@ -108,8 +108,11 @@ fn mutated_arguments_get_a_result_or_a_short_error() {
                     accepted += 1;
                     [&text, output].iter().all(|json| serde_json::from_str::<Value>(json).is_ok())
                 }
+                Err(message) if message.starts_with("The arguments are not valid JSON") => {
+                    serde_json::from_str::<Value>(&text).is_err()
+                }
                 Err(message) => {
-                    let blames_input = ["Invalid arguments:\n- ", "The arguments are "];
+                    let blames_input = ["Invalid arguments:\n- ", "The arguments "];
                     let blames_input = blames_input.iter().any(|start| message.starts_with(start));
                     message.len() < 5000 && (blames_input || BREAK_THEIR_SCHEMA.contains(&tool))
                 }
