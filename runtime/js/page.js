@@ -117,7 +117,12 @@ export function connect(register, start, poll, cancel) {
       const id = ++lastId;
       tasks.set(id, { owner, job, resolve, reject, onProgress: call.onProgress });
       call.stop = (reason) => stop(id, reason.message);
-      schedule(id, () => tasks.has(id) && start(id, owner, job, tool, json));
+      call.queued = true;
+      schedule(id, () => {
+        if (!tasks.has(id)) return;
+        call.start?.();
+        start(id, owner, job, tool, json);
+      });
     });
 
   /** @type {(owner: number, listed: Tool[]) => import("./types.js").Hooks<any>["confirm"]} */
