@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import addFormats from "ajv-formats";
 import Ajv from "ajv/dist/2020.js";
-import { cargoBin, root, webmcp } from "./support/cli.mjs";
+import { binary, root, webmcp } from "./support/cli.mjs";
 import { connectStdio } from "./support/mcp.mjs";
 import { tsc } from "./support/tsc.mjs";
 
@@ -52,7 +52,7 @@ before(async () => {
   await webmcp(["build"], { cwd });
   bindings = await import(pathToFileURL(join(cwd, "webmcp/webmcp.js")));
   page = bindings.Corpus.wasm();
-  mcp = await connectStdio(await cargoBin("corpus"));
+  mcp = await connectStdio(binary("corpus"));
   listed = await mcp.listTools();
 });
 after(() => mcp?.close());

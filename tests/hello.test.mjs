@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { launch } from "./support/browser.mjs";
-import { cargoBin, run, webmcp } from "./support/cli.mjs";
+import { binary, run, webmcp } from "./support/cli.mjs";
 import { dev } from "./support/dev.mjs";
 import { connectStdio } from "./support/mcp.mjs";
 
@@ -34,7 +34,7 @@ test("a browser agent calls the form, which Rust describes", async () => {
 });
 
 test("an MCP client gets the same result and the same error", async (t) => {
-  const mcp = await connectStdio(await cargoBin("hello"));
+  const mcp = await connectStdio(binary("hello"));
   t.after(() => mcp.close());
   assert.deepEqual((await mcp.callTool("say_hello", { name: "Alan" })).structuredContent, { result: "Hello, Alan!" });
   const { content, isError } = await mcp.callTool("say_hello", TOO_LONG);

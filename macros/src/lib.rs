@@ -34,6 +34,7 @@ use proc_macro::TokenStream;
 /// | `name = "pin-note"` | what agents call the tool |
 /// | `title = ..`, `description = ..` | constant `&str` expressions |
 /// | `rename_all = "camelCase"` | how the arguments are spelt, as in serde |
+/// | `deny_unknown_fields` | advertise `additionalProperties: false`; unknown keys are refused either way |
 /// | `confirm` | ask the person before the body runs |
 /// | `timeout_ms = 5000` | cancel the call after this long |
 /// | `allow(lint_name)` | silence a warning of `cargo webmcp lint` |

@@ -149,7 +149,7 @@ pub use search::search;
 
 const WORDS: &str = concat!("Moves up to ", 3, " steps.");
 
-#[webmcp_tool(description = WORDS, title = "Move", idempotent, open_world = false)]
+#[webmcp_tool(description = WORDS, title = "Move", idempotent, open_world = false, deny_unknown_fields)]
 fn r#move(mut r#type: u8, #[cfg(any())] absent: Missing) -> u8 {
     r#type += 1;
     r#type
@@ -204,6 +204,7 @@ fn unusual_signatures_work() {
     assert_eq!(call(&odd, "move", r#"{"type":1}"#), "2");
     assert_eq!(definition::<Odd>("move")["description"], "Moves up to 3 steps.");
     assert_eq!(definition::<Odd>("move")["annotations"]["openWorldHint"], false);
+    assert_eq!(definition::<Odd>("move")["inputSchema"]["additionalProperties"], false);
     assert_eq!(call(&odd, "measure.text", r#"{"text":"abc"}"#), "3");
     assert_eq!(definition::<Odd>("patch")["description"], "Tells null\nfrom absence.");
     assert_eq!(call(&odd, "patch", "{}"), r#""None""#);

@@ -8,8 +8,11 @@ export const root = resolve(fileURLToPath(new URL("../..", import.meta.url)));
 export const exe = process.platform === "win32" ? ".exe" : "";
 export const targetDir = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 
-/** Made beforehand by `cargo build -p cargo-webmcp`. Its first argument is "webmcp". */
-export const cli = join(targetDir, "debug", `cargo-webmcp${exe}`);
+/** A binary of this workspace. tests/run builds them all at once, so that they share dependencies. */
+export const binary = (name) => join(targetDir, "debug", name + exe);
+
+/** Its first argument is "webmcp". */
+export const cli = binary("cargo-webmcp");
 
 /** Resolves with `{ status, stdout, stderr }`. A failure rejects, unless `allowFailure` is set. */
 export function run(command, args, { cwd = root, env = {}, allowFailure = false } = {}) {
@@ -35,8 +38,4 @@ export function webmcp(args, options) {
   return run(cli, ["webmcp", ...args], options);
 }
 
-/** Builds a binary of this workspace and resolves with its path. */
-export async function cargoBin(pkg, bin = pkg) {
-  await run("cargo", ["build", "--quiet", "--package", pkg, "--bin", bin]);
-  return join(targetDir, "debug", bin + exe);
-}
+

@@ -1,6 +1,6 @@
 // The official MCP clients behind one interface, and the servers that they call.
 //
-//   const mcp = await connectStdio(await cargoBin("hello"), { version: "v2" });
+//   const mcp = await connectStdio(binary("hello"), { version: "v2" });
 //   const { structuredContent, content, isError } = await mcp.callTool("say_hello", { name: "Ada" });
 //   await mcp.close();
 import { spawn } from "node:child_process";

@@ -1,9 +1,9 @@
 // What the tests of tests/fixtures/server share.
 import { randomUUID } from "node:crypto";
-import { cargoBin } from "./cli.mjs";
+import { binary } from "./cli.mjs";
 import { headersFor, until } from "./mcp.mjs";
 
-export const fixture = await cargoBin("server-fixture");
+export const fixture = binary("server-fixture");
 
 export const MAX_INPUT_BYTES = 100_000;
 export const DECLINED = "The person declined this call, so the tool did not run.";

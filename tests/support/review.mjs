@@ -3,10 +3,10 @@ import { mkdtemp } from "node:fs/promises";
 import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cargoBin } from "./cli.mjs";
+import { binary } from "./cli.mjs";
 import { listen } from "./mcp.mjs";
 
-const review = await cargoBin("review");
+const review = binary("review");
 
 /** A directory that lasts as long as this process. */
 export async function scratch() {

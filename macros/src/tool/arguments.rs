@@ -13,11 +13,13 @@ use super::parameter::{Argument, Parameter, Role, option_of};
 pub(super) fn declare(tool: &Tool) -> Option<TokenStream> {
     let fields: Vec<TokenStream> = tool.parameters.iter().filter_map(field).collect();
     let rename_all = tool.settings.rename_all.iter();
-    (!fields.is_empty()).then(|| {
+    // The checker refuses unknown keys anyway, and serde could not do it beside a flattened field.
+    let closed = tool.settings.deny_unknown_fields.then(|| quote!(, deny_unknown_fields));
+    (closed.is_some() || !fields.is_empty()).then(|| {
         quote! {
             #[derive(__webmcp::serde::Deserialize, __webmcp::schemars::JsonSchema)]
             #[serde(crate = "__webmcp::serde" #(, rename_all = #rename_all)*, expecting = "arguments")]
-            #[schemars(crate = "__webmcp::schemars")]
+            #[schemars(crate = "__webmcp::schemars" #closed)]
             struct __Arguments { #(#fields,)* }
         }
     })

@@ -17,6 +17,7 @@ const KNOWN: &[&str] = &[
     "name",
     "description",
     "rename_all",
+    "deny_unknown_fields",
     "confirm",
     "timeout_ms",
     "allow",
@@ -35,6 +36,7 @@ pub(super) struct Settings {
     pub(super) name: Option<LitStr>,
     pub(super) description: Option<Expr>,
     pub(super) rename_all: Option<LitStr>,
+    pub(super) deny_unknown_fields: bool,
     pub(super) confirm: bool,
     pub(super) timeout_ms: Option<Expr>,
     pub(super) allow: Vec<String>,
@@ -58,6 +60,7 @@ impl Settings {
                     it.description = Some(option.expression("\"What the tool does.\"")?)
                 }
                 "rename_all" => it.rename_all = Some(option.string("camelCase")?),
+                "deny_unknown_fields" => it.deny_unknown_fields = option.flag()?.value,
                 "confirm" => it.confirm = option.flag()?.value,
                 "timeout_ms" => it.timeout_ms = Some(option.expression("5000")?),
                 "allow" => it.allow = option.names("lint_name")?,

@@ -14,6 +14,7 @@ pages! {
     attribute "docs/attribute.md"
     lint "docs/lint.md"
     migrating "docs/migrating.md"
+    rust_frontends "docs/rust-frontends.md"
     servers "docs/servers.md"
     types "docs/types.md"
     typescript "docs/typescript.md"
