@@ -59,8 +59,12 @@ export async function run() {
     }
     return measured;
   });
-  table("A call in Chromium", ["Input", "Ours, µs", "webmcp-rs, µs", "Times faster"], [
-    ...rows.map(({ label, us, them }) => [label, us, them, them / us]),
-    ["Geometric mean", "", "", geometricMean(rows.map(({ us, them }) => them / us))],
-  ]);
+  table(
+    "A call in Chromium",
+    ["Input", "Ours, µs", "webmcp-rs, µs", "Times faster"],
+    [
+      ...rows.map(({ label, us, them }) => [label, us, them, them / us]),
+      ["Geometric mean", "", "", geometricMean(rows.map(({ us, them }) => them / us))],
+    ],
+  );
 }

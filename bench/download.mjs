@@ -23,9 +23,13 @@ export async function run() {
     const { output } = await mine.callTool("add", { a: 1, b: 2 });
     if (output.result !== 3) throw new Error(`add answered ${JSON.stringify(output)}`);
     const total = kilobytes(ourFolder, mine.requests);
-    table("Download for eight tools, gzipped", ["Up to", "Ours, kB", "webmcp-rs, kB", "Ratio"], [
-      ["Tools registered", registered, peerTotal, registered / peerTotal],
-      ["First call answered", total, peerTotal, total / peerTotal],
-    ]);
+    table(
+      "Download for eight tools, gzipped",
+      ["Up to", "Ours, kB", "webmcp-rs, kB", "Ratio"],
+      [
+        ["Tools registered", registered, peerTotal, registered / peerTotal],
+        ["First call answered", total, peerTotal, total / peerTotal],
+      ],
+    );
   });
 }

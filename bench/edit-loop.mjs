@@ -57,9 +57,17 @@ export async function run() {
     await spawn("cargo", ["test", ...peer, "--lib", "--features", "ts", "export_bindings"], theirs);
   });
 
-  table("To fresh wasm and types", ["From", "Ours, s", "webmcp-rs and ts-rs, s", "Times faster"], [
-    ["An edit", us.edit, them.edit, them.edit / us.edit],
-    ["Cold", us.cold, them.cold, them.cold / us.cold],
-  ]);
-  table("A build with nothing changed", ["cargo webmcp build, s", "cargo build, s"], [[unchanged, await typical(cargoBuild)]]);
+  table(
+    "To fresh wasm and types",
+    ["From", "Ours, s", "webmcp-rs and ts-rs, s", "Times faster"],
+    [
+      ["An edit", us.edit, them.edit, them.edit / us.edit],
+      ["Cold", us.cold, them.cold, them.cold / us.cold],
+    ],
+  );
+  table(
+    "A build with nothing changed",
+    ["cargo webmcp build, s", "cargo build, s"],
+    [[unchanged, await typical(cargoBuild)]],
+  );
 }

@@ -18,18 +18,28 @@ export async function run() {
   async function client(number) {
     const agent = new Agent({ keepAlive: true });
     const isOld = number % 2 === 1;
-    const headers = { ...mcpHeaders("add"), ...(isOld && { "Mcp-Protocol-Version": "2025-11-25", "Mcp-Session-Id": `client-${number}` }) };
+    const headers = {
+      ...mcpHeaders("add"),
+      ...(isOld && { "Mcp-Protocol-Version": "2025-11-25", "Mcp-Session-Id": `client-${number}` }),
+    };
     for (let id = 0; id < CALLS / CLIENTS && errors.length === 0; id++) {
       const message = call(id, "add", { a: number, b: id });
       if (isOld) delete message.params._meta;
       const start = performance.now();
       try {
-        assert.equal(JSON.parse(await post(url, headers, JSON.stringify(message), agent)).result.structuredContent.sum, number + id);
+        assert.equal(
+          JSON.parse(await post(url, headers, JSON.stringify(message), agent)).result.structuredContent.sum,
+          number + id,
+        );
       } catch (error) {
         errors.push(error);
       }
       if (latencies.push(performance.now() - start) % (CALLS / SAMPLES) === 0) {
-        rows.push({ calls: latencies.length, errors: errors.length, "server memory, kB": Math.round(memory(server.pid).now / 1e3) });
+        rows.push({
+          calls: latencies.length,
+          errors: errors.length,
+          "server memory, kB": Math.round(memory(server.pid).now / 1e3),
+        });
       }
     }
     agent.destroy();
@@ -42,7 +52,9 @@ export async function run() {
 
   latencies.sort((a, b) => a - b);
   const percentile = (share) => latencies[Math.floor(share * CALLS)].toFixed(0);
-  console.log(`${CLIENTS} clients: ${Math.round(CALLS / seconds)} calls a second, median ${percentile(0.5)} ms, 99th percentile ${percentile(0.99)} ms`);
+  console.log(
+    `${CLIENTS} clients: ${Math.round(CALLS / seconds)} calls a second, median ${percentile(0.5)} ms, 99th percentile ${percentile(0.99)} ms`,
+  );
   console.table(rows);
 
   // Threads come and go with the load, so compare the peaks of the two halves.

@@ -12,7 +12,8 @@ import { seconds, table } from "./support/report.mjs";
 /** Each tool has arguments and an output type of its own. @param {number} count @param {string} edit */
 function source(count, edit) {
   const ids = Array.from({ length: count }, (_, id) => id);
-  const tools = ids.map((id) => `
+  const tools = ids.map(
+    (id) => `
     #[derive(serde::Serialize, schemars::JsonSchema)]
     pub struct Answer${id} { label${id}: String, total: u32 }
 
@@ -20,7 +21,8 @@ function source(count, edit) {
     #[webmcp_tool]
     pub fn job${id}(name${id}: String, #[schemars(range(max = ${id + 9}))] count: Option<u32>) -> Answer${id} {
         Answer${id} { label${id}: name${id}, total: count.unwrap_or(${id}) }
-    }`);
+    }`,
+  );
   return `use webmcp_tool::{toolset, webmcp_tool};\n${tools.join("\n")}\ntoolset!(pub Jobs { ${ids.map((id) => `job${id}`)} });`;
 }
 
@@ -51,6 +53,14 @@ export async function run() {
   await measure(1);
   const rows = [];
   for (const count of [10, 100, 1000]) rows.push(await measure(count));
-  const head = ["Tools", "build, s", "generate after an edit, s", "build --release, s", "Wasm gzipped, kB", "tsc, s", "Registration, ms"];
+  const head = [
+    "Tools",
+    "build, s",
+    "generate after an edit, s",
+    "build --release, s",
+    "Wasm gzipped, kB",
+    "tsc, s",
+    "Registration, ms",
+  ];
   table("Many tools", head, rows);
 }

@@ -20,7 +20,8 @@ async function prepare() {
   );
   const wasmBytes = () => memories.at(-1)?.buffer.byteLength ?? 0;
   /** Each row takes about 50 bytes of JSON. @param {number} bytes */
-  const rows = (bytes) => Array.from({ length: bytes / 50 }, (_, id) => ({ id: 100_000 + id, text: "Größe und Gewicht, geprüft" }));
+  const rows = (bytes) =>
+    Array.from({ length: bytes / 50 }, (_, id) => ({ id: 100_000 + id, text: "Größe und Gewicht, geprüft" }));
 
   /** The fastest of five rounds, in milliseconds per call. @param {() => Promise<unknown>} call */
   async function time(call) {
@@ -73,12 +74,20 @@ export async function run() {
       const inWorker = await page.evaluate(`bench.echo("worker", ${bytes})`);
       echoes.push([bytes / 1000, inPage.milliseconds, inWorker.milliseconds, bytes < 1e5 ? "" : inPage.growth]);
     }
-    table("Rows in and out again", ["kB each way", "wasm(), ms", "worker(), ms", "Wasm memory per payload byte"], echoes);
+    table(
+      "Rows in and out again",
+      ["kB each way", "wasm(), ms", "worker(), ms", "Wasm memory per payload byte"],
+      echoes,
+    );
 
     const writes = [];
     for (const bytes of [1e3, 1e6]) writes.push([bytes / 1000, await page.evaluate(`bench.write(${bytes})`)]);
     table("A write with its checkpoint", ["State, kB", "ms"], writes);
 
-    table("Memory in one page", ["Calls", "Wasm, MB", "JavaScript heap, MB"], await page.evaluate("bench.memoryOverCalls()"));
+    table(
+      "Memory in one page",
+      ["Calls", "Wasm, MB", "JavaScript heap, MB"],
+      await page.evaluate("bench.memoryOverCalls()"),
+    );
   });
 }

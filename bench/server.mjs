@@ -27,14 +27,31 @@ export async function run() {
   console.log("Instructions per MCP call over stdio (callgrind, 250 calls less 50)");
   const rows = {};
   for (const name of Object.keys(INPUTS)) {
-    const [own, rebuilt, stored] = [await perCall([ours], name), await perCall([rmcp], name), await perCall([rmcp, "stored"], name)];
-    rows[name] = { ours: own, "rmcp default": rebuilt, "rmcp stored": stored, "of default": ratio(own, rebuilt), "of stored": ratio(own, stored) };
+    const [own, rebuilt, stored] = [
+      await perCall([ours], name),
+      await perCall([rmcp], name),
+      await perCall([rmcp, "stored"], name),
+    ];
+    rows[name] = {
+      ours: own,
+      "rmcp default": rebuilt,
+      "rmcp stored": stored,
+      "of default": ratio(own, rebuilt),
+      "of stored": ratio(own, stored),
+    };
   }
   console.table(rows);
 
   console.log("Bytes in tools/list, for three tools");
   const [own, theirs] = [await listBytes(ours), await listBytes(rmcp)];
-  console.table(Object.fromEntries(Object.keys(own).map((part) => [part, { ours: own[part], rmcp: theirs[part], ratio: ratio(own[part], theirs[part]) }])));
+  console.table(
+    Object.fromEntries(
+      Object.keys(own).map((part) => [
+        part,
+        { ours: own[part], rmcp: theirs[part], ratio: ratio(own[part], theirs[part]) },
+      ]),
+    ),
+  );
 
   console.log("Records sent and returned: the server's CPU time per call, and the growth of its peak memory");
   console.table(await scaling(ours));
@@ -68,11 +85,17 @@ const TRANSPORTS = {
   },
   async "MCP over HTTP"(server) {
     const http = await listen(server, { args: ["http"] });
-    return { ...http, prepare: (input) => post.bind(null, `${http.url}mcp`, mcpHeaders("echo"), JSON.stringify(call(1, "echo", input))) };
+    return {
+      ...http,
+      prepare: (input) => post.bind(null, `${http.url}mcp`, mcpHeaders("echo"), JSON.stringify(call(1, "echo", input))),
+    };
   },
   async "remote()'s endpoint"(server) {
     const http = await listen(server, { args: ["http"] });
-    return { ...http, prepare: (input) => post.bind(null, `${http.url}page`, pageHeaders("echo"), JSON.stringify(input)) };
+    return {
+      ...http,
+      prepare: (input) => post.bind(null, `${http.url}page`, pageHeaders("echo"), JSON.stringify(input)),
+    };
   },
 };
 
@@ -96,7 +119,14 @@ async function scaling(server) {
       }
       const [ms, growth] = [(cpuTime(pid) - start) / ROUNDS, memory(pid).peak - idle];
       await close();
-      rows.push({ transport, kB: bytes / 1e3, ms: ratio(ms, 1), "× last row": previous ? ratio(ms, previous) : "", "memory, kB": Math.round(growth / 1e3), "× payload": ratio(growth, bytes) });
+      rows.push({
+        transport,
+        kB: bytes / 1e3,
+        ms: ratio(ms, 1),
+        "× last row": previous ? ratio(ms, previous) : "",
+        "memory, kB": Math.round(growth / 1e3),
+        "× payload": ratio(growth, bytes),
+      });
       previous = ms;
     }
   }

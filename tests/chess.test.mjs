@@ -116,7 +116,10 @@ test("a new game ends a wait, even on the same position", async () => {
 });
 
 test("suggestions are arrows until the next move", async () => {
-  const moves = [{ from: "e2", to: "e4", reason: "<b>centre</b>" }, { from: "g1", to: "f3" }];
+  const moves = [
+    { from: "e2", to: "e4", reason: "<b>centre</b>" },
+    { from: "g1", to: "f3" },
+  ];
   await call("suggest-move", { moves, note: "Two sound openings." });
   assert.equal(await page.locator(".arrows path").count(), 2);
   assert.match(await page.getByRole("region", { name: "Advice" }).textContent(), /Two sound openings.*<b>centre/);

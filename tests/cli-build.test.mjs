@@ -137,7 +137,10 @@ test("settings add files, and take away only ours", async () => {
   configure(`react = true\nopenai-strict = true\ntoolsets = ["Clock"]`);
   await app.webmcp(["generate"]);
   const strict = JSON.parse(app.read("webmcp/webmcp.openai.json"));
-  assert.deepEqual(strict.toolsets.map(({ name }) => name), ["Clock"]);
+  assert.deepEqual(
+    strict.toolsets.map(({ name }) => name),
+    ["Clock"],
+  );
   assert.deepEqual(strict.tools[0].inputSchema.required, ["name", "title"]);
   assert.equal(strict.tools[0].inputSchema.additionalProperties, false);
 
@@ -149,7 +152,10 @@ test("settings add files, and take away only ours", async () => {
   for (const name of ["react.js", "runtime/react.js", "webmcp.openai.json"]) {
     assert.equal(existsSync(app.path(`webmcp/${name}`)), false, name);
   }
-  assert.deepEqual(changed.filter((name) => /my-react|notes|package/.test(name)), []);
+  assert.deepEqual(
+    changed.filter((name) => /my-react|notes|package/.test(name)),
+    [],
+  );
 });
 
 test("someone else's file in the way stops the run before it writes", async () => {

@@ -67,7 +67,10 @@ test("a dependency that is not for wasm is named, and both remedies work", async
 
   await app.webmcp(["generate", "--native"]);
   await app.webmcp(["generate", "--native", "--check"]);
-  const offered = await evaluate(app.path("webmcp"), "[bindings.Hello.definitions.hello.name, typeof bindings.Hello.remote]");
+  const offered = await evaluate(
+    app.path("webmcp"),
+    "[bindings.Hello.definitions.hello.name, typeof bindings.Hello.remote]",
+  );
   assert.deepEqual(offered, ["hello", "function"]);
   assert.match(app.read("webmcp/webmcp.d.ts"), /RemoteToolset/);
 
@@ -77,24 +80,34 @@ test("a dependency that is not for wasm is named, and both remedies work", async
   assert.equal(await evaluate(app.path("webmcp"), "bindings.Hello.wasm().tools.hello()"), "Hello");
 });
 
-test("a missing wasm target is added with rustup, unless cargo is offline", { skip: process.platform === "win32" && "the mocks are shell scripts" }, async () => {
-  const app = project({
-    files: {
-      "src/lib.rs": "",
-      "mocks/rustc": "#!/bin/sh\necho /no/such/folder",
-      "mocks/rustup": `#!/bin/sh\necho "mock rustup $*" >&2; exit 1`,
-    },
-  });
-  for (const mock of ["rustc", "rustup"]) chmodSync(app.path(`mocks/${mock}`), 0o755);
-  const env = {
-    CARGO_NET_OFFLINE: "false",
-    CARGO_TARGET_DIR: app.path("target"),
-    RUSTC: app.path("mocks/rustc"),
-    PATH: app.path("mocks") + delimiter + process.env.PATH,
-  };
-  assert.match(await failure(app, ["build"], env), /Installing the target.*\nmock rustup target add wasm32-unknown-unknown\n/);
-  assert.match(await failure(app, ["build", "--offline"], env), /^error: .*cargo is offline[^]*`rustup target add wasm32/);
-});
+test(
+  "a missing wasm target is added with rustup, unless cargo is offline",
+  { skip: process.platform === "win32" && "the mocks are shell scripts" },
+  async () => {
+    const app = project({
+      files: {
+        "src/lib.rs": "",
+        "mocks/rustc": "#!/bin/sh\necho /no/such/folder",
+        "mocks/rustup": `#!/bin/sh\necho "mock rustup $*" >&2; exit 1`,
+      },
+    });
+    for (const mock of ["rustc", "rustup"]) chmodSync(app.path(`mocks/${mock}`), 0o755);
+    const env = {
+      CARGO_NET_OFFLINE: "false",
+      CARGO_TARGET_DIR: app.path("target"),
+      RUSTC: app.path("mocks/rustc"),
+      PATH: app.path("mocks") + delimiter + process.env.PATH,
+    };
+    assert.match(
+      await failure(app, ["build"], env),
+      /Installing the target.*\nmock rustup target add wasm32-unknown-unknown\n/,
+    );
+    assert.match(
+      await failure(app, ["build", "--offline"], env),
+      /^error: .*cargo is offline[^]*`rustup target add wasm32/,
+    );
+  },
+);
 
 const faulty = `use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};

@@ -39,7 +39,9 @@ test("an empty folder becomes a clean project whose page answers a person and an
 
 test("an existing crate keeps its source, comments and line ends", async () => {
   const manifest = `${bare()}\n[dependencies]\nserde = "1.0.100" # Pinned.\n`.replaceAll("\n", "\r\n");
-  const app = project({ files: { "Cargo.toml": manifest, "src/lib.rs": "pub fn mine() {}\n", "web/index.html": "Mine" } });
+  const app = project({
+    files: { "Cargo.toml": manifest, "src/lib.rs": "pub fn mine() {}\n", "web/index.html": "Mine" },
+  });
   const { stderr, changed } = await init(app.dir);
   assert.deepEqual(changed, ["Cargo.toml", "src/tools.rs"]);
   assert.ok(app.read("Cargo.toml").startsWith(manifest));
@@ -48,7 +50,10 @@ test("an existing crate keeps its source, comments and line ends", async () => {
 
   appendFileSync(app.path("src/lib.rs"), stderr.match(/add `(.*)` to src.lib\.rs/)[1]);
   await app.webmcp(["build"]);
-  assert.equal(await evaluate(app.path("webmcp"), `bindings.Hello.wasm().tools.sayHello({ name: "Ada" })`), "Hello, Ada!");
+  assert.equal(
+    await evaluate(app.path("webmcp"), `bindings.Hello.wasm().tools.sayHello({ name: "Ada" })`),
+    "Hello, Ada!",
+  );
 });
 
 test("a package with only a binary gains a library", async () => {
@@ -65,7 +70,10 @@ test("a new folder in a workspace joins it", async () => {
 
 test("a name or a runtime that cannot be used leaves the folder empty", async () => {
   const dir = folder();
-  for (const args of [["--name", "two words"], ["--runtime-path", dir]]) {
+  for (const args of [
+    ["--name", "two words"],
+    ["--runtime-path", dir],
+  ]) {
     const { status } = await webmcp(["init", ...args], { cwd: dir, allowFailure: true });
     assert.equal(status, 1);
     assert.equal(snapshot(dir).size, 0);

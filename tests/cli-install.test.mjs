@@ -13,7 +13,11 @@ const crates = ["webmcp-tool-macros", "webmcp-tool", "cargo-webmcp"];
 const [, version] = readFileSync(join(root, "Cargo.toml"), "utf8").match(/^version = "(.*)"/m);
 
 // The dependencies are those already compiled for the workspace; what is made from them goes elsewhere.
-const sharedBuild = () => ({ CARGO_BUILD_BUILD_DIR: targetDir, CARGO_TARGET_DIR: folder(), CARGO_PROFILE_DEV_DEBUG: "false" });
+const sharedBuild = () => ({
+  CARGO_BUILD_BUILD_DIR: targetDir,
+  CARGO_TARGET_DIR: folder(),
+  CARGO_PROFILE_DEV_DEBUG: "false",
+});
 
 /** Installs, then does what the README says. Resolves with the new project's Cargo.toml. */
 async function installAndUse(source) {
@@ -21,11 +25,15 @@ async function installAndUse(source) {
   await run("cargo", ["install", "--debug", "--root", home, ...source], { cwd: home, env: sharedBuild() });
 
   const dir = folder();
-  const installed = (...args) => run(join(home, "bin", `cargo-webmcp${exe}`), ["webmcp", ...args], { cwd: dir, env: sharedBuild() });
+  const installed = (...args) =>
+    run(join(home, "bin", `cargo-webmcp${exe}`), ["webmcp", ...args], { cwd: dir, env: sharedBuild() });
   await installed("init", "--name", uniqueName());
   copyFileSync(join(root, "Cargo.lock"), join(dir, "Cargo.lock"));
   await installed("build");
-  assert.equal(await evaluate(join(dir, "webmcp"), `bindings.Hello.wasm().tools.sayHello({ name: "Ada" })`), "Hello, Ada!");
+  assert.equal(
+    await evaluate(join(dir, "webmcp"), `bindings.Hello.wasm().tools.sayHello({ name: "Ada" })`),
+    "Hello, Ada!",
+  );
   return readFileSync(join(dir, "Cargo.toml"), "utf8");
 }
 
@@ -57,7 +65,8 @@ test("from a git repository", async (context) => {
   for (const file of stdout.split("\0").filter((it) => it && existsSync(join(root, it)))) {
     cpSync(join(root, file), join(repository, file), { dereference: true });
   }
-  const git = (...args) => run("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd: repository });
+  const git = (...args) =>
+    run("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd: repository });
   await git("init");
   await git("add", "--all");
   await git("commit", "--no-gpg-sign", "--message", "Copy the workspace");

@@ -19,7 +19,10 @@ before(async () => {
 after(() => Promise.all([browser?.close(), server?.close()]));
 
 test("an agent paints the page, and only then is the wasm fetched", async () => {
-  assert.deepEqual(server.requests.filter((path) => path.endsWith(".wasm")), []);
+  assert.deepEqual(
+    server.requests.filter((path) => path.endsWith(".wasm")),
+    [],
+  );
   assert.deepEqual(await paint("coral"), { result: "rgb(255, 127, 80)" });
   assert.equal(await background(), "rgb(255, 127, 80)");
 });

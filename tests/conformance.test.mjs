@@ -28,7 +28,17 @@ after(() => Promise.all([server.close(), rm(results, { recursive: true })]));
 for (const revision of ["2025-11-25", "2026-07-28"]) {
   test(revision, async (t) => {
     const output = join(results, revision);
-    await conformance("server", "--url", `${server.url}conformance`, "--suite", "all", "--spec-version", revision, "-o", output);
+    await conformance(
+      "server",
+      "--url",
+      `${server.url}conformance`,
+      "--suite",
+      "all",
+      "--spec-version",
+      revision,
+      "-o",
+      output,
+    );
     const folders = await readdir(output);
     const scenarios = listed.filter(([, name, revisions]) => revisions.includes(revision) && applies(name));
     assert.ok(scenarios.length > 10);
@@ -38,7 +48,10 @@ for (const revision of ["2025-11-25", "2026-07-28"]) {
         const folder = folders.find((name) => new RegExp(`^server-${scenario}-\\d`).test(name));
         const checks = JSON.parse(await readFile(join(output, folder, "checks.json"), "utf8"));
         const faults = checks.filter(({ id, status }) => ["FAILURE", "WARNING"].includes(status) && applies(id));
-        assert.deepEqual(faults.map(({ id, errorMessage }) => `${id}: ${errorMessage}`), []);
+        assert.deepEqual(
+          faults.map(({ id, errorMessage }) => `${id}: ${errorMessage}`),
+          [],
+        );
         assert.ok(checks.some(({ status }) => status === "SUCCESS"));
       });
     }

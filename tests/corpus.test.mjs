@@ -123,7 +123,10 @@ for (const version of [5, 7]) {
     const lines = typedSamples();
     writeFileSync(join(cwd, "webmcp/samples.mts"), lines.join("\n"));
     const errors = await tsc(["webmcp/samples.mts"], { cwd, version });
-    assert.deepEqual(errors.map(({ line, message }) => `${lines[line - 1]} ${lines[line]}: ${message}`), []);
+    assert.deepEqual(
+      errors.map(({ line, message }) => `${lines[line - 1]} ${lines[line]}: ${message}`),
+      [],
+    );
   });
 }
 

@@ -14,7 +14,9 @@ const library = (name, dependencies = "") =>
   `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2024"\n[dependencies]\n${dependencies}\n`;
 
 // `words` is a path dependency whose own path dependency lies outside the package's folder.
-const elsewhere = project({ files: { "Cargo.toml": library("phrases"), "src/lib.rs": `pub const GREETING: &str = "Hello";` } });
+const elsewhere = project({
+  files: { "Cargo.toml": library("phrases"), "src/lib.rs": `pub const GREETING: &str = "Hello";` },
+});
 const crate = project({
   dependencies: { words: `{ path = "words" }` },
   extra: `[package.metadata.webmcp]\nstatic = "web"`,
@@ -78,7 +80,14 @@ test("a failing first build is shown, and mending it brings the tools", async ()
   crate.write("src/lib.rs", TOOLS);
   await shown.filter({ hasNotText: "mismatched" }).waitFor();
   await reloadAfter(() => crate.write("ending.txt", "!"));
-  assert.deepEqual(await page.locator("nav h3").allTextContents(), ["Bank", "Counter", "Link", "Plain", "Session", "Watcher"]);
+  assert.deepEqual(await page.locator("nav h3").allTextContents(), [
+    "Bank",
+    "Counter",
+    "Link",
+    "Plain",
+    "Session",
+    "Watcher",
+  ]);
   assert.match(crate.read("webmcp/webmcp.d.ts"), /pickNumber/);
 });
 
@@ -124,7 +133,10 @@ describe("the inspector", () => {
 
   test("keeps JSON that is broken, or that the form cannot hold", async () => {
     await button("JSON").click();
-    for (const [text, complaint] of [["{", /not JSON/], [`{"unknown": 1}`, /stays as JSON/]]) {
+    for (const [text, complaint] of [
+      ["{", /not JSON/],
+      [`{"unknown": 1}`, /stays as JSON/],
+    ]) {
       await input("Arguments as JSON").fill(text);
       await button("Form").click();
       assert.match(await page.locator("main .problem").textContent(), complaint);
@@ -195,7 +207,10 @@ describe("the inspector", () => {
   });
 
   test("says why a toolset cannot run, and does not offer it to agents", async () => {
-    for (const [tool, why] of [["whoami", /User.*only on your server/], ["ping", /cannot make.*Socket/]]) {
+    for (const [tool, why] of [
+      ["whoami", /User.*only on your server/],
+      ["ping", /cannot make.*Socket/],
+    ]) {
       await open(tool);
       assert.match(await page.locator(".notice").textContent(), why);
       assert.ok(await button("Run").isDisabled());
@@ -293,7 +308,13 @@ describe("the server", () => {
     symlinkSync(crate.path("web/.git"), crate.path("web/hidden"), "junction");
     const dotfiles = ["/.env", "/%2eenv", "/.git/config", "/hidden/config"];
     const outside = ["/../Cargo.toml", "/%2e%2e/Cargo.toml", "/..%2fCargo.toml", "/..\\Cargo.toml", "/outside/lib.rs"];
-    const others = ["/webmcp/../Cargo.toml", "/__webmcp/../Cargo.toml", `/${encodeURI(crate.path("Cargo.toml"))}`, "/%00", "/%ff"];
+    const others = [
+      "/webmcp/../Cargo.toml",
+      "/__webmcp/../Cargo.toml",
+      `/${encodeURI(crate.path("Cargo.toml"))}`,
+      "/%00",
+      "/%ff",
+    ];
     for (const path of [...dotfiles, ...outside, ...others]) assert.equal((await get(path)).statusCode, 404, path);
   });
 
@@ -302,8 +323,10 @@ describe("the server", () => {
     const status = async (headers) => (await get("/__webmcp/build.json", headers)).statusCode;
     assert.equal(await status({ Host: `localhost:${port}` }), 200);
     assert.equal(await status({ Origin: `http://${host}` }), 200);
-    for (const Host of [`example.test:${port}`, `localhost.example.test:${port}`]) assert.equal(await status({ Host }), 403);
-    for (const Origin of ["http://example.test", "null", "http://127.0.0.1:1"]) assert.equal(await status({ Origin }), 403);
+    for (const Host of [`example.test:${port}`, `localhost.example.test:${port}`])
+      assert.equal(await status({ Host }), 403);
+    for (const Origin of ["http://example.test", "null", "http://127.0.0.1:1"])
+      assert.equal(await status({ Origin }), 403);
     assert.equal(await status({ method: "POST" }), 405);
     assert.equal((await get("/webmcp/webmcp.js")).headers["cross-origin-resource-policy"], "same-origin");
   });

@@ -16,12 +16,32 @@ const cases = {
   removed: [takes(""), null, "the tool was removed or renamed"],
   new_required: [takes(""), takes("a: u8"), "the argument `a` is new and required"],
   now_required: [takes("a: Option<u8>"), takes("a: u8"), "the argument `a` is now required"],
-  dropped_argument: [takes("a: Option<u8>"), takes(""), "the argument `a` was removed, and a call that has it is refused"],
+  dropped_argument: [
+    takes("a: Option<u8>"),
+    takes(""),
+    "the argument `a` was removed, and a call that has it is refused",
+  ],
   narrower_number: [takes("a: Vec<u16>"), takes("a: Vec<u8>"), "the argument `a[]` no longer takes numbers above 255"],
-  new_limit: [takes("a: String"), takes("#[schemars(length(max = 9))] a: String"), "the argument `a` no longer takes more than 9 characters"],
-  fewer_variants: [takesType("pub enum T { A, B }"), takesType("pub enum T { A }"), 'the argument `a` no longer takes `"B"`'],
-  typed_value: [takes("a: BTreeMap<String, u8>"), takes("a: BTreeMap<u8, u8>"), "the argument `a.*` no longer takes arbitrary keys"],
-  emptied: [takesType("pub struct T { n: Option<u8> }"), takesType("pub struct T {}"), "the argument `a.n` was removed, and a call that has it is refused"],
+  new_limit: [
+    takes("a: String"),
+    takes("#[schemars(length(max = 9))] a: String"),
+    "the argument `a` no longer takes more than 9 characters",
+  ],
+  fewer_variants: [
+    takesType("pub enum T { A, B }"),
+    takesType("pub enum T { A }"),
+    'the argument `a` no longer takes `"B"`',
+  ],
+  typed_value: [
+    takes("a: BTreeMap<String, u8>"),
+    takes("a: BTreeMap<u8, u8>"),
+    "the argument `a.*` no longer takes arbitrary keys",
+  ],
+  emptied: [
+    takesType("pub struct T { n: Option<u8> }"),
+    takesType("pub struct T {}"),
+    "the argument `a.n` was removed, and a call that has it is refused",
+  ],
   deep_in_a_tree: [
     takesType("pub struct T { n: f64, kids: Vec<T> }"),
     takesType("pub struct T { n: u8, kids: Vec<T> }"),
@@ -29,7 +49,11 @@ const cases = {
     "the argument `a.kids[].n` no longer takes fractions",
   ],
   nullable_output: [gives("u8"), gives("Option<u8>"), "the output's `result` may now hold `null`"],
-  lost_field: [givesType("pub struct T { a: u8, b: u8 }"), givesType("pub struct T { a: u8 }"), "the output's `b` was removed"],
+  lost_field: [
+    givesType("pub struct T { a: u8, b: u8 }"),
+    givesType("pub struct T { a: u8 }"),
+    "the output's `b` was removed",
+  ],
   new_variant_out: [
     givesType('#[serde(tag = "k")] pub enum T { A, B }'),
     givesType('#[serde(tag = "k")] pub enum T { A, B, C { n: u8 } }'),

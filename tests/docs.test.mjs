@@ -18,8 +18,10 @@ test("each block of code is a doctest or an excerpt of a tested file", () => {
     for (const [, source, language, code] of read(page).matchAll(BLOCK)) {
       assert.ok(language, `${page}: a block has no language, so rustdoc would take it for Rust`);
       if (language === "rust") assert.ok(doctests.includes(`"${page}"`), `${page} is missing from tests/docs`);
-      else if (/^(rs|[jt]sx?|html|nginx)$/.test(language)) assert.ok(source, `${page}: say where this comes from:\n${code}`);
-      if (source) assert.ok(squeeze(read(source)).includes(squeeze(code)), `${page}: this is not in ${source}:\n${code}`);
+      else if (/^(rs|[jt]sx?|html|nginx)$/.test(language))
+        assert.ok(source, `${page}: say where this comes from:\n${code}`);
+      if (source)
+        assert.ok(squeeze(read(source)).includes(squeeze(code)), `${page}: this is not in ${source}:\n${code}`);
       checked++;
     }
   }
@@ -27,9 +29,16 @@ test("each block of code is a doctest or an excerpt of a tested file", () => {
 });
 
 test("each link leads to a file, and to a heading in it", () => {
-  const anchor = (heading) => heading.toLowerCase().replace(/[^\w -]/g, "").trim().replaceAll(" ", "-");
+  const anchor = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .trim()
+      .replaceAll(" ", "-");
   for (const page of pages.filter((path) => !/^(cli|macros|runtime)\/README/.test(path))) {
-    for (const [, target, fragment] of read(page).replace(BLOCK, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
+    for (const [, target, fragment] of read(page)
+      .replace(BLOCK, "")
+      .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
       const path = target ? join(dirname(page), target) : page;
       assert.ok(existsSync(join(root, path)), `${page} links to ${target}`);
       if (!fragment) continue;

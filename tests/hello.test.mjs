@@ -27,7 +27,10 @@ test("a person submits the form", async () => {
 
 test("a browser agent calls the form, which Rust describes", async () => {
   const { description, inputSchema } = await tab.waitForTool("say_hello");
-  assert.deepEqual([description, inputSchema.properties.name.description], ["Greets someone by name.", "Who to greet."]);
+  assert.deepEqual(
+    [description, inputSchema.properties.name.description],
+    ["Greets someone by name.", "Who to greet."],
+  );
   assert.equal(await tab.page.locator("form").getAttribute("toolname"), "say_hello");
   assert.deepEqual((await tab.callTool("say_hello", { name: "Grace" })).output, { result: "Hello, Grace!" });
   assert.equal(await tab.page.locator("output").textContent(), "Hello, Grace!");
@@ -51,7 +54,15 @@ test("the inspector is served beside the page", async () => {
 });
 
 test("its wasm build has no server in it and no wasm-bindgen", async () => {
-  const { stdout } = await run("cargo", ["tree", "-p", "hello", "--target", "wasm32-unknown-unknown", "--edges", "normal"]);
+  const { stdout } = await run("cargo", [
+    "tree",
+    "-p",
+    "hello",
+    "--target",
+    "wasm32-unknown-unknown",
+    "--edges",
+    "normal",
+  ]);
   assert.match(stdout, /webmcp-tool/);
   assert.doesNotMatch(stdout, /tokio|rmcp|wasm-bindgen/);
 });

@@ -5,7 +5,16 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { root, webmcp } from "./support/cli.mjs";
 import { connectHttp, connectStdio, listen, until } from "./support/mcp.mjs";
-import { bare, DECLINED, failure, fixture, MAX_INPUT_BYTES, NOBODY_TO_ASK, plain, postPage } from "./support/office.mjs";
+import {
+  bare,
+  DECLINED,
+  failure,
+  fixture,
+  MAX_INPUT_BYTES,
+  NOBODY_TO_ASK,
+  plain,
+  postPage,
+} from "./support/office.mjs";
 import { unique, untilMarked } from "./support/office.mjs";
 
 // The fixture has the feature `http` on, so this also shows that such a crate builds for wasm.
@@ -48,7 +57,13 @@ test("every host gives the same results and the same error text", async () => {
 });
 
 test("MCP lists the bindings' definitions", async () => {
-  const essentials = ({ name, title, description, inputSchema, outputSchema }) => ({ name, title, description, inputSchema, outputSchema });
+  const essentials = ({ name, title, description, inputSchema, outputSchema }) => ({
+    name,
+    title,
+    description,
+    inputSchema,
+    outputSchema,
+  });
   assert.deepEqual((await mcp.listTools()).map(essentials), Object.values(Office.definitions).map(essentials));
 });
 
@@ -67,7 +82,11 @@ for (const [name, handle] of Object.entries({ wasm, remote })) {
       onResult: ({ output }) => heard.push(["result", output]),
     };
     assert.deepEqual(await handle.execute("unpinNote", { text }, hooks), { result: true });
-    assert.deepEqual(heard, [["confirm", { text }], ["call", "unpinNote"], ["result", true]]);
+    assert.deepEqual(heard, [
+      ["confirm", { text }],
+      ["call", "unpinNote"],
+      ["result", true],
+    ]);
   });
 }
 

@@ -17,7 +17,10 @@ const call = (name, input, rest) => request(1, "tools/call", { name, arguments: 
 
 const ENDPOINTS = {
   mcp: (name, input) => ({ headers: headersFor(call(name)), body: JSON.stringify(call(name, input)) }),
-  page: (name, input) => ({ headers: { "Content-Type": "application/json", "Webmcp-Tool": name }, body: JSON.stringify(input) }),
+  page: (name, input) => ({
+    headers: { "Content-Type": "application/json", "Webmcp-Tool": name },
+    body: JSON.stringify(input),
+  }),
 };
 
 /** `fetch` would not send these headers. Every request goes to the test's own server. */
@@ -70,7 +73,10 @@ for (const [endpoint, compose] of Object.entries(ENDPOINTS)) {
         { "Sec-Fetch-Site": "cross-site" },
       ]);
       assert.match((await mark({ Host: "app.example.com:8443" })).error, /\.allow_host\("app\.example\.com"\)/);
-      assert.match((await mark({ Origin: "https://other.example" })).error, /\.allow_origin\("https:\/\/other\.example"\)/);
+      assert.match(
+        (await mark({ Origin: "https://other.example" })).error,
+        /\.allow_origin\("https:\/\/other\.example"\)/,
+      );
     });
 
     test("allows exactly the host and the origin that it is given", async () => {
@@ -92,8 +98,16 @@ for (const [endpoint, compose] of Object.entries(ENDPOINTS)) {
     });
 
     test("refuses what a form can send", async () => {
-      const types = ["text/plain", "application/x-www-form-urlencoded", "multipart/form-data", "text/plain; application/json"];
-      await expect(415, types.map((type) => ({ "Content-Type": type })));
+      const types = [
+        "text/plain",
+        "application/x-www-form-urlencoded",
+        "multipart/form-data",
+        "text/plain; application/json",
+      ];
+      await expect(
+        415,
+        types.map((type) => ({ "Content-Type": type })),
+      );
       await expect(405, [{}], { method: "GET" });
     });
 
@@ -106,12 +120,19 @@ for (const [endpoint, compose] of Object.entries(ENDPOINTS)) {
         await send(endpoint, { headers: { ...headers, "Content-Length": 1e10 }, body: "{", end: false }),
       ];
       for (const { status, error } of responses) assert.deepEqual([status, error], [413, over.content[0].text]);
-      assert.equal((await send(endpoint, compose("echo", { text: "x".repeat(MAX_INPUT_BYTES - 11) }))).error, undefined);
+      assert.equal(
+        (await send(endpoint, compose("echo", { text: "x".repeat(MAX_INPUT_BYTES - 11) }))).error,
+        undefined,
+      );
     });
 
     test("a closed connection cancels the call", async () => {
       const [key, controller] = [unique(), new AbortController()];
-      const calling = fetch(server.url + endpoint, { method: "POST", ...compose("hang", { key }), signal: controller.signal });
+      const calling = fetch(server.url + endpoint, {
+        method: "POST",
+        ...compose("hang", { key }),
+        signal: controller.signal,
+      });
       await untilMarked(observer, key);
       controller.abort();
       await assert.rejects(calling.then((response) => response.text()));
@@ -123,7 +144,10 @@ for (const [endpoint, compose] of Object.entries(ENDPOINTS)) {
       const as = (role, tenant = 1) =>
         send(`tenants/${tenant}/${endpoint}`, { headers: { ...headers, Authorization: `Bearer ${role}` }, body });
       const anonymous = await send(`tenants/1/${endpoint}`, { headers, body });
-      assert.deepEqual([anonymous.status, anonymous.error, anonymous.headers["www-authenticate"]], [401, "Sign in first.", "Bearer"]);
+      assert.deepEqual(
+        [anonymous.status, anonymous.error, anonymous.headers["www-authenticate"]],
+        [401, "Sign in first.", "Bearer"],
+      );
       assert.equal((await as("admin", "not-a-number")).status, 400);
       for (const role of ["failing", "panicking"]) {
         const { status, error } = await as(role);
@@ -155,8 +179,13 @@ describe("the page's protocol", () => {
   });
 
   test("streams progress when asked", async () => {
-    const response = await postPage(`${server.url}page`, "report_steps", '{"steps":[5]}', { Accept: "application/x-ndjson" });
-    const lines = (await response.text()).trim().split("\n").map((line) => JSON.parse(line));
+    const response = await postPage(`${server.url}page`, "report_steps", '{"steps":[5]}', {
+      Accept: "application/x-ndjson",
+    });
+    const lines = (await response.text())
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
     assert.deepEqual(lines, [{ progress: { progress: 5, total: 100, message: "step 5" } }, { result: 1 }]);
   });
 
@@ -175,8 +204,14 @@ for (const version of VERSIONS) {
     const [admin, guest] = await Promise.all([connect(1, "admin"), connect(2, "guest")]);
     t.after(() => Promise.all([admin.close(), guest.close()]));
 
-    assert.deepEqual((await admin.listTools()).map(({ name }) => name), ["whoami", "close_account"]);
-    assert.deepEqual((await guest.listTools()).map(({ name, inputSchema }) => [name, inputSchema.properties]), [["whoami", {}]]);
+    assert.deepEqual(
+      (await admin.listTools()).map(({ name }) => name),
+      ["whoami", "close_account"],
+    );
+    assert.deepEqual(
+      (await guest.listTools()).map(({ name, inputSchema }) => [name, inputSchema.properties]),
+      [["whoami", {}]],
+    );
     assert.deepEqual([await bare(admin, "whoami"), await bare(guest, "whoami")], ["admin of 1", "guest of 2"]);
     assert.equal((await guest.callTool("whoami", { member: { tenant: 1 } })).isError, true);
 
@@ -210,7 +245,9 @@ describe("MCP across replicas", () => {
     const inputResponses = { confirm: { action: "accept", content: {} } };
     const again = (path, ...rest) => post(replica.url + path, call(...rest, { requestState, inputResponses }));
 
-    assert.deepEqual((await again("tenants/1/mcp", "close_account", input)).result.structuredContent, { result: "closed 1: moving" });
+    assert.deepEqual((await again("tenants/1/mcp", "close_account", input)).result.structuredContent, {
+      result: "closed 1: moving",
+    });
     assert.equal((await again("tenants/1/mcp", "close_account", { reason: "other" })).error.code, -32602);
     assert.equal((await again("tenants/2/mcp", "close_account", input)).error.code, -32602);
     const unasked = await post(`${replica.url}tenants/1/mcp`, call("close_account", input, { inputResponses }));

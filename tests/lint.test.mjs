@@ -17,7 +17,10 @@ test("each lint that the manual lists finds its own tool, once, and no other", a
   // Two other constructs are advertised with a union in them, so those tools are found twice.
   const isExtra = ({ lint, tool }) => ["any_value", "mixed_tuple"].includes(tool) && lint !== tool;
   const findings = JSON.parse(stdout).findings.filter((finding) => !isExtra(finding));
-  assert.deepEqual(findings.map(({ lint }) => lint), listed);
+  assert.deepEqual(
+    findings.map(({ lint }) => lint),
+    listed,
+  );
 
   const source = readFileSync(join(cwd, "src/lib.rs"), "utf8").split("\n");
   for (const { level, lint, location, fix } of findings) {

@@ -21,7 +21,10 @@ async function pipe(lines, separator = "\n") {
   child.stdout.setEncoding("utf8").on("data", (text) => (output += text));
   child.stdin.end(lines.map((line) => (typeof line === "string" ? line : JSON.stringify(line))).join(separator));
   assert.deepEqual(await once(child, "close"), [0, null]);
-  const messages = output.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  const messages = output
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
   return { messages, to: (id) => messages.find((message) => message.id === id) };
 }
 
@@ -83,7 +86,12 @@ describe("stdio", { concurrency: true }, () => {
 
   test("a line past the limit gets the limit's error, wherever its id is", async () => {
     const echo = (id, length) => call(id, "echo", { text: "x".repeat(length) });
-    const { to } = await pipe([echo(1, MAX_INPUT_BYTES - 11), echo(2, MAX_INPUT_BYTES - 10), echo(3, 3_000_000), echo(4, 1)]);
+    const { to } = await pipe([
+      echo(1, MAX_INPUT_BYTES - 11),
+      echo(2, MAX_INPUT_BYTES - 10),
+      echo(3, 3_000_000),
+      echo(4, 1),
+    ]);
     assert.equal(to(1).result.isError, false);
     assert.equal(to(2).result.isError, true);
     assert.deepEqual(to(3).result, to(2).result);
@@ -119,7 +127,10 @@ describe("stdio", { concurrency: true }, () => {
     const mcp = await connectStdio(fixture, { args: ["provided"] });
     t.after(() => mcp.close());
     assert.deepEqual(mcp.client.getServerVersion(), { name: "accounts", version: "1.2.3" });
-    assert.deepEqual((await mcp.listTools()).map(({ name }) => name), ["whoami"]);
+    assert.deepEqual(
+      (await mcp.listTools()).map(({ name }) => name),
+      ["whoami"],
+    );
     assert.equal(await bare(mcp, "whoami"), "owner of 3");
     await assert.rejects(mcp.callTool("close_account", { reason: "x" }), { code: -32602 });
   });

@@ -32,7 +32,10 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
         assert.deepEqual([title, description], ["Place an order", "Places an order."]);
         assert.equal(inputSchema.properties.items.items.properties.qty.maximum, 10);
         assert.deepEqual(outputSchema.required, ["units", "gift"]);
-        assert.deepEqual([annotations.idempotentHint, annotations.destructiveHint, annotations.openWorldHint], [true, false, false]);
+        assert.deepEqual(
+          [annotations.idempotentHint, annotations.destructiveHint, annotations.openWorldHint],
+          [true, false, false],
+        );
         assert.equal(tools.list_notes.annotations.readOnlyHint, true);
         assert.deepEqual(Object.keys(tools.report_steps.inputSchema.properties), ["steps"]);
       });
@@ -47,7 +50,10 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
       });
 
       test("failures are text only, and an unknown tool is a protocol error", async () => {
-        assert.deepEqual(await call("place_order", { items: [{ sku: "gone", qty: 1 }] }), failure('"gone" is sold out.'));
+        assert.deepEqual(
+          await call("place_order", { items: [{ sku: "gone", qty: 1 }] }),
+          failure('"gone" is sold out.'),
+        );
         const refused = await call("place_order", { items: [{ sku: "tea", qty: 11 }] });
         assert.deepEqual(refused, failure(refused.content[0].text));
         assert.match(refused.content[0].text, /items\[0]\.qty/);
@@ -61,14 +67,24 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
         const alone = await call("draw");
         assert.deepEqual([alone.structuredContent, alone.content.slice(1)], [one, [one]]);
         const { structuredContent, content } = await call("draw_gallery");
-        assert.deepEqual([structuredContent.images, content.slice(1)], [[one, two], [one, two]]);
+        assert.deepEqual(
+          [structuredContent.images, content.slice(1)],
+          [
+            [one, two],
+            [one, two],
+          ],
+        );
         const pointers = JSON.parse(content[0].text).images.map(({ data }) => data);
         assert.deepEqual(pointers, ["(attached as image 1)", "(attached as image 2)"]);
       });
 
       test("progress arrives while the tool runs, and cancelling drops its future", async () => {
         const [key, controller, heard] = [unique(), new AbortController(), []];
-        const calling = call("hang", { key }, { signal: controller.signal, onProgress: ({ progress }) => heard.push(progress) });
+        const calling = call(
+          "hang",
+          { key },
+          { signal: controller.signal, onProgress: ({ progress }) => heard.push(progress) },
+        );
         await until(() => heard.length > 0);
         assert.deepEqual(heard, [1]);
         controller.abort();
@@ -90,7 +106,9 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
           ["hang_too_long", "block_too_long"].map(async (name) => {
             const key = unique();
             assert.deepEqual(await call(name, { key }), failure("The tool did not finish within 300 ms."));
-            await until(async () => !(await bare(mcp, "is_marked", { key })) || bare(mcp, "is_marked", { key: `${key} stopped` }));
+            await until(
+              async () => !(await bare(mcp, "is_marked", { key })) || bare(mcp, "is_marked", { key: `${key} stopped` }),
+            );
           }),
         );
       });
@@ -156,7 +174,10 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
           return message.includes(drop) ? { action: "accept", content: {} } : { action: "decline" };
         };
         const results = await Promise.all([keep, drop].map((text) => call("unpin_note", { text })));
-        assert.deepEqual(results.map(({ isError }) => isError), [true, undefined]);
+        assert.deepEqual(
+          results.map(({ isError }) => isError),
+          [true, undefined],
+        );
       });
 
       test("confirm refuses when the client cannot ask", async (t) => {

@@ -59,7 +59,11 @@ for (const version of VERSIONS) {
     for (let line = 1; line <= 48; line++) {
       const response = await fetch(`${nginx.url}tools/workspace`, {
         method: "POST",
-        headers: { "Content-Type": "application/json", "Webmcp-Tool": "add_comment", Origin: new URL(nginx.url).origin },
+        headers: {
+          "Content-Type": "application/json",
+          "Webmcp-Tool": "add_comment",
+          Origin: new URL(nginx.url).origin,
+        },
         body: JSON.stringify({ context: "search-page", file: "a.rs", line, text: "Rename this." }),
       });
       comments.push((await response.json()).result);
@@ -68,7 +72,8 @@ for (const version of VERSIONS) {
     const mcp = await connectHttp(`${nginx.url}mcp/contexts/search-page`, { version });
     t.after(() => mcp.close());
     const open = async () => (await mcp.callTool("get_review_comments")).structuredContent.comments.map(({ id }) => id);
-    const resolve = async (id) => (await mcp.callTool("resolve_review_comment", { comment_id: id })).structuredContent.comment_id;
+    const resolve = async (id) =>
+      (await mcp.callTool("resolve_review_comment", { comment_id: id })).structuredContent.comment_id;
 
     servedBy.clear();
     for (const id of comments.splice(0, 8)) {
@@ -87,7 +92,10 @@ for (const version of VERSIONS) {
 
     const stillOpen = await open();
     assert.ok(acknowledged.length > comments.length);
-    assert.deepEqual(acknowledged.filter((id) => stillOpen.includes(id)), []);
+    assert.deepEqual(
+      acknowledged.filter((id) => stillOpen.includes(id)),
+      [],
+    );
   });
 }
 
@@ -100,9 +108,14 @@ for (const [version, routing] of [
     t.after(() => Promise.all(replicas.map((replica) => replica.close())));
     const nginx = await startNginx(await scratch(), replicas, routing);
     t.after(nginx.close);
-    const options = { version, headers: { Authorization: "Bearer admin" }, elicit: () => ({ action: "accept", content: {} }) };
+    const options = {
+      version,
+      headers: { Authorization: "Bearer admin" },
+      elicit: () => ({ action: "accept", content: {} }),
+    };
     const mcp = await connectHttp(`${nginx.url}tenants/4/mcp`, options);
     t.after(() => mcp.close());
-    for (const reason of ["a", "b", "c"]) assert.equal(await bare(mcp, "close_account", { reason }), `closed 4: ${reason}`);
+    for (const reason of ["a", "b", "c"])
+      assert.equal(await bare(mcp, "close_account", { reason }), `closed 4: ${reason}`);
   });
 }

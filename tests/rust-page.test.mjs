@@ -42,7 +42,10 @@ const call = async (name, input, options) => (await tab.callTool(name, input, op
 const notes = () => tab.page.evaluate(() => globalThis.notes);
 
 const noted = (event, times = 1) =>
-  tab.page.waitForFunction(([text, count]) => globalThis.notes.filter((it) => it === text).length >= count, [event, times]);
+  tab.page.waitForFunction(
+    ([text, count]) => globalThis.notes.filter((it) => it === text).length >= count,
+    [event, times],
+  );
 
 async function mount(settings = "") {
   await open();
@@ -69,9 +72,18 @@ describe("registration", () => {
     async function session() {
       await tab.waitForTool("explode_later");
       const listed = tab.listTools().filter(({ name }) => name !== "highlight");
-      const heard = [listed.map(({ name, description, inputSchema, annotations }) => [name, description, inputSchema, annotations])];
-      const calls = [["add", { step: 2 }], ["add", { step: "3" }], ["add", { step: 10 }], ["add", {}], ["count_to", { last: 2 }]];
-      for (const [name, input] of [...calls, ["hurry"], ["reset", { to: -1 }], ["reset", { to: 1 }]]) heard.push(await call(name, input));
+      const heard = [
+        listed.map(({ name, description, inputSchema, annotations }) => [name, description, inputSchema, annotations]),
+      ];
+      const calls = [
+        ["add", { step: 2 }],
+        ["add", { step: "3" }],
+        ["add", { step: 10 }],
+        ["add", {}],
+        ["count_to", { last: 2 }],
+      ];
+      for (const [name, input] of [...calls, ["hurry"], ["reset", { to: -1 }], ["reset", { to: 1 }]])
+        heard.push(await call(name, input));
       const pending = call("wait");
       await noted("waiting", 2);
       return [...heard, await call("explode"), await pending];
@@ -129,14 +141,19 @@ describe("registration", () => {
 
   test("supplies the provided value, and says what it cannot register", async () => {
     await open();
-    const [warning, error] = ["warning", "error"].map((type) => tab.page.waitForEvent("console", (it) => it.type() === type));
+    const [warning, error] = ["warning", "error"].map((type) =>
+      tab.page.waitForEvent("console", (it) => it.type() === type),
+    );
     await Promise.all([app("mount", ""), app("mount_broken"), app("sign_in", "Ada")]);
     await tab.waitForTool("whoami");
     assert.equal((await call("whoami", { user: "Eve" })).isError, true);
     assert.deepEqual(await call("whoami"), { result: "Ada" });
     assert.match((await warning).text(), /did not register highlight/);
     assert.match((await error).text(), /tool `unenforceable` \(.*tools\.rs:\d+\)/);
-    assert.deepEqual(tab.listTools().filter(({ name }) => ["highlight", "unenforceable"].includes(name)), []);
+    assert.deepEqual(
+      tab.listTools().filter(({ name }) => ["highlight", "unenforceable"].includes(name)),
+      [],
+    );
   });
 
   test("passes on exposed_to", async () => {
@@ -149,7 +166,14 @@ describe("registration", () => {
     t.after(() => plain.close());
     await open({}, plain);
     assert.equal(await app("is_supported"), false);
-    for (const step of [["mount", "confirm"], ["mount_broken"], ["set_enabled", false], ["set_enabled", true], ["unmount"]]) await app(...step);
+    for (const step of [
+      ["mount", "confirm"],
+      ["mount_broken"],
+      ["set_enabled", false],
+      ["set_enabled", true],
+      ["unmount"],
+    ])
+      await app(...step);
     assert.deepEqual([tab.errors, tab.logged], [[], []]);
   });
 });
@@ -202,7 +226,10 @@ describe("a call", () => {
       await hosted.count_to.execute({ last: 2 }, { onProgress: (report) => reports.push(report) });
       return reports;
     });
-    assert.deepEqual(heard, [1, 2].map((progress) => ({ progress, total: 2, message: "Counting" })));
+    assert.deepEqual(
+      heard,
+      [1, 2].map((progress) => ({ progress, total: 2, message: "Counting" })),
+    );
     assert.deepEqual(await notes(), ["count_to: Some(1.0) at 2", "count_to: Some(2.0) at 2", "count_to: None at 2"]);
   });
 
@@ -220,7 +247,11 @@ describe("a call", () => {
     await mount("confirm");
     assert.match((await call("reset", { to: "many" })).content[0].text, /^Invalid arguments/);
     const controller = new AbortController();
-    const [allowed, declined, dropped] = [call("reset", { to: "1" }), call("reset", { to: 2 }), call("reset", { to: 3 })];
+    const [allowed, declined, dropped] = [
+      call("reset", { to: "1" }),
+      call("reset", { to: 2 }),
+      call("reset", { to: 3 }),
+    ];
     const cancelled = tab.callTool("reset", { to: 4 }, { signal: controller.signal });
     const questions = [1, 2, 3, 4].map((to) => `question: Reset {"to":${to}}`);
     for (const [index, reply] of [true, false, undefined].entries()) {
@@ -233,7 +264,10 @@ describe("a call", () => {
 
     assert.deepEqual(await Promise.all([allowed, declined, dropped]), [{ result: 0 }, DECLINED, DECLINED]);
     assert.equal((await cancelled).status, "Canceled");
-    assert.deepEqual(await notes(), questions.flatMap((question) => [question, "question: none"]));
+    assert.deepEqual(
+      await notes(),
+      questions.flatMap((question) => [question, "question: none"]),
+    );
     assert.deepEqual(await call("add", { step: 0 }), { result: 1 });
   });
 });

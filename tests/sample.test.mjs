@@ -55,7 +55,8 @@ before(async () => {
 after(() => Promise.all([browser?.close(), site?.close()]));
 
 test("tsc takes the right uses and refuses the wrong ones", async () => {
-  for (const version of [5, 7]) assert.deepEqual(await tsc(["page.mts", "misuse.mts"], { cwd: crate.dir, version }), []);
+  for (const version of [5, 7])
+    assert.deepEqual(await tsc(["page.mts", "misuse.mts"], { cwd: crate.dir, version }), []);
 });
 
 test("Node runs the same files, and register() is quiet there", async () => {
@@ -76,9 +77,15 @@ test("Chromium's WebMCP lists the manifest's tools before any wasm is fetched, a
     assert.equal(annotations.untrustedContentHint ?? false, name === "list_notes");
     assert.equal(tool.annotations?.untrustedContent ?? false, name === "list_notes");
   }
-  assert.deepEqual(site.requests.filter((path) => path.endsWith(".wasm")), []);
+  assert.deepEqual(
+    site.requests.filter((path) => path.endsWith(".wasm")),
+    [],
+  );
   for (const [name, input, expected] of CALLS) {
-    assert.deepEqual((await tab.callTool(name, input)).output, typeof expected === "string" ? failure(expected) : expected);
+    assert.deepEqual(
+      (await tab.callTool(name, input)).output,
+      typeof expected === "string" ? failure(expected) : expected,
+    );
   }
   assert.deepEqual([...tab.errors, ...tab.logged], []);
 });
@@ -88,8 +95,10 @@ for (const version of VERSIONS) {
     const mcp = await connectStdio(join(targetDir, "debug", `sample${exe}`), { version });
     t.after(() => mcp.close());
     const listed = await mcp.listTools();
-    const essentials = ({ name, title, description, inputSchema, outputSchema, annotations }) =>
-      [name, { title, description, inputSchema, outputSchema, readOnly: annotations?.readOnlyHint }];
+    const essentials = ({ name, title, description, inputSchema, outputSchema, annotations }) => [
+      name,
+      { title, description, inputSchema, outputSchema, readOnly: annotations?.readOnlyHint },
+    ];
     assert.deepEqual(Object.fromEntries(listed.map(essentials)), Object.fromEntries(definitions.map(essentials)));
     for (const [name, input, expected] of CALLS) {
       const { content, isError, structuredContent } = await mcp.callTool(name, input);

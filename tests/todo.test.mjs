@@ -92,7 +92,10 @@ test("the MCP server gives the bindings' definitions, results and errors", async
     return isError ? { content, isError } : structuredContent;
   });
   assert.deepEqual(results, expected.results);
-  assert.deepEqual(results.map((it) => Boolean(it.isError)), [false, false, true, true, false, true, false, true]);
+  assert.deepEqual(
+    results.map((it) => Boolean(it.isError)),
+    [false, false, true, true, false, true, false, true],
+  );
 });
 
 for (const framework of ["leptos", "dioxus"]) {
@@ -134,7 +137,10 @@ for (const framework of ["leptos", "dioxus"]) {
     scenario("has rendered by the time the tool answers", async ({ page }) => {
       const seen = await page.evaluate(async () => {
         const tools = await document.modelContext.getTools();
-        await document.modelContext.executeTool(tools.find(({ name }) => name === "add_todo"), { text: "Now" });
+        await document.modelContext.executeTool(
+          tools.find(({ name }) => name === "add_todo"),
+          { text: "Now" },
+        );
         return document.querySelector("ul").textContent;
       });
       assert.equal(seen, "Now");
@@ -188,7 +194,10 @@ for (const framework of ["leptos", "dioxus"]) {
       await page.getByLabel("Show the list").uncheck();
       for (const { content } of await Promise.all(pending)) assert.equal(content[0].text, "The call was cancelled.");
       await Promise.all([...Object.keys(expected.definitions), "show_todos"].map(tab.waitForNoTool));
-      assert.deepEqual(tab.listTools().map(({ name }) => name), ["set_theme"]);
+      assert.deepEqual(
+        tab.listTools().map(({ name }) => name),
+        ["set_theme"],
+      );
 
       await page.getByLabel("Show the list").check();
       await tab.waitForTool("add_todo");

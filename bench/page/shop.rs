@@ -78,22 +78,36 @@ types! {
 
 pub fn receipt(order: Order) -> Receipt {
     let total = order.items.iter().map(|item| f64::from(item.quantity) * item.price).sum();
-    let status = if matches!(order.payment, Payment::Invoice) { Status::Open } else { Status::Packed };
+    let status =
+        if matches!(order.payment, Payment::Invoice) { Status::Open } else { Status::Packed };
     Receipt { total, status, city: order.address.city }
 }
 
 pub fn summary(records: &[Record]) -> Summary {
     let count = records.len() as u32;
-    Summary { count, mean: records.iter().map(|it| it.score).sum::<f64>() / f64::from(count.max(1)) }
+    Summary {
+        count,
+        mean: records.iter().map(|it| it.score).sum::<f64>() / f64::from(count.max(1)),
+    }
 }
 
 pub fn record(id: u32) -> Record {
     let tags = vec!["stock".to_owned(), "spring".to_owned()];
-    Record { id, name: format!("Record {id}"), score: f64::from(id) * 0.25, active: id % 3 == 1, tags }
+    Record {
+        id,
+        name: format!("Record {id}"),
+        score: f64::from(id) * 0.25,
+        active: id % 3 == 1,
+        tags,
+    }
 }
 
 pub fn search(query: &str, limit: Option<u32>) -> Vec<Record> {
-    (0..100).map(record).filter(|it| it.name.contains(query)).take(limit.unwrap_or(10) as usize).collect()
+    (0..100)
+        .map(record)
+        .filter(|it| it.name.contains(query))
+        .take(limit.unwrap_or(10) as usize)
+        .collect()
 }
 
 pub fn advance(status: Status) -> Result<Status, &'static str> {

@@ -19,10 +19,12 @@ function once(name, build) {
 
 /** @param {string[]} args @param {Parameters<typeof run>[2]} [options] */
 export async function webmcp(args, options) {
-  const cli = process.env.CARGO_WEBMCP ?? await once("cli", async () => {
-    await run("cargo", ["build", "--release", "--package", "cargo-webmcp"]);
-    return join(targetDir, "release", `cargo-webmcp${exe}`);
-  });
+  const cli =
+    process.env.CARGO_WEBMCP ??
+    (await once("cli", async () => {
+      await run("cargo", ["build", "--release", "--package", "cargo-webmcp"]);
+      return join(targetDir, "release", `cargo-webmcp${exe}`);
+    }));
   return run(cli, ["webmcp", ...args], options);
 }
 

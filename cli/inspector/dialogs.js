@@ -56,7 +56,10 @@ export async function confirmCall({ name, input }, { signal }) {
  */
 export async function playHandler(name, output, input, signal) {
   const result = editor("Result", output);
-  const why = prose("Your page implements this tool. Rust has checked these arguments; answer as the handler would.", "quiet");
+  const why = prose(
+    "Your page implements this tool. Rust has checked these arguments; answer as the handler would.",
+    "quiet",
+  );
   const question = { title: `Answer for ${name}`, yes: "Return", no: "Fail", signal };
   const answer = await ask(question, [why, jsonView(input), result.element], result.withValue);
   if (!answer) throw new Error("The handler failed.");

@@ -23,7 +23,12 @@ export function field(raw, value, place) {
 
 /** @type {typeof field} */
 function control(schema, value, place) {
-  if (schema.enum) return choice(schema.enum.filter((/** @type {unknown} */ it) => it !== null), value, place);
+  if (schema.enum)
+    return choice(
+      schema.enum.filter((/** @type {unknown} */ it) => it !== null),
+      value,
+      place,
+    );
   if (schema.type === "boolean") return choice([false, true], value, place);
   if (schema.type === "null") return choice([null], value, place);
   const isRecord = schema.type === "object" && schema.properties;
@@ -62,7 +67,10 @@ function optional(build, value, { label }) {
  */
 function choice(options, value, { label, required }) {
   const values = required ? options : [undefined, ...options];
-  const element = dropdown(label, values.map((it) => (it === undefined ? "(left out)" : String(it))));
+  const element = dropdown(
+    label,
+    values.map((it) => (it === undefined ? "(left out)" : String(it))),
+  );
   element.selectedIndex = Math.max(0, values.indexOf(value));
   return { element, read: () => values[element.selectedIndex] };
 }

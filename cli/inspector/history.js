@@ -60,7 +60,10 @@ export class History extends EventTarget {
   }
 
   #save() {
-    remember("history", this.calls.filter((call) => call.outcome));
+    remember(
+      "history",
+      this.calls.filter((call) => call.outcome),
+    );
     this.dispatchEvent(new CustomEvent("change"));
   }
 }

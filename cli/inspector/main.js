@@ -96,7 +96,9 @@ function showStatus(status) {
   else setLight("#build", "good", "Up to date");
   find("#page-link").hidden = !status.hasPage;
   find("#failure").hidden = !status.error;
-  find("#failure h2").textContent = latest ? "The build failed. The tools below are from the last one that worked." : "The build failed.";
+  find("#failure h2").textContent = latest
+    ? "The build failed. The tools below are from the last one that worked."
+    : "The build failed.";
   find("#failure pre").textContent = status.error;
 }
 

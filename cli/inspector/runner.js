@@ -21,7 +21,8 @@ export const pathOf = (toolset, tool) => `${toolset.name}/${tool.definition.name
  */
 function obstacle(build, { provided, state }) {
   if (build.native) return "This crate is described natively, so its tools run only on your server.";
-  if (provided) return `These tools need a \`${provided}\` from their host, so they run only on your server or in a Rust frontend.`;
+  if (provided)
+    return `These tools need a \`${provided}\` from their host, so they run only on your server or in a Rust frontend.`;
   if (state && !state.hasDefault && !state.checkpointed) {
     return `The inspector cannot make a \`${state.type}\`. Give it \`Default\`, or \`Serialize\` and \`Deserialize\`.`;
   }
@@ -122,7 +123,8 @@ export class Runner extends EventTarget {
       .filter((tool) => tool.needsHandler)
       .map(({ key, definition, output }) => [
         key,
-        (/** @type {unknown} */ input, /** @type {HandlerContext} */ { signal }) => playHandler(definition.name, output, input, signal),
+        (/** @type {unknown} */ input, /** @type {HandlerContext} */ { signal }) =>
+          playHandler(definition.name, output, input, signal),
       ]);
     const handle = this.#open(toolset, {
       ...(this.#owner ? { share: this.#owner } : { state }),

@@ -33,7 +33,11 @@ export function showTool(main, { toolset, tool, runner, history }, picked, signa
     if (runner.cannotRun) return fill(notice, prose(runner.cannotRun));
     if (runner.isStarted) return fill(notice, runner.problem && prose(runner.problem));
     const why = prose(`\`${runner.stateInfo?.type}\` has no \`Default\`, so these tools need a state to start from.`);
-    return fill(notice, why, button("Give a state", () => editState(runner)));
+    return fill(
+      notice,
+      why,
+      button("Give a state", () => editState(runner)),
+    );
   }
 
   function drawResult() {

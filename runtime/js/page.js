@@ -33,7 +33,8 @@ const RUN = 3;
 
 /** @param {Tool} tool */
 function hasBody({ needsHandler, definition }) {
-  if (needsHandler) console.warn(`webmcp-tool did not register ${definition.name}: in a Rust frontend, give it a body.`);
+  if (needsHandler)
+    console.warn(`webmcp-tool did not register ${definition.name}: in a Rust frontend, give it a body.`);
   return !needsHandler;
 }
 
@@ -126,13 +127,15 @@ export function connect(register, start, poll, cancel) {
     });
 
   /** @type {(owner: number, listed: Tool[]) => import("./types.js").Hooks<any>["confirm"]} */
-  const confirmer = (owner, listed) => async ({ key, input }, { signal }) => {
-    /** @type {Call} */
-    const call = {};
-    signal.addEventListener("abort", () => call.stop?.(signal.reason));
-    const index = listed.find((tool) => tool.key === key)?.index ?? 0;
-    return (await perform(owner, ASK, index, JSON.stringify(input), call)) === "true";
-  };
+  const confirmer =
+    (owner, listed) =>
+    async ({ key, input }, { signal }) => {
+      /** @type {Call} */
+      const call = {};
+      signal.addEventListener("abort", () => call.stop?.(signal.reason));
+      const index = listed.find((tool) => tool.key === key)?.index ?? 0;
+      return (await perform(owner, ASK, index, JSON.stringify(input), call)) === "true";
+    };
 
   /** @type {(owner: number, offer: Offer) => Promise<void>} */
   async function publish(owner, offer) {
@@ -141,7 +144,8 @@ export function connect(register, start, poll, cancel) {
     try {
       /** @type {Tool[]} */
       const tools = JSON.parse(await perform(owner, LIST, 0, "", {})).filter(hasBody);
-      for (const tool of tools) tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call);
+      for (const tool of tools)
+        tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call);
       const confirm = offer.settings.asks ? confirmer(owner, tools) : undefined;
       await register(tools, { signal, confirm, exposedTo: offer.settings.exposedTo }).ready;
     } catch (error) {

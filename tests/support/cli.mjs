@@ -37,5 +37,3 @@ export function run(command, args, { cwd = root, env = {}, allowFailure = false 
 export function webmcp(args, options) {
   return run(cli, ["webmcp", ...args], options);
 }
-
-

@@ -18,7 +18,10 @@ export async function eventually(what, probe) {
 
 /** Resolves after the first build, with the addresses that it printed. `log()` is its standard error. */
 export async function dev(args, { cwd = root, env = {} } = {}) {
-  const child = spawn(cli, ["webmcp", "dev", "--port=0", "--color=never", ...args], { cwd, env: { ...process.env, ...env } });
+  const child = spawn(cli, ["webmcp", "dev", "--port=0", "--color=never", ...args], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
   const closed = once(child, "close");
   let [stdout, stderr] = ["", ""];
   child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));

@@ -41,7 +41,8 @@ async function connect(transport, version, elicit) {
   const client = isV1
     ? new ClientV1(identity, { capabilities })
     : new v2.Client(identity, { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } });
-  if (elicit) client.setRequestHandler(isV1 ? ElicitRequestSchema : "elicitation/create", ({ params }) => elicit(params));
+  if (elicit)
+    client.setRequestHandler(isV1 ? ElicitRequestSchema : "elicitation/create", ({ params }) => elicit(params));
   await client.connect(transport, { timeout: PATIENCE_MS });
 
   return {
@@ -49,7 +50,10 @@ async function connect(transport, version, elicit) {
     /** From then on, the client holds each result to its tool's output schema. */
     listTools: async () => (await client.listTools()).tools,
     callTool(name, input = {}, { signal, onProgress } = {}) {
-      const [call, options] = [{ name, arguments: input }, { signal, onprogress: onProgress }];
+      const [call, options] = [
+        { name, arguments: input },
+        { signal, onprogress: onProgress },
+      ];
       return isV1 ? client.callTool(call, undefined, options) : client.callTool(call, options);
     },
     close: () => client.close(),

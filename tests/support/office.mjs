@@ -7,7 +7,8 @@ export const fixture = binary("server-fixture");
 
 export const MAX_INPUT_BYTES = 100_000;
 export const DECLINED = "The person declined this call, so the tool did not run.";
-export const NOBODY_TO_ASK = "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.";
+export const NOBODY_TO_ASK =
+  "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.";
 export const INTERNAL_ERROR = "The tool failed with an internal error.";
 
 export const unique = () => randomUUID();
@@ -30,5 +31,9 @@ export function postMcp(url, message, headers) {
 }
 
 export function postPage(url, tool, body, headers) {
-  return fetch(url, { method: "POST", headers: { "Content-Type": "application/json", "Webmcp-Tool": tool, ...headers }, body });
+  return fetch(url, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "Webmcp-Tool": tool, ...headers },
+    body,
+  });
 }

@@ -32,7 +32,9 @@ export function manifest({ name, dependencies = "", extra = "" }) {
   const lines =
     typeof dependencies === "string"
       ? dependencies
-      : Object.entries(dependencies).map(([key, value]) => `${key} = ${value}`).join("\n");
+      : Object.entries(dependencies)
+          .map(([key, value]) => `${key} = ${value}`)
+          .join("\n");
   const usual = {
     schemars: `"1"`,
     serde: `{ version = "1", features = ["derive"] }`,

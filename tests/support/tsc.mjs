@@ -31,7 +31,9 @@ export async function tsc(files, { cwd = process.cwd(), version = 7, options = {
     await writeFile(join(dir, "tsconfig.json"), JSON.stringify(config));
     const args = [join(modules, compilers[version]), "--project", dir, "--pretty", "false"];
     const { failure, stdout } = await new Promise((done) => {
-      execFile(process.execPath, args, { cwd, maxBuffer: 1 << 26 }, (error, text) => done({ failure: error, stdout: text }));
+      execFile(process.execPath, args, { cwd, maxBuffer: 1 << 26 }, (error, text) =>
+        done({ failure: error, stdout: text }),
+      );
     });
     const errors = [...stdout.matchAll(/^(?:(.+?)\((\d+),\d+\): )?error (TS\d+): (.*(?:\r?\n .*)*)/gm)];
     if (failure && errors.length === 0) throw failure;

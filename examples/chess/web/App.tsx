@@ -13,7 +13,11 @@ const DOING: Partial<Record<keyof typeof agent.tools, string>> = {
 
 export function App() {
   const [running, setRunning] = useState<{ key: keyof typeof agent.tools; input: unknown }[]>([]);
-  const { state: game, registered, error } = useTools(agent, {
+  const {
+    state: game,
+    registered,
+    error,
+  } = useTools(agent, {
     cancelOnUnregister: true,
     onCall: (call) => setRunning((calls) => [...calls, call]),
     onResult: ({ input }) => setRunning((calls) => calls.filter((call) => call.input !== input)),

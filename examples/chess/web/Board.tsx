@@ -61,7 +61,9 @@ export function Board({ game }: { game: Game }) {
         );
       })}
       <svg className="arrows" viewBox="-0.5 -0.5 8 8" aria-hidden>
-        {game.advice?.moves.map(({ from, to }, rank) => <Arrow key={rank} from={point(from)} to={point(to)} rank={rank} />)}
+        {game.advice?.moves.map(({ from, to }, rank) => (
+          <Arrow key={rank} from={point(from)} to={point(to)} rank={rank} />
+        ))}
       </svg>
       {promotions.length > 0 && (
         <div className="promotions" role="group" aria-label="Promote to">

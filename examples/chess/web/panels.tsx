@@ -37,7 +37,11 @@ export function Controls({ game }: { game: Game }) {
   const yours = sideToMove(game) === game.human;
   const over = game.status !== "playing" && game.status !== "check";
   const [problem, think, thinking] = useActionState(
-    () => (yours ? hint(game) : reply(game)).then(() => "", (error: Error) => error.message),
+    () =>
+      (yours ? hint(game) : reply(game)).then(
+        () => "",
+        (error: Error) => error.message,
+      ),
     "",
   );
   return (
@@ -58,7 +62,12 @@ export function Controls({ game }: { game: Game }) {
 
 async function hint({ position }: Game) {
   const { lines } = await agent.tools.analyzePosition({ multiPv: 3 });
-  const moves = lines.map(({ from, to, san, score }) => ({ from, to, reason: san.slice(0, 4).join(" "), evalText: format(score) }));
+  const moves = lines.map(({ from, to, san, score }) => ({
+    from,
+    to,
+    reason: san.slice(0, 4).join(" "),
+    evalText: format(score),
+  }));
   if (agent.state?.position === position) await agent.tools.suggestMove({ moves });
 }
 

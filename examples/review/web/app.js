@@ -75,7 +75,7 @@ elements.form.addEventListener("submit", (event) => {
 /** Shows what MCP clients and other tabs do. A hidden tab gives its connection back. */
 async function follow() {
   let seen;
-  for (let failed = false; ; ) {
+  for (let failed = false; ;) {
     try {
       seen = await workspace.tools.waitForChange({ seen });
       if (failed) elements.error.textContent = "";

@@ -26,8 +26,12 @@ export function draw(view) {
   if (drawn === JSON.stringify(view)) return;
   drawn = JSON.stringify(view);
 
-  const offered = hasWebMcp ? "Agents have this review's tools in this page, and at" : "MCP clients reach this review at";
-  find("#status").textContent = context.comments_on ? offered : "Review comments are off, so agents have no tools here.";
+  const offered = hasWebMcp
+    ? "Agents have this review's tools in this page, and at"
+    : "MCP clients reach this review at";
+  find("#status").textContent = context.comments_on
+    ? offered
+    : "Review comments are off, so agents have no tools here.";
   find("#mcp-url").textContent = context.comments_on ? `${location.origin}/mcp/contexts/${context.id}` : "";
   find("#title").textContent = context.title;
   find("#contexts").replaceChildren(...contexts.map((each) => contextLink(each, each === context)));

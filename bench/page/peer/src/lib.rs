@@ -28,7 +28,8 @@ fn offer<A: DeserializeOwned + JsonSchema + 'static>(
     description: &str,
     run: fn(A) -> Result<ToolResult, &'static str>,
 ) -> Result<(), JsError> {
-    let handle = Tool::new(name).description(description).register_typed(move |it| ready(run(it)))?;
+    let handle =
+        Tool::new(name).description(description).register_typed(move |it| ready(run(it)))?;
     std::mem::forget(handle);
     Ok(())
 }
@@ -40,11 +41,19 @@ fn json(value: &impl Serialize) -> Result<ToolResult, &'static str> {
 #[wasm_bindgen]
 pub fn register() -> Result<(), JsError> {
     offer("add", "Adds two integers.", |it: Add| json(&it.a.wrapping_add(it.b)))?;
-    offer("greet", "Greets someone by name.", |it: Greet| Ok(ToolResult::text(format!("Hello, {}!", it.name))))?;
+    offer("greet", "Greets someone by name.", |it: Greet| {
+        Ok(ToolResult::text(format!("Hello, {}!", it.name)))
+    })?;
     offer("place_order", "Places an order.", |it: PlaceOrder| json(&shop::receipt(it.order)))?;
-    offer("import_records", "Imports records.", |it: ImportRecords| json(&shop::summary(&it.records)))?;
-    offer("list_records", "Lists records.", |it: ListRecords| json(&(0..it.count).map(shop::record).collect::<Vec<_>>()))?;
+    offer("import_records", "Imports records.", |it: ImportRecords| {
+        json(&shop::summary(&it.records))
+    })?;
+    offer("list_records", "Lists records.", |it: ListRecords| {
+        json(&(0..it.count).map(shop::record).collect::<Vec<_>>())
+    })?;
     offer("get_record", "Gets one record.", |it: GetRecord| json(&shop::record(it.id)))?;
-    offer("search", "Finds records by name.", |it: Search| json(&shop::search(&it.query, it.limit)))?;
+    offer("search", "Finds records by name.", |it: Search| {
+        json(&shop::search(&it.query, it.limit))
+    })?;
     offer("advance", "Moves an order on.", |it: Advance| json(&shop::advance(it.status)?))
 }
