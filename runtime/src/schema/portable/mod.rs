@@ -15,8 +15,9 @@ use super::{View, walk};
 
 /// `schema` describes an object.
 pub fn portable(mut schema: Value, view: View) -> Value {
-    if view == View::Input {
-        walk::rewrite(&mut schema, unions::hide_optional_nulls);
+    match view {
+        View::Input => walk::rewrite(&mut schema, unions::hide_optional_nulls),
+        View::Output => walk::rewrite(&mut schema, shapes::drop_wide_bounds),
     }
     walk::rewrite(&mut schema, shapes::give_items);
     inline::references(&mut schema);

@@ -58,6 +58,17 @@ pub fn settle_format(schema: &mut Keywords, view: View) {
     }
 }
 
+/// The bounds of a wide integer type tell the reader of a result nothing, and cost it tokens.
+pub fn drop_wide_bounds(schema: &mut Keywords) {
+    let lowest = [i32::MIN.into(), -MAX_SAFE_INTEGER];
+    let highest = [i32::MAX.into(), u32::MAX.into(), MAX_SAFE_INTEGER];
+    schema.retain(|keyword, bound| match (keyword.as_str(), bound.as_i64()) {
+        ("minimum", Some(bound)) => !lowest.contains(&bound),
+        ("maximum", Some(bound)) => !highest.contains(&bound),
+        _ => true,
+    });
+}
+
 /// Drops what says nothing to a client, or would mislead it.
 pub fn trim_annotations(schema: &mut Keywords, view: View) {
     schema.retain(|keyword, value| match keyword.as_str() {

@@ -112,3 +112,14 @@ fn defaults_that_would_mislead_are_dropped() {
         ],
     );
 }
+
+#[test]
+fn an_output_keeps_only_bounds_that_say_something() {
+    assert_rewrites(
+        shapes::drop_wide_bounds,
+        [
+            (json!({ "minimum": 0, "maximum": u32::MAX }), json!({ "minimum": 0 })),
+            (json!({ "minimum": i32::MIN, "maximum": 5 }), json!({ "maximum": 5 })),
+        ],
+    );
+}
