@@ -84,6 +84,7 @@ describe("registration", () => {
       ];
       for (const [name, input] of [...calls, ["hurry"], ["reset", { to: -1 }], ["reset", { to: 1 }]])
         heard.push(await call(name, input));
+      heard.push(await call("spell", { word: "Éλ😀" }), await call("spell", { word: "Él😀" }));
       const pending = call("wait");
       await noted("waiting", 2);
       return [...heard, await call("explode"), await pending];
@@ -98,6 +99,7 @@ describe("registration", () => {
     assert.deepEqual(fromRust[2], { result: 5 });
     assert.deepEqual(fromRust[6], failure("The tool did not finish within 20 ms."));
     assert.match(fromRust[8].content[0].text, /no way to ask them here/);
+    assert.deepEqual([fromRust[9], fromRust[10].isError], [{ result: "Éλ😀" }, true]);
     assert.deepEqual(fromRust.slice(-2), [
       failure("The tool panicked: boom at 2"),
       failure("The call was interrupted because another call panicked."),

@@ -1,7 +1,7 @@
 //! A registered toolset, and the jobs that the page asks of it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -60,7 +60,7 @@ pub(super) struct Offer {
     start: Box<Start>,
     pub(super) settings: RefCell<Settings>,
     /// The tool of each call whose progress is on show.
-    reporting: RefCell<BTreeMap<u32, usize>>,
+    reporting: RefCell<HashMap<u32, usize>>,
     is_asking: Cell<bool>,
     has_asked: Signal,
 }

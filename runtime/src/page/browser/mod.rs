@@ -8,7 +8,7 @@ mod panics;
 mod tasks;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -17,7 +17,7 @@ use super::offer::{Offer, Settings};
 use crate::invoke::CANCELLED;
 
 thread_local! {
-    static OFFERS: RefCell<BTreeMap<u32, Rc<Offer>>> = const { RefCell::new(BTreeMap::new()) };
+    static OFFERS: RefCell<HashMap<u32, Rc<Offer>>> = RefCell::default();
 }
 
 fn find(owner: u32) -> Option<Rc<Offer>> {

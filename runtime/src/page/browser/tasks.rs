@@ -2,7 +2,7 @@
 //! knows which one trapped and can still answer the rest.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::{Arc, mpsc};
@@ -36,7 +36,7 @@ impl Wake for WakeUp {
 }
 
 thread_local! {
-    static PAUSED: RefCell<BTreeMap<u32, Task>> = const { RefCell::new(BTreeMap::new()) };
+    static PAUSED: RefCell<HashMap<u32, Task>> = RefCell::default();
 }
 
 pub(super) fn start(id: u32, owner: u32, job: usize, tool: usize, json: String) {
