@@ -1,3 +1,4 @@
+// @ts-check
 // A call in Chromium, from `execute` to a serialised result, beside webmcp-rs.
 
 import { ours, peer } from "./support/builds.mjs";
@@ -31,9 +32,12 @@ const CASES = [
   { label: "1,000 records out", name: "list_records", input: { count: 1000 }, calls: 100, sign: "Record 999" },
 ];
 
+/** @typedef {{ execute(input: object, options: { signal: AbortSignal }): Promise<unknown> }} Tool */
+
 /** Runs in the page, and gives microseconds per call. @param {(typeof CASES)[number]} _ */
 async function time({ name, input, calls, sign }) {
-  const tool = /** @type {any} */ (window).tools[name];
+  /** @type {Tool} */
+  const tool = Reflect.get(window, "tools")[name];
   // Chromium gives each call a signal of its own.
   const options = Array.from({ length: calls }, () => ({ signal: new AbortController().signal }));
   let text = "";

@@ -1,3 +1,4 @@
+// @ts-check
 // What a page downloads for eight tools, beside webmcp-rs: every file that Chromium asks for, gzipped.
 
 import { readFileSync } from "node:fs";

@@ -1,3 +1,4 @@
+// @ts-check
 // From an edit to fresh wasm and types, beside cargo build, wasm-bindgen and `cargo test` for ts-rs.
 
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";

@@ -1,9 +1,11 @@
+// @ts-check
 // 200 concurrent MCP clients make 100,000 calls on loopback. Fails on any error, or if memory grows.
 import assert from "node:assert/strict";
 import { Agent } from "node:http";
 import { fileURLToPath } from "node:url";
 import { listen } from "../tests/support/mcp.mjs";
 import { build, call, mcpHeaders, memory, post } from "./server/support.mjs";
+import { median, percentile, seconds, table, whole } from "./support/report.mjs";
 
 const CLIENTS = 200;
 const CALLS = 100_000;
@@ -12,9 +14,14 @@ const SAMPLES = 10;
 export async function run() {
   const server = await listen((await build()).ours, { args: ["http"] });
   const url = `${server.url}mcp`;
-  const [latencies, rows, errors] = [[], [], []];
+  /** @type {number[]} */
+  const latencies = [];
+  /** @type {{ calls: number, failed: number, bytes: number }[]} */
+  const samples = [];
+  /** @type {unknown[]} */
+  const errors = [];
 
-  /** Each has a connection of its own. Every other one speaks 2025-11-25. */
+  /** Each has a connection of its own. Every other one speaks 2025-11-25. @param {number} number */
   async function client(number) {
     const agent = new Agent({ keepAlive: true });
     const isOld = number % 2 === 1;
@@ -35,31 +42,31 @@ export async function run() {
         errors.push(error);
       }
       if (latencies.push(performance.now() - start) % (CALLS / SAMPLES) === 0) {
-        rows.push({
-          calls: latencies.length,
-          errors: errors.length,
-          "server memory, kB": Math.round(memory(server.pid).now / 1e3),
-        });
+        samples.push({ calls: latencies.length, failed: errors.length, bytes: memory(server.pid).now });
       }
     }
     agent.destroy();
   }
 
-  const start = performance.now();
-  await Promise.all(Array.from({ length: CLIENTS }, (_, number) => client(number))).finally(server.close);
-  const seconds = (performance.now() - start) / 1e3;
+  const elapsed = await seconds(() =>
+    Promise.all(Array.from({ length: CLIENTS }, (_, number) => client(number))).finally(server.close),
+  );
   assert.ifError(errors[0]);
 
-  latencies.sort((a, b) => a - b);
-  const percentile = (share) => latencies[Math.floor(share * CALLS)].toFixed(0);
-  console.log(
-    `${CLIENTS} clients: ${Math.round(CALLS / seconds)} calls a second, median ${percentile(0.5)} ms, 99th percentile ${percentile(0.99)} ms`,
+  table(
+    `${CLIENTS} clients at once`,
+    ["Calls a second", "Median, ms", "99th percentile, ms"],
+    [[CALLS / elapsed, median(latencies), percentile(latencies, 0.99)]],
   );
-  console.table(rows);
+  table(
+    "The server under that load",
+    ["Calls", "Errors", "Memory, kB"],
+    samples.map(({ calls, failed, bytes }) => [calls, failed, whole(bytes / 1e3)]),
+  );
 
   // Threads come and go with the load, so compare the peaks of the two halves.
-  const peak = (half) => Math.max(...half.map((row) => row["server memory, kB"]));
-  assert.ok(peak(rows.slice(SAMPLES / 2)) < 1.2 * peak(rows.slice(0, SAMPLES / 2)), "the server's memory grew");
+  const peak = (/** @type {typeof samples} */ half) => Math.max(...half.map(({ bytes }) => bytes));
+  assert.ok(peak(samples.slice(SAMPLES / 2)) < 1.2 * peak(samples.slice(0, SAMPLES / 2)), "the server's memory grew");
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await run();

@@ -1,3 +1,4 @@
+// @ts-check
 // How the build, the module, tsc and registration grow with the number of tools.
 
 import { readFileSync, readdirSync } from "node:fs";
@@ -44,6 +45,7 @@ async function measure(count) {
   const kilobytes = gzipSync(readFileSync(join(out, wasm)), { level: 9 }).length / 1000;
   const tsc = [join(root, "node_modules/typescript/bin/tsc"), "--strict", "--noEmit", "webmcp/webmcp.d.ts"];
   const types = await seconds(() => spawn(process.execPath, tsc, options));
+  /** @type {number} */
   const registration = await withPages([out], ([{ page }]) => page.evaluate(REGISTER));
   return [count, build, generate, release, kilobytes, types, registration];
 }

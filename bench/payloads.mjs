@@ -1,8 +1,12 @@
+// @ts-check
 // How a page's cost grows with the payload, the state and the number of calls.
 
 import { ours } from "./support/builds.mjs";
 import { withPages } from "./support/page.mjs";
 import { table } from "./support/report.mjs";
+
+/** @typedef {{ milliseconds: number, growth: number }} Echo */
+/** @typedef {Performance & { memory: { usedJSHeapSize: number } }} ChromiumPerformance */
 
 /** Runs in the page, and leaves its helpers in `window.bench`. */
 async function prepare() {
@@ -11,13 +15,14 @@ async function prepare() {
   /** @type {WebAssembly.Memory[]} */
   const memories = [];
   const instantiate = WebAssembly.instantiate;
-  WebAssembly.instantiate = /** @type {any} */ (
-    async (/** @type {WebAssembly.Module} */ module, /** @type {any} */ imports) => {
+  Object.assign(WebAssembly, {
+    /** @param {WebAssembly.Module} module @param {WebAssembly.Imports} imports */
+    async instantiate(module, imports) {
       const instance = await instantiate(module, imports);
       memories.push(/** @type {WebAssembly.Memory} */ (instance.exports.memory));
       return instance;
-    }
-  );
+    },
+  });
   const wasmBytes = () => memories.at(-1)?.buffer.byteLength ?? 0;
   /** Each row takes about 50 bytes of JSON. @param {number} bytes */
   const rows = (bytes) =>
@@ -56,8 +61,12 @@ async function prepare() {
     for (let calls = 1; calls <= 100_000; calls++) {
       await (calls % 2 ? handle.tools.echo(input) : handle.tools.touch());
       if (calls !== 1000 && calls !== 100_000) continue;
-      /** @type {any} */ (window).gc();
-      samples.push([calls, wasmBytes() / 1e6, /** @type {any} */ (performance).memory.usedJSHeapSize / 1e6]);
+      /** @type {() => void} */ (globalThis.gc)();
+      samples.push([
+        calls,
+        wasmBytes() / 1e6,
+        /** @type {ChromiumPerformance} */ (performance).memory.usedJSHeapSize / 1e6,
+      ]);
     }
     return samples;
   }
@@ -70,7 +79,9 @@ export async function run() {
     await page.evaluate(prepare);
     const echoes = [];
     for (const bytes of [1e3, 1e4, 1e5, 1e6, 4e6]) {
+      /** @type {Echo} */
       const inPage = await page.evaluate(`bench.echo("wasm", ${bytes})`);
+      /** @type {Echo} */
       const inWorker = await page.evaluate(`bench.echo("worker", ${bytes})`);
       echoes.push([bytes / 1000, inPage.milliseconds, inWorker.milliseconds, bytes < 1e5 ? "" : inPage.growth]);
     }

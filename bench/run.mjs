@@ -1,3 +1,4 @@
+// @ts-check
 // Measures webmcp-tool beside its peers. `node bench/run.mjs [section..]` runs all or some sections.
 
 import { cpus } from "node:os";

@@ -1,8 +1,20 @@
+// @ts-check
 // Our MCP server beside rmcp's `#[tool]`, and how it scales with the payload. Needs Linux and valgrind.
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { listen, request } from "../tests/support/mcp.mjs";
-import { build, call, cpuTime, mcpHeaders, memory, openStdio, pageHeaders, post } from "./server/support.mjs";
+import {
+  build,
+  call,
+  cpuTime,
+  mcpHeaders,
+  memory,
+  numberAfter,
+  openStdio,
+  pageHeaders,
+  post,
+} from "./server/support.mjs";
+import { table, whole } from "./support/report.mjs";
 
 const INPUTS = {
   add: { a: 2, b: 40 },
@@ -19,69 +31,77 @@ const INPUTS = {
 
 const ROUNDS = 9;
 
-const ratio = (ours, theirs) => Number((ours / theirs).toFixed(2));
-
 export async function run() {
   const { ours, rmcp } = await build();
 
-  console.log("Instructions per MCP call over stdio (callgrind, 250 calls less 50)");
-  const rows = {};
-  for (const name of Object.keys(INPUTS)) {
-    const [own, rebuilt, stored] = [
-      await perCall([ours], name),
-      await perCall([rmcp], name),
-      await perCall([rmcp, "stored"], name),
-    ];
-    rows[name] = {
-      ours: own,
-      "rmcp default": rebuilt,
-      "rmcp stored": stored,
-      "of default": ratio(own, rebuilt),
-      "of stored": ratio(own, stored),
-    };
+  const rows = [];
+  for (const [name, input] of Object.entries(INPUTS)) {
+    const own = await perCall([ours], name, input);
+    const rebuilt = await perCall([rmcp], name, input);
+    const stored = await perCall([rmcp, "stored"], name, input);
+    rows.push([name, ...[own, rebuilt, stored].map(whole), own / rebuilt, own / stored]);
   }
-  console.table(rows);
-
-  console.log("Bytes in tools/list, for three tools");
-  const [own, theirs] = [await listBytes(ours), await listBytes(rmcp)];
-  console.table(
-    Object.fromEntries(
-      Object.keys(own).map((part) => [
-        part,
-        { ours: own[part], rmcp: theirs[part], ratio: ratio(own[part], theirs[part]) },
-      ]),
-    ),
+  table(
+    "Instructions per MCP call over stdio (callgrind, 250 calls less 50)",
+    ["Tool", "Ours", "rmcp default", "rmcp stored", "Of default", "Of stored"],
+    rows,
   );
 
-  console.log("Records sent and returned: the server's CPU time per call, and the growth of its peak memory");
-  console.table(await scaling(ours));
+  const [own, theirs] = [await listBytes(ours), await listBytes(rmcp)];
+  table(
+    "Bytes in tools/list, for three tools",
+    ["Part", "Ours", "rmcp", "Ratio"],
+    [
+      ["Input schemas", whole(own.schemas), whole(theirs.schemas), own.schemas / theirs.schemas],
+      ["Whole tools", whole(own.tools), whole(theirs.tools), own.tools / theirs.tools],
+    ],
+  );
+
+  table(
+    "Records sent and returned: the server's CPU time per call, and the growth of its peak memory",
+    ["Transport", "kB", "ms", "× last row", "Memory, kB", "× payload"],
+    await scaling(ours),
+  );
 }
 
-async function perCall(server, name) {
+/** @param {string[]} server Its command line. @param {string} name @param {object} input */
+async function perCall(server, name, input) {
+  /** @param {number} calls */
   async function total(calls) {
     const stdio = openStdio("valgrind", ["--tool=callgrind", "--callgrind-out-file=/dev/null", ...server]);
     for (let id = 0; id < calls; id++) {
-      assert.ok(JSON.parse(await stdio.send(JSON.stringify(call(id, name, INPUTS[name])))).result.structuredContent);
+      assert.ok(JSON.parse(await stdio.send(JSON.stringify(call(id, name, input)))).result.structuredContent);
     }
-    return Number(/Collected : (\d+)/.exec(await stdio.close())[1]);
+    return numberAfter("Collected :", await stdio.close());
   }
   return Math.round(((await total(250)) - (await total(50))) / 200);
 }
 
+/** @param {string} server */
 async function listBytes(server) {
   const stdio = openStdio(server);
+  /** @type {{ tools: { inputSchema: object }[] }} */
   const { tools } = JSON.parse(await stdio.send(JSON.stringify(request(1, "tools/list")))).result;
   await stdio.close();
-  const bytes = (value) => Buffer.byteLength(JSON.stringify(value));
-  return { "input schemas": bytes(tools.map((tool) => tool.inputSchema)), "whole tools": bytes(tools) };
+  const bytes = (/** @type {unknown} */ value) => Buffer.byteLength(JSON.stringify(value));
+  return { schemas: bytes(tools.map((tool) => tool.inputSchema)), tools: bytes(tools) };
 }
 
-/** Each opens a fresh server, and gives a function that prepares one request. */
+/**
+ * @typedef {object} Connection
+ * @property {import("./server/support.mjs").Pid} pid
+ * @property {(input: object) => () => Promise<string>} prepare
+ * @property {() => Promise<unknown>} close
+ */
+
+/**
+ * Each opens a fresh server, and gives a function that prepares one request.
+ * @type {Record<string, (server: string) => Connection | Promise<Connection>>}
+ */
 const TRANSPORTS = {
   stdio(server) {
     const stdio = openStdio(server);
-    const prepare = (input) => stdio.send.bind(null, JSON.stringify(call(1, "echo", input)));
-    return { ...stdio, prepare };
+    return { ...stdio, prepare: (input) => stdio.send.bind(null, JSON.stringify(call(1, "echo", input))) };
   },
   async "MCP over HTTP"(server) {
     const http = await listen(server, { args: ["http"] });
@@ -99,11 +119,13 @@ const TRANSPORTS = {
   },
 };
 
+/** @param {number} bytes */
 function records(bytes) {
-  const record = (id) => ({ id: 100_000 + id, name: `record ${100_000 + id}`, score: 0.5 });
+  const record = (/** @type {number} */ id) => ({ id: 100_000 + id, name: `record ${100_000 + id}`, score: 0.5 });
   return { records: Array.from({ length: bytes / (JSON.stringify(record(0)).length + 1) }, (_, id) => record(id)) };
 }
 
+/** @param {string} server */
 async function scaling(server) {
   const rows = [];
   for (const [transport, open] of Object.entries(TRANSPORTS)) {
@@ -119,14 +141,7 @@ async function scaling(server) {
       }
       const [ms, growth] = [(cpuTime(pid) - start) / ROUNDS, memory(pid).peak - idle];
       await close();
-      rows.push({
-        transport,
-        kB: bytes / 1e3,
-        ms: ratio(ms, 1),
-        "× last row": previous ? ratio(ms, previous) : "",
-        "memory, kB": Math.round(growth / 1e3),
-        "× payload": ratio(growth, bytes),
-      });
+      rows.push([transport, bytes / 1e3, ms, previous ? ms / previous : "", whole(growth / 1e3), growth / bytes]);
       previous = ms;
     }
   }

@@ -1,4 +1,6 @@
+// @ts-check
 // Builds the benchmark's servers and talks to them with as little client as possible.
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
@@ -9,23 +11,31 @@ import { text } from "node:stream/consumers";
 import { exe, root, run } from "../../tests/support/cli.mjs";
 import { headersFor, request } from "../../tests/support/mcp.mjs";
 
+/** @typedef {import("node:child_process").ChildProcess["pid"]} Pid */
+
 /** Resolves to the paths of `{ ours, rmcp }`, both in cargo's default release profile. */
 export async function build() {
   const cwd = join(root, "bench/server");
   await run("cargo", ["build", "--quiet", "--release", "--target-dir", "target"], { cwd });
-  const binary = (name) => join(cwd, "target/release", name + exe);
+  const binary = (/** @type {string} */ name) => join(cwd, "target/release", name + exe);
   return { ours: binary("ours"), rmcp: binary("rmcp") };
 }
 
+/** @param {number} id @param {string} name @param {object} [input] */
 export const call = (id, name, input) => request(id, "tools/call", { name, arguments: input });
 
-/** Starts a stdio server. `send` takes one line and resolves to the next. */
+/**
+ * Starts a stdio server. `send` takes one line and resolves to the next.
+ * @param {string} command
+ * @param {string[]} [args]
+ */
 export function openStdio(command, args = []) {
   const child = spawn(command, args, { stdio: "pipe" });
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   const [stderr, closed] = [text(child.stderr), once(child, "close")];
   return {
     pid: child.pid,
+    /** @param {string} line */
     async send(line) {
       child.stdin.write(`${line}\n`);
       const { value, done } = await lines.next();
@@ -41,10 +51,19 @@ export function openStdio(command, args = []) {
   };
 }
 
+/** @param {string} name */
 export const mcpHeaders = (name) => headersFor(call(0, name));
+
+/** @param {string} name */
 export const pageHeaders = (name) => ({ "Content-Type": "application/json", "Webmcp-Tool": name });
 
-/** Resolves to the body of a 200. */
+/**
+ * Resolves to the body of a 200.
+ * @param {string} url
+ * @param {Record<string, string>} headers
+ * @param {string} body
+ * @param {import("node:http").Agent} [agent]
+ */
 export async function post(url, headers, body, agent) {
   const signal = AbortSignal.timeout(60_000);
   const [response] = await once(httpRequest(url, { method: "POST", headers, agent, signal }).end(body), "response");
@@ -53,15 +72,26 @@ export async function post(url, headers, body, agent) {
   return answer;
 }
 
-/** A process's resident memory in bytes, now and at its peak, as Linux reports it. */
+/** @param {string} label @param {string} report */
+export function numberAfter(label, report) {
+  const match = new RegExp(`${label}\\s*(\\d+)`).exec(report);
+  assert.ok(match, `no number after "${label}" in:\n${report}`);
+  return Number(match[1]);
+}
+
+/** A process's resident memory in bytes, now and at its peak, as Linux reports it. @param {Pid} pid */
 export function memory(pid) {
   const status = readFileSync(`/proc/${pid}/status`, "utf8");
-  const bytes = (field) => 1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)[1]);
+  const bytes = (/** @type {string} */ field) => 1024 * numberAfter(`${field}:`, status);
   return { now: bytes("VmRSS"), peak: bytes("VmHWM") };
 }
 
-/** The milliseconds of CPU that a process's living threads have used. Other work on the machine barely moves it. */
+/**
+ * The milliseconds of CPU that a process's living threads have used. Other work on the machine barely moves it.
+ * @param {Pid} pid
+ */
 export function cpuTime(pid) {
+  /** @param {string} thread */
   const nanoseconds = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"));
   return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
 }

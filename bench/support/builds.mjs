@@ -1,3 +1,4 @@
+// @ts-check
 // Builds the CLI as `cargo install` would, and the modules that the page benchmarks load.
 
 import { join } from "node:path";

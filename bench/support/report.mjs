@@ -1,7 +1,11 @@
+// @ts-check
 // Statistics and Markdown tables.
 
+/** @param {number[]} values @param {number} share From 0 up to, but not including, 1. */
+export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)] ?? NaN;
+
 /** @param {number[]} values */
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+export const median = (values) => percentile(values, 0.5);
 
 /** @param {number[]} values */
 export const geometricMean = (values) =>
@@ -9,6 +13,9 @@ export const geometricMean = (values) =>
 
 /** Three significant digits. @param {number} value */
 export const figure = (value) => Number(value.toPrecision(3)).toLocaleString("en-US");
+
+/** Every digit of a whole number. @param {number} value */
+export const whole = (value) => Math.round(value).toLocaleString("en-US");
 
 /** @param {string} title @param {string[]} head @param {(string | number)[][]} rows */
 export function table(title, head, rows) {

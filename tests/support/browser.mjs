@@ -19,7 +19,10 @@ function chromiumPath() {
   return path;
 }
 
-/** Starts one browser for many pages. With `webmcp: false` it has no WebMCP of its own. */
+/**
+ * Starts one browser for many pages. With `webmcp: false` it has no WebMCP of its own.
+ * @param {{ webmcp?: boolean, args?: string[] }} [options]
+ */
 export async function launch({ webmcp = true, args = [] } = {}) {
   const browser = await chromium.launch({
     executablePath: chromiumPath(),

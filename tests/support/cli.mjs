@@ -14,7 +14,10 @@ export const binary = (name) => join(targetDir, "debug", name + exe);
 /** Its first argument is "webmcp". */
 export const cli = binary("cargo-webmcp");
 
-/** Resolves with `{ status, stdout, stderr }`. A failure rejects, unless `allowFailure` is set. */
+/**
+ * A failure rejects, unless `allowFailure` is set.
+ * @returns {Promise<{ status: number | null, stdout: string, stderr: string }>}
+ */
 export function run(command, args, { cwd = root, env = {}, allowFailure = false } = {}) {
   const child = spawn(command, args, {
     cwd,

@@ -60,7 +60,11 @@ async function connect(transport, version, elicit) {
   };
 }
 
-/** Starts a server whose first line of output holds its URL. Resolves to `{ url, pid, log, close }`. */
+/**
+ * Starts a server whose first line of output holds its URL. Resolves to `{ url, pid, log, close }`.
+ * @param {string} command
+ * @param {{ args?: string[], env?: Record<string, string> }} [options]
+ */
 export async function listen(command, { args = [], env } = {}) {
   const child = spawn(command, args, { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
@@ -68,6 +72,7 @@ export async function listen(command, { args = [], env } = {}) {
   const closed = once(child, "close");
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), closed.then(() => [""])]);
   const url = /http:\/\/\S+/.exec(line)?.[0];
+  /** @param {NodeJS.Signals} [signal] */
   async function close(signal) {
     child.kill(signal);
     await closed;
