@@ -7,6 +7,7 @@ import { root, webmcp } from "./support/cli.mjs";
 import { evaluate, folder, project, uniqueName } from "./support/project.mjs";
 import { serve } from "./support/serve.mjs";
 import { changedSince, snapshot } from "./support/snapshot.mjs";
+import { tsc } from "./support/tsc.mjs";
 
 const bare = () => `[package]\nname = "${uniqueName()}" # Mine.\nversion = "0.1.0"\nedition = "2021"\n`;
 
@@ -26,6 +27,7 @@ test("an empty folder becomes a clean project whose page answers a person and an
   const options = { cwd: dir, env: project().env };
   await webmcp(["lint", "--deny", "warnings"], options);
   assert.doesNotMatch((await webmcp(["build"], options)).stderr, /warning/);
+  assert.deepEqual(await tsc(["web/page.js"], { cwd: dir, options: { allowJs: true, checkJs: true } }), []);
 
   const [site, browser] = await Promise.all([serve(dir), launch()]);
   context.after(() => Promise.all([site.close(), browser.close()]));

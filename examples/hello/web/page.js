@@ -1,9 +1,10 @@
 import { bindForm } from "../webmcp/form.js";
 import { Hello } from "../webmcp/webmcp.js";
 
-const output = document.querySelector("output");
+const form = /** @type {HTMLFormElement} */ (document.querySelector("form"));
+const output = /** @type {HTMLOutputElement} */ (document.querySelector("output"));
 
-bindForm(document.querySelector("form"), Hello.wasm(), "sayHello", {
+bindForm(form, Hello.wasm(), "sayHello", {
   onResult(result) {
     output.value = result.ok ? result.output : result.error.message;
     output.classList.toggle("failed", !result.ok);

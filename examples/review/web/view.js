@@ -2,11 +2,20 @@
 
 /** @import { Comment, ContextSummary } from "../webmcp/webmcp.js" */
 
-/** @type {(selector: string, parent?: ParentNode) => any} */
-const find = (selector, parent = document) => parent.querySelector(selector);
+/** @param {string} selector @param {ParentNode} [parent] */
+const find = (selector, parent = document) => /** @type {HTMLElement} */ (parent.querySelector(selector));
 
-/** @type {{ error: HTMLElement, commentsOn: HTMLInputElement, form: HTMLFormElement }} */
-export const elements = { error: find("#error"), commentsOn: find("#comments-on"), form: find("#new-comment") };
+/** A copy of the element in a template. @param {string} selector */
+function copyOf(selector) {
+  const { content } = /** @type {HTMLTemplateElement} */ (find(selector));
+  return /** @type {HTMLElement} */ (find("*", content).cloneNode(true));
+}
+
+export const elements = {
+  error: find("#error"),
+  commentsOn: /** @type {HTMLInputElement} */ (find("#comments-on")),
+  form: /** @type {HTMLFormElement} */ (find("#new-comment")),
+};
 
 let drawn = "";
 
@@ -41,22 +50,22 @@ export function draw(view) {
 
 /** @param {ContextSummary} context @param {boolean} isCurrent */
 function contextLink(context, isCurrent) {
-  const link = find("#context").content.firstElementChild.cloneNode(true);
+  const link = /** @type {HTMLAnchorElement} */ (copyOf("#context"));
   link.href = `#${context.id}`;
   link.ariaCurrent = isCurrent ? "page" : null;
   find(".name", link).textContent = context.title;
-  find(".count", link).textContent = context.comments_on ? context.open_comments : "off";
+  find(".count", link).textContent = context.comments_on ? String(context.open_comments) : "off";
   return link;
 }
 
 /** @param {Comment} comment @param {(id: string) => unknown} resolve */
 function commentItem(comment, resolve) {
-  const item = find("#comment").content.firstElementChild.cloneNode(true);
+  const item = copyOf("#comment");
   item.dataset.id = comment.id;
   item.classList.toggle("resolved", comment.resolved);
   find(".place", item).textContent = `${comment.file}:${comment.line}`;
   find(".text", item).textContent = comment.text;
-  const button = find("button", item);
+  const button = /** @type {HTMLButtonElement} */ (find("button", item));
   button.textContent = comment.resolved ? "✓ Resolved" : "Resolve";
   button.disabled = comment.resolved;
   button.addEventListener("click", () => resolve(comment.id));
