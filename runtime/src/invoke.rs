@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 
 use crate::check::{check_input, check_output, push_fault};
 use crate::description::Refusal;
-use crate::json::{DecodeError, Decoder, Document, OWN_DEPTH, ParseError, record_refusals};
+use crate::json::{
+    DecodeError, Decoder, Document, OWN_DEPTH, ParseError, Position, record_refusals,
+};
 use crate::plan::{Plan, ToolPlan};
 use crate::state::{Borrow, StateHeld};
 pub(crate) use crate::tool::Started;
@@ -54,17 +56,35 @@ impl Callable {
 
     fn admit(self, arguments: &str, rehearse: bool) -> Result<Document<'_>, ToolError> {
         let mut document = self.limits.parse(arguments)?;
-        let passed =
+        let group_keys =
             check_input(&self.plan.input, &mut document, self.limits.max_depth).map_err(invalid)?;
-        if !rehearse && !passed.watch_flattened_options {
+        if !rehearse && group_keys.is_empty() {
             return Ok(document);
         }
-        let (document, refusal, mut dropped) = rehearsal(self.tool, document);
-        dropped.retain(|it| passed.watch_flattened_options && it.is_about_content());
-        match refusal.or_else(|| dropped.pop()) {
+        let (document, refusal, dropped) = rehearsal(self.tool, document);
+        match refusal.or_else(|| self.lost_option(&document, &group_keys, dropped)) {
             Some(error) => Err(refused(&error.locate(&document))),
             None => Ok(document),
         }
+    }
+
+    /// The error that made serde turn a flattened `Option` into `None`. An untagged enum drops
+    /// errors too, and rightly: those are the ones that remain once the groups' keys are gone.
+    fn lost_option(
+        self,
+        document: &Document<'_>,
+        group_keys: &[Position],
+        dropped: Vec<DecodeError>,
+    ) -> Option<DecodeError> {
+        if group_keys.is_empty() || !dropped.iter().any(DecodeError::is_about_content) {
+            return None;
+        }
+        let mut without_groups = document.clone();
+        group_keys.iter().for_each(|&key| without_groups.blank_key(key));
+        let (_, _, harmless) = rehearsal(self.tool, without_groups);
+        let mut harmless = harmless.iter().filter(|it| it.is_about_content()).peekable();
+        let mut dropped = dropped.into_iter().filter(DecodeError::is_about_content);
+        dropped.find(|error| harmless.next_if(|it| it.message() == error.message()).is_none())
     }
 }
 

@@ -21,19 +21,13 @@ pub(crate) use report::push_fault;
 /// More than this would not fit in a message.
 const MAX_FAULTS_KEPT: usize = 100;
 
-/// What the decoder needs to know about an input that passed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Passed {
-    /// An error that serde swallows can only have cost a flattened `Option` its value.
-    pub(crate) watch_flattened_options: bool,
-}
-
-/// Checks and repairs a tool's arguments. The error is the list of faults, a line each.
+/// Checks and repairs a tool's arguments, and gives the keys that belong to flattened `Option`s.
+/// The error is the list of faults, a line each.
 pub(crate) fn check_input(
     plan: &Plan,
     document: &mut Document<'_>,
     max_depth: usize,
-) -> Result<Passed, String> {
+) -> Result<Vec<Position>, String> {
     let mut checker = Checker::new(plan, document, Some(max_depth));
     checker.run()?;
     // A repair may have made an earlier variant of an untagged enum fit, and serde would take that.
@@ -44,7 +38,7 @@ pub(crate) fn check_input(
     if checker.trials.would_stall_serde(checker.document.token_count()) {
         return Err(union::TOO_AMBIGUOUS.to_owned());
     }
-    Ok(Passed { watch_flattened_options: checker.saw_group && !checker.trials.may_drop_errors() })
+    Ok(checker.group_keys)
 }
 
 pub(crate) fn check_output(plan: &Plan, document: &mut Document<'_>) -> Result<(), String> {
@@ -93,7 +87,7 @@ struct Checker<'c, 's> {
     /// A union's branch is being tried: nothing is repaired and no fault is noted.
     is_trying: bool,
     repaired: bool,
-    saw_group: bool,
+    group_keys: Vec<Position>,
     faults: Vec<Fault>,
     fault_count: usize,
     trials: union::Trials,
@@ -109,7 +103,7 @@ impl<'c, 's> Checker<'c, 's> {
             repair_depth,
             is_trying: false,
             repaired: false,
-            saw_group: false,
+            group_keys: Vec::new(),
             faults: Vec::new(),
             fault_count: 0,
             trials: union::Trials::default(),

@@ -25,7 +25,10 @@ impl Checker<'_, '_> {
             likely = index + 1;
             let property = &rule.properties[index];
             required_left = required_left.wrapping_sub(usize::from(property.required));
-            has_group |= !property.needs.is_empty();
+            if !property.needs.is_empty() {
+                has_group = true;
+                self.group_keys.push(key);
+            }
             if !self.drop_needless_null(property, value) {
                 fit = fit.max(self.value(property.node, value));
             }
@@ -72,7 +75,6 @@ impl Checker<'_, '_> {
         for property in rule.properties.iter().filter(|it| !it.needs.is_empty()) {
             let value = self.document.get(at, &property.name);
             if value.is_some_and(|value| !matches!(self.document.token(value), Token::Null)) {
-                self.saw_group = true;
                 property.needs.iter().for_each(|&index| wanted[index as usize] = true);
             }
         }

@@ -16,7 +16,6 @@ pub(super) struct Trials {
     trials: Vec<Trial>,
     steps: u32,
     were_needed: bool,
-    may_drop_errors: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -36,11 +35,6 @@ impl Trials {
 
     pub(super) fn were_needed(&self) -> bool {
         self.were_needed
-    }
-
-    /// Whether serde may refuse one variant's content and rightly go on to the next.
-    pub(super) fn may_drop_errors(&self) -> bool {
-        self.may_drop_errors
     }
 
     pub(super) fn would_stall_serde(&self, token_count: usize) -> bool {
@@ -133,21 +127,11 @@ impl Checker<'_, '_> {
                 }
             }
         }
-        self.trials.may_drop_errors |= !tagged && !self.is_flattened_option(branches);
         trial.steps = self.trials.steps - steps_before;
         if self.document.end_of(at) > at + 1 {
             self.trials.remember(at, trial);
         }
         trial
-    }
-
-    /// The variants of a flattened `Option` of an enum require keys that are in a group.
-    fn is_flattened_option(&self, branches: &[NodeId]) -> bool {
-        match branches.first().map(|&first| self.plan.node(first)) {
-            Some(Node::Tagged(variants)) => self.is_flattened_option(variants),
-            Some(Node::Object(rule)) => rule.required().any(|it| !it.needs.is_empty()),
-            _ => false,
-        }
     }
 
     /// Checks the branch that was meant, so that its faults are noted or repaired.

@@ -71,6 +71,7 @@ pub(super) fn is_safe(integer: i64) -> bool {
 }
 
 /// The root value is at position 0.
+#[derive(Clone)]
 pub(crate) struct Document<'s> {
     pub(super) source: &'s str,
     pub(super) unescaped: String,
@@ -172,6 +173,11 @@ impl Document<'_> {
     pub(crate) fn release(&mut self) {
         self.tokens = Vec::new();
         self.unescaped = String::new();
+    }
+
+    /// Renames a key to one that serde will ignore.
+    pub(crate) fn blank_key(&mut self, key: Position) {
+        self.tokens[key as usize] = Token::Text { start: 0, len: 0 };
     }
 
     pub(crate) fn mark_absent(&mut self, at: Position) {

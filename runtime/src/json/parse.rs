@@ -1,7 +1,7 @@
 //! Reads JSON text (RFC 8259) straight into a [`Document`]'s tokens.
 //!
-//! serde_json's parser, with the exact floats that we need, is a fifth of a small module's download
-//! and a third of a large call's time. The tests hold this one to its verdicts and values.
+//! serde_json's parser, with the exact floats that we need, would be a quarter of a small module's
+//! download. The tests hold this one to its verdicts and values.
 
 use super::decimal;
 use super::document::{Document, Packed, Position, Token};
@@ -24,7 +24,7 @@ type Result<T = ()> = std::result::Result<T, ParseError>;
 impl<'s> Document<'s> {
     /// `max_depth` counts arrays and objects, the root included.
     pub(crate) fn parse(source: &'s str, max_depth: usize) -> Result<Self> {
-        let tokens = Vec::with_capacity(source.len() / 5 + 4);
+        let tokens = Vec::with_capacity((source.len() / 4 + 4).min(1024));
         let mut document = Self { source, unescaped: String::new(), tokens };
         Parser { document: &mut document, json: source, at: 0, base: 0 }.whole(max_depth)?;
         Ok(document)
@@ -109,8 +109,26 @@ impl<'p> Parser<'p, '_> {
             b'n' => self.word(b"null", Token::Null)?,
             _ => self.number()?,
         };
-        self.document.tokens.push(token);
+        self.push(token);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn push(&mut self, token: Token) {
+        if self.document.tokens.len() == self.document.tokens.capacity() {
+            self.grow();
+        }
+        self.document.tokens.push(token);
+    }
+
+    /// Expects the rest of the text to be as dense as what was read. Doubling could take twice the
+    /// room that is needed, on top of the room that it leaves behind.
+    #[cold]
+    fn grow(&mut self) {
+        let tokens = &mut self.document.tokens;
+        let unread = self.json.len() - self.at;
+        let expected = tokens.len() as u64 * unread as u64 / (self.at as u64 + 1);
+        tokens.reserve_exact(expected.min(unread as u64 / 2) as usize + tokens.len() / 8 + 8);
     }
 
     #[inline(always)]
@@ -123,7 +141,7 @@ impl<'p> Parser<'p, '_> {
     fn container(&mut self, closer: u8, depth_left: usize) -> Result {
         let depth_left = depth_left.checked_sub(1).ok_or(ParseError::TooDeep)?;
         let (own, mut len) = (self.document.tokens.len(), 0);
-        self.document.tokens.push(Token::Null);
+        self.push(Token::Null);
         self.at += 1;
         self.skip_space();
         while !self.take(closer) {

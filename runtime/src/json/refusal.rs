@@ -85,7 +85,15 @@ impl DecodeError {
             RefusalKind::InvalidLength => &[" element"],
             _ => return false,
         };
-        !on_the_way.iter().any(|words| self.0.message.contains(words))
+        // `str::contains` would add a kilobyte to every module.
+        let message = self.0.message.as_bytes();
+        !on_the_way
+            .iter()
+            .any(|words| message.windows(words.len()).any(|it| it == words.as_bytes()))
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
     }
 
     pub(crate) fn locate(self, document: &Document<'_>) -> Refusal {

@@ -44,6 +44,9 @@ types! {
     enum Pick { Number { isbn: Isbn }, Chance }
     struct Shelf { #[serde(flatten)] one: Option<Shelved>, #[serde(flatten)] other: Option<Loose> }
     struct Picked { query: String, #[serde(flatten)] pick: Option<Pick> }
+    #[serde(untagged)]
+    enum Code { Isbn(Isbn), Other(String) }
+    struct Coded { code: Code, #[serde(flatten)] shelved: Option<Shelved> }
 }
 
 echoes!(Tools {
@@ -54,6 +57,7 @@ echoes!(Tools {
     no_group: NoGroup,
     shelf: Shelf,
     picked: Picked,
+    coded: Coded,
 });
 
 const ID: &str = "0a1b2c3d-0000-4000-8000-00000000abcd";
@@ -101,6 +105,7 @@ fn a_refusal_by_a_members_own_validation_is_an_error() {
     for (tool, value) in [
         ("shelf", json!({ "isbn": "1" })),
         ("shelf", json!({ "maybe": "1" })),
+        ("coded", json!({ "code": "not an ISBN", "isbn": "1" })),
         ("picked", json!({ "query": "q", "by": "Number", "isbn": "1" })),
     ] {
         assert_mentions(&refusal(tool, value), &["an ISBN starts with 978-"]);
@@ -125,4 +130,10 @@ fn an_untagged_enum_beside_a_group_is_not_taken_for_its_failure() {
         let value = json!({ "size": size, "owner": ID, "reviewer": ID });
         assert_eq!(echo(&Tools::new(), "owned", &value).unwrap(), value);
     }
+}
+
+#[test]
+fn an_untagged_variants_own_refusal_is_not_taken_for_the_groups() {
+    let value = json!({ "code": "not an ISBN", "isbn": "978-0" });
+    assert_eq!(echo(&Tools::new(), "coded", &value).unwrap(), value);
 }
