@@ -49,7 +49,7 @@ pub(crate) fn check_output(plan: &Plan, document: &mut Document<'_>) -> Result<(
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Exact,
-    /// Only unknown keys are wrong, so serde would take the value and drop them.
+    /// serde would take the value, but without its unknown keys or with a number changed.
     Lossy,
     No,
 }
@@ -213,11 +213,13 @@ impl<'c, 's> Checker<'c, 's> {
             // A narrower bound is the more useful thing to hear.
             let bound = if number > 0.0 { rule.max } else { rule.min };
             if bound.is_none_or(|bound| bound.abs() >= safe) {
-                return self.fault(node, at, FaultKind::UnsafeInteger);
+                self.fault(node, at, FaultKind::UnsafeInteger);
+                return self.misfit(token.is_unsafe_integer());
             }
         }
         if rule.single && (number as f32).is_infinite() {
-            return self.fault(node, at, FaultKind::OverflowsF32);
+            self.fault(node, at, FaultKind::OverflowsF32);
+            return self.misfit(true);
         }
         let holds = (!rule.integer || matches!(token, Token::Integer(_)))
             && rule.min.is_none_or(|min| number >= min)
@@ -226,6 +228,11 @@ impl<'c, 's> Checker<'c, 's> {
             && rule.below.is_none_or(|below| number < below)
             && rule.multiple_of.is_none_or(|step| is_multiple(number, step));
         self.require(holds, node, at)
+    }
+
+    /// A later variant of an untagged enum is no way out for an input that serde takes here.
+    fn misfit(&self, serde_takes_it: bool) -> Fit {
+        if serde_takes_it && self.is_input { Fit::Lossy } else { Fit::No }
     }
 
     fn string_fits(&mut self, rule: &StringRule, at: Position) -> bool {

@@ -138,7 +138,12 @@ impl Checker<'_, '_> {
     #[cold]
     fn report(&mut self, trial: Trial, at: Position) -> Fit {
         let node = trial.union;
-        let Some(meant) = self.closest(node, at) else { return self.wrong_kind(node, at) };
+        let Some(meant) = self.closest(node, at) else {
+            return match trial.fit {
+                Fit::Lossy => self.value(trial.taken, at),
+                _ => self.wrong_kind(node, at),
+            };
+        };
         if let Node::Object(rule) = self.plan.node(meant) {
             if let Some(property) = self.wrong_tag(rule, at) {
                 let tag = FaultKind::Tag { branch: meant, property: property as u32 };

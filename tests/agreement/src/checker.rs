@@ -21,11 +21,14 @@ types! {
     enum Id { Number(u8), Text(String) }
     #[serde(untagged)]
     enum Shadowed { Short { a: u8 }, Long { a: u8, b: u8 } }
+    #[serde(untagged)]
+    enum Amount { Whole(i64), Single(f32), Double(f64) }
 }
 
 echoes!(Tools {
     order: Order, id: Id, shadowed: Shadowed, wide: u64, single: f32, any: Value,
     numbers: Vec<u8>, set: std::collections::BTreeSet<u8>, text: Option<String>,
+    amount: Amount,
 });
 
 /// Says what became of the note.
@@ -104,6 +107,15 @@ fn keys_that_serde_would_drop_are_refused_at_every_depth() {
     let unit = order_with("payment", json!({ "via": "cash", "tip": 1 }));
     assert_mentions(&refusal("order", unit), &["value.payment.tip: unknown key"]);
     assert_mentions(&refusal("shadowed", json!({ "a": 1, "b": 2 })), &["value.b: unknown key"]);
+}
+
+#[test]
+fn a_later_variant_does_not_excuse_a_number_that_an_earlier_one_would_change() {
+    assert_mentions(&refusal("amount", json!(1u64 << 60)), &["Invalid arguments", "AsString"]);
+    assert_mentions(&refusal("amount", json!(1e39)), &["Invalid arguments", "an f32"]);
+    for fits in [json!(7), json!(0.5)] {
+        assert_eq!(echo(&Tools::new(), "amount", &fits).unwrap(), fits);
+    }
 }
 
 #[test]
