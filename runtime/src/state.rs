@@ -71,7 +71,8 @@ impl<S> Shared<S> {
     ///
     /// # Panics
     ///
-    /// Inside [`write`](Self::write) or a `&mut` tool on the same state.
+    /// Inside [`write`](Self::write) or a `&mut` tool on the same state. Inside another `read` or a
+    /// tool that borrows the state, only if another thread is waiting to write.
     #[track_caller]
     pub fn read<T>(&self, look: impl FnOnce(&S) -> T) -> T {
         match self.try_read(look) {
