@@ -220,6 +220,23 @@ describe("a form", () => {
     assert.deepEqual(JSON.parse(shown), { ...plain, name: "007", quantity: 3 });
   });
 
+  test("sends a list with nothing ticked, where leaving it out would bring back a default", async (t) => {
+    const { run } = await open(t);
+    const sent = await run(async () => {
+      document.body.innerHTML = `<form><input name="name" value="Ada"><input name="quantity" value="1">
+        <input name="toppings" type="checkbox" value="basil"></form>`;
+      const { Plain } = await import("./webmcp/webmcp.js");
+      const { bindForm } = await import("./webmcp/form.js");
+      const definitions = structuredClone(Plain.definitions);
+      definitions.order.inputSchema.properties.toppings.default = ["basil"];
+      return new Promise((resolve) => {
+        bindForm(document.forms[0], { ...Plain.wasm(), definitions }, "order", { onResult: resolve });
+        document.forms[0].requestSubmit();
+      });
+    });
+    assert.deepEqual(sent.input.toppings, []);
+  });
+
   test("of a tool that needs confirmation waits for the person's click", async (t) => {
     const { run, call, page, waitForTool } = await open(t);
     await run(async () => {

@@ -98,7 +98,9 @@ function read(values, controls, schema, required) {
     const list = values
       .filter((value) => value !== "")
       .map((value, at) => convert(value, typesOf(schema.prefixItems?.[at] ?? items)));
-    return list.length || required ? list : undefined;
+    // Left out, a list with nothing ticked would get the default's items back.
+    const unticked = schema.default?.length && /^(checkbox|select-multiple)$/.test(control.type);
+    return list.length || required || unticked ? list : undefined;
   }
   const value = values.at(-1);
   if (value === undefined || (value === "" && !(required && types.includes("string")))) return undefined;
