@@ -19,7 +19,7 @@ const app = project({
     }),
     "my tools/src/lib.rs": `
       /// Answers.
-      #[wt::webmcp_tool(crate = wt)]
+      #[wt::webmcp_tool]
       pub fn answer() -> u8 { 42 }
 
       /// Forgets.
@@ -27,7 +27,7 @@ const app = project({
       #[wt::webmcp_tool(crate = wt)]
       pub fn forget() {}
 
-      wt::toolset!(#[webmcp(crate = wt)] pub Oracle { answer, #[cfg(feature = "admin")] forget });`,
+      wt::toolset!(pub Oracle { answer, #[cfg(feature = "admin")] forget });`,
     "server/Cargo.toml": `[package]\nname = "server"\nversion = "0.1.0"\nedition = "2024"`,
     "server/src/main.rs": "fn main() {}",
     "other/Cargo.toml": manifest({ name: other }),

@@ -3,8 +3,8 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Type;
 use syn::spanned::Spanned;
+use syn::{Attribute, Type};
 
 use super::ast::{Tool, mentions};
 use super::parameter::{Argument, Parameter, Role, option_of};
@@ -50,7 +50,22 @@ fn field(parameter: &Parameter) -> Option<TokenStream> {
         .iter()
         .any(|word| field_attributes.iter().any(|it| mentions(it.to_token_stream(), word)));
     let ty = if is_plain && !is_built_in(owned) { checked(owned) } else { quote!(#owned) };
-    Some(quote!(#(#cfgs)* #(#field_attributes)* #keep_null #name: #ty))
+    let limits = (is_plain && !says("flatten")).then(|| keep_limits(field_attributes, owned));
+    Some(quote!(#(#cfgs)* #(#field_attributes)* #keep_null #limits #name: #ty))
+}
+
+/// schemars drops a limit without a word unless it sees the type that the limit is for. So the
+/// type's schema is written in place, and a limit that still does not apply is reported.
+fn keep_limits(attributes: &[Attribute], ty: &Type) -> TokenStream {
+    const LIMITS: [&str; 6] = ["length", "range", "pattern", "regex", "contains", "inner"];
+    let lists = attributes.iter().filter(|it| !it.path().is_ident("serde"));
+    let words = lists.filter_map(|it| it.meta.require_list().ok()).flat_map(|it| it.tokens.clone());
+    let limits: Vec<String> =
+        words.map(|word| word.to_string()).filter(|word| LIMITS.contains(&word.as_str())).collect();
+    let inlined = quote!(__webmcp::Inlined<#ty>).to_string();
+    let inlined =
+        (!limits.is_empty() && !is_built_in(ty)).then(|| quote!(#[schemars(with = #inlined)]));
+    quote!(#inlined #(#[schemars(transform = __webmcp::Limit(#limits))])*)
 }
 
 /// The same type, through a constant that fails once if a trait is missing. The derives would each

@@ -1,6 +1,7 @@
 //! What generated code calls. None of it is public API.
 
 mod argument;
+pub(crate) mod limit;
 mod listing;
 mod output;
 mod sendness;
@@ -9,6 +10,7 @@ mod state;
 pub mod ts_rs;
 
 pub use argument::{Checked, is_argument, no_arguments, present};
+pub use limit::{Inlined, Limit};
 pub use listing::{Listing, NoState, NothingProvided, Tool, list};
 pub use output::{Returns, ReturnsValue};
 pub use sendness::{

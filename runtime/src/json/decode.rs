@@ -32,7 +32,20 @@ impl<'de> Decoder<'de> {
 
     #[inline]
     fn contents(self, len: u32) -> Contents<'de> {
-        Contents { value: self, cursor: self.document.contents(self.at), left: len }
+        Contents { value: self, cursor: self.document.contents(self.at), left: len, last: None }
+    }
+
+    /// An adjacently tagged enum asks for its tag and content as two fields. If the content comes
+    /// first serde buffers it, and then reads integer keys differently, so the tag is put first.
+    fn fields(self, names: &[&str]) -> Option<Contents<'de>> {
+        let Token::Object { len, .. } = self.token() else { return None };
+        let mut entries = self.contents(len);
+        if let ([_, content], 2) = (names, len)
+            && self.document.key(self.at + 1) == *content
+        {
+            entries.last = entries.cursor.next_entry(self.document);
+        }
+        Some(entries)
     }
 
     #[inline]
@@ -68,7 +81,6 @@ impl<'de> Deserializer<'de> for Decoder<'de> {
     forward!(deserialize_bytes: deserialize_byte_buf());
     forward!(deserialize_unit: deserialize_unit_struct(&'static str));
     forward!(deserialize_seq: deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize));
-    forward!(deserialize_map: deserialize_struct(&'static str, &'static [&'static str]));
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.token() {
@@ -139,6 +151,18 @@ impl<'de> Deserializer<'de> for Decoder<'de> {
         }
     }
 
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        match self.fields(fields) {
+            Some(entries) => visitor.visit_map(entries),
+            None => Err(DecodeError::wrong_type(&visitor)),
+        }
+    }
+
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
@@ -167,6 +191,8 @@ struct Contents<'de> {
     value: Decoder<'de>,
     cursor: Cursor,
     left: u32,
+    /// An entry that was put off until the end.
+    last: Option<(Position, Position)>,
 }
 
 impl<'de> Contents<'de> {
@@ -177,7 +203,8 @@ impl<'de> Contents<'de> {
     }
 
     fn advance_key(&mut self) -> Option<&'de str> {
-        let (key, value) = self.cursor.next_entry(self.value.document)?;
+        let (key, value) =
+            self.cursor.next_entry(self.value.document).or_else(|| self.last.take())?;
         self.value.at = value;
         Some(self.value.document.key(key))
     }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::expansion::limit::IGNORED_LIMIT;
 use crate::schema::walk::{self, Keywords};
 use crate::schema::{Problem, pattern};
 
@@ -49,6 +50,12 @@ pub fn screen(schema: &mut Keywords, path: &str, problems: &mut Vec<Problem>) {
     let mut report = |message: String, fix: &str| problems.push(Problem::new(path, message, fix));
     if schema.contains_key("enum") && schema.contains_key("pattern") {
         report("a `pattern` beside `enum` cannot be enforced".into(), "remove the pattern");
+    }
+    if let Some(limit) = schema.get(IGNORED_LIMIT).and_then(Value::as_str) {
+        report(
+            format!("`{limit}` does not apply to this type, so it would not be enforced"),
+            "check the rule in the tool; for the size of a map, write `extend(\"maxProperties\" = 10)`",
+        );
     }
     schema.retain(|keyword, value| {
         if keyword == "not" && excludes_integer {

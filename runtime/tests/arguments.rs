@@ -1,0 +1,86 @@
+//! Places where schemars or serde, left alone, would not do what the signature says.
+
+mod support;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use support::call;
+use webmcp_tool::{AsString, Toolset, toolset, webmcp_tool};
+
+#[derive(Deserialize, JsonSchema)]
+struct Name(String);
+
+#[derive(Deserialize, JsonSchema)]
+struct Tree(Vec<Tree>);
+
+/// Counts letters and branches.
+#[webmcp_tool]
+fn count(
+    #[schemars(length(max = 3))] name: Name,
+    #[schemars(pattern("^a"))] alias: Option<Name>,
+    #[serde(default)]
+    #[schemars(inner(length(min = 2)))]
+    others: Vec<Name>,
+    #[serde(default)]
+    #[schemars(length(max = 1))]
+    trees: Vec<Tree>,
+) -> usize {
+    let letters: usize = others.iter().chain([&name]).chain(&alias).map(|it| it.0.len()).sum();
+    letters + trees.iter().map(|tree| tree.0.len()).sum::<usize>()
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "type", content = "data")]
+enum Layout {
+    Seats(BTreeMap<u32, String>),
+}
+
+/// Gives the first seat.
+#[webmcp_tool]
+fn first_seat(layout: Layout) -> Option<u32> {
+    let Layout::Seats(seats) = layout;
+    seats.into_keys().next()
+}
+
+toolset!(Tools { count, first_seat });
+
+#[test]
+fn a_limit_on_a_newtype_parameter_is_enforced() {
+    assert_eq!(call(&Tools::new(), "count", r#"{"name":"abc","trees":[[[]]]}"#), "4");
+    let faults = call(
+        &Tools::new(),
+        "count",
+        r#"{"name":"abcd","alias":"b","others":["c"],"trees":[[],[]]}"#,
+    );
+    for fault in ["- name: ", "- alias: ", "- others[0]: ", "- trees: "] {
+        assert!(faults.contains(fault), "{faults}");
+    }
+}
+
+#[test]
+fn a_limit_that_cannot_apply_is_an_error() {
+    /// Has two such limits.
+    #[webmcp_tool]
+    fn store(
+        #[schemars(length(max = 3))] map: BTreeMap<String, u8>,
+        #[schemars(range(max = 9))] id: AsString<u64>,
+    ) -> bool {
+        map.is_empty() && *id == 0
+    }
+    toolset!(Faulty { store });
+
+    let error = Faulty::definitions().unwrap_err().to_string();
+    assert!(
+        error.contains("`length` does not apply") && error.contains("`range` does not apply"),
+        "{error}"
+    );
+}
+
+#[test]
+fn the_order_of_a_tag_and_its_content_does_not_matter() {
+    for layout in [r#"{"type":"Seats","data":{"7":"a"}}"#, r#"{"data":{"7":"a"},"type":"Seats"}"#] {
+        assert_eq!(call(&Tools::new(), "first_seat", &format!(r#"{{"layout":{layout}}}"#)), "7");
+    }
+}
