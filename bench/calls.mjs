@@ -34,6 +34,21 @@ const CASES = [
 
 /** @typedef {{ execute(input: object, options: { signal: AbortSignal }): Promise<unknown> }} Tool */
 
+const prices = Array.from({ length: 10_000 }, (_, index) => Math.sqrt(index));
+const city = 'Größe und Gewicht werden am Hafen "geprüft", dann geht die Kiste an Bord.\n'.repeat(1300);
+
+/** Inputs that suit JSON text least. They stand outside the mean. */
+const HARD_CASES = [
+  { label: "10,000 floats of 17 digits in", name: "total", input: { prices }, calls: 40, sign: "666616" },
+  {
+    label: "100 kB of text in and out",
+    name: "place_order",
+    input: { order: { ...order, address: { ...order.address, city } } },
+    calls: 60,
+    sign: "Hafen",
+  },
+];
+
 /** Runs in the page, and gives microseconds per call. @param {(typeof CASES)[number]} _ */
 async function time({ name, input, calls, sign }) {
   /** @type {Tool} */
@@ -53,7 +68,7 @@ export async function run() {
     await mine.page.evaluate(REGISTER.ours);
     await theirs.page.evaluate(REGISTER.peer);
     const measured = [];
-    for (const it of CASES) {
+    for (const it of [...CASES, ...HARD_CASES]) {
       const [us, them] = /** @type {[number[], number[]]} */ ([[], []]);
       for (let round = 0; round < ROUNDS; round++) {
         us.push(await mine.page.evaluate(time, it));
@@ -63,12 +78,8 @@ export async function run() {
     }
     return measured;
   });
-  table(
-    "A call in Chromium",
-    ["Input", "Ours, µs", "webmcp-rs, µs", "Times faster"],
-    [
-      ...rows.map(({ label, us, them }) => [label, us, them, them / us]),
-      ["Geometric mean", "", "", geometricMean(rows.map(({ us, them }) => them / us))],
-    ],
-  );
+  const cells = rows.map(({ label, us, them }) => [label, us, them, them / us]);
+  const mean = geometricMean(rows.slice(0, CASES.length).map(({ us, them }) => them / us));
+  const head = ["Input", "Ours, µs", "webmcp-rs, µs", "Times faster"];
+  table("A call in Chromium", head, cells.toSpliced(CASES.length, 0, ["Geometric mean of those", "", "", mean]));
 }

@@ -15,8 +15,11 @@ function copy(name) {
   rmSync(cwd, { recursive: true, force: true });
   cpSync(workspace, cwd, { recursive: true, filter: (path) => basename(path) !== "target" });
   replace(join(cwd, "Cargo.toml"), '"../../runtime"', JSON.stringify(join(root, "runtime")));
-  // A compiler cache would hide the cold build.
-  return { cwd, env: { CARGO_TARGET_DIR: join(cwd, "target"), RUSTC_WRAPPER: "" } };
+  // A compiler cache would hide the cold build. The peer too is spared debug information.
+  return {
+    cwd,
+    env: { CARGO_TARGET_DIR: join(cwd, "target"), RUSTC_WRAPPER: undefined, CARGO_PROFILE_DEV_DEBUG: "false" },
+  };
 }
 
 /** @param {string} file @param {string} from @param {string} to */

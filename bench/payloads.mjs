@@ -24,9 +24,9 @@ async function prepare() {
     },
   });
   const wasmBytes = () => memories.at(-1)?.buffer.byteLength ?? 0;
-  /** Each row takes about 50 bytes of JSON. @param {number} bytes */
+  /** Each row takes 53 bytes of JSON. @param {number} bytes */
   const rows = (bytes) =>
-    Array.from({ length: bytes / 50 }, (_, id) => ({ id: 100_000 + id, text: "Größe und Gewicht, geprüft" }));
+    Array.from({ length: bytes / 53 }, (_, id) => ({ id: 100_000 + id, text: "Größe und Gewicht, geprüft" }));
 
   /** The fastest of five rounds, in milliseconds per call. @param {() => Promise<unknown>} call */
   async function time(call) {

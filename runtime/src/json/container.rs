@@ -20,21 +20,21 @@ impl<'e> Container<'e> {
     pub(super) fn open(
         encoder: &'e mut Encoder,
         variant: Option<&'static str>,
-        bracket: u8,
+        bracket: char,
     ) -> Self {
         if let Some(variant) = variant {
-            encoder.json.push(b'{');
+            encoder.json.push('{');
             encoder.string(variant);
-            encoder.json.push(b':');
+            encoder.json.push(':');
         }
         encoder.json.push(bracket);
         Self { encoder, variant, count: 0, key: 0..0 }
     }
 
-    pub(super) fn close(self, bracket: u8) -> Result {
+    pub(super) fn close(self, bracket: char) -> Result {
         self.encoder.json.push(bracket);
         if self.variant.is_some() {
-            self.encoder.json.push(b'}');
+            self.encoder.json.push('}');
         }
         Ok(())
     }
@@ -42,7 +42,7 @@ impl<'e> Container<'e> {
     #[inline]
     fn separate(&mut self) {
         if self.count > 0 {
-            self.encoder.json.push(b',');
+            self.encoder.json.push(',');
         }
         self.count += 1;
     }
@@ -61,22 +61,22 @@ impl<'e> Container<'e> {
     fn field_name(&mut self, name: &str) {
         self.separate();
         self.encoder.string(name);
-        self.encoder.json.push(b':');
+        self.encoder.json.push(':');
     }
 
     /// Turns the value written since `start` into a key.
     fn finish_key(&mut self, start: usize) -> Result {
         let json = &mut self.encoder.json;
-        match json.get(start) {
+        match json.as_bytes().get(start) {
             Some(b'"') => {}
             Some(b'[' | b'{' | b'n') | None => return Err(EncodeError::bad_key()),
             Some(_) => {
-                json.insert(start, b'"');
-                json.push(b'"');
+                json.insert(start, '"');
+                json.push('"');
             }
         }
         self.key = start + 1..json.len() - 1;
-        json.push(b':');
+        json.push(':');
         Ok(())
     }
 
@@ -111,11 +111,11 @@ macro_rules! implement {
 }
 
 implement! {
-    SerializeSeq::serialize_element() => item, b']';
-    SerializeTuple::serialize_element() => item, b']';
-    SerializeTupleStruct::serialize_field() => item, b']';
-    SerializeTupleVariant::serialize_field() => item, b']';
-    SerializeStructVariant::serialize_field(name) => field, b'}';
+    SerializeSeq::serialize_element() => item, ']';
+    SerializeTuple::serialize_element() => item, ']';
+    SerializeTupleStruct::serialize_field() => item, ']';
+    SerializeTupleVariant::serialize_field() => item, ']';
+    SerializeStructVariant::serialize_field(name) => field, '}';
 }
 
 impl ser::SerializeMap for Container<'_> {
@@ -134,14 +134,13 @@ impl ser::SerializeMap for Container<'_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-        value.serialize(&mut *self.encoder).map_err(|error| {
-            let key = str::from_utf8(&self.encoder.json[self.key.clone()]);
-            self.locate(error, key.ok())
-        })
+        value
+            .serialize(&mut *self.encoder)
+            .map_err(|error| self.locate(error, self.encoder.json.get(self.key.clone())))
     }
 
     fn end(self) -> Result {
-        self.close(b'}')
+        self.close('}')
     }
 }
 
@@ -169,6 +168,6 @@ impl ser::SerializeStruct for Container<'_> {
     #[inline]
     fn end(self) -> Result {
         let was_disguised = self.count == usize::MAX;
-        if was_disguised { Ok(()) } else { self.close(b'}') }
+        if was_disguised { Ok(()) } else { self.close('}') }
     }
 }

@@ -12,7 +12,7 @@ const MAX_LIMBS: usize = 176;
 #[inline]
 pub(super) fn to_integer(digits: &[u8]) -> Option<u64> {
     let (safe, last) = digits.split_at(digits.len().min(19));
-    let value = safe.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+    let value = append(0, safe);
     // Only a twentieth digit can overflow, unless the first ones are an exponent's zeros.
     last.iter().try_fold(value, |value, digit| {
         (value <= u64::MAX / 10).then(|| value * 10)?.checked_add(u64::from(digit - b'0'))
@@ -21,18 +21,56 @@ pub(super) fn to_integer(digits: &[u8]) -> Option<u64> {
 
 /// `whole.fraction` times ten to the `exponent`. `None` if that is too large.
 pub(super) fn to_float(whole: &[u8], fraction: &[u8], exponent: i64) -> Option<f64> {
-    let digits = || whole.iter().chain(fraction).map(|digit| u32::from(digit - b'0'));
-    let mut exponent = exponent - fraction.len() as i64;
+    let exponent = exponent - fraction.len() as i64;
+    let is_short = whole.len() + fraction.len() <= 19 + usize::from(whole == b"0");
+    if is_short
+        && let Ok(places @ ..=22) = usize::try_from(-exponent)
+        && let Some(number) = divide_short(append(append(0, whole), fraction), places)
+    {
+        return Some(number);
+    }
+    convert_long(whole, fraction, exponent)
+}
 
-    // Both operands are exact here, so the one operation rounds correctly.
-    if whole.len() + fraction.len() <= 15 && (-22..=0).contains(&exponent) {
-        let value = digits().fold(0.0, |value, digit| value * 10.0 + f64::from(digit));
-        return Some(value / (exponent..0).fold(1.0, |power, _| power * 10.0));
+#[inline]
+fn append(mut value: u64, digits: &[u8]) -> u64 {
+    for digit in digits {
+        value = value * 10 + u64::from(digit - b'0');
+    }
+    value
+}
+
+/// `digits` over ten to the `places`, for nearly every number that JavaScript writes.
+fn divide_short(digits: u64, places: usize) -> Option<f64> {
+    const HIDDEN_BIT: u64 = 1 << 52;
+    let fives = 5u64.pow(places as u32);
+    let twos = f64::from(1u32 << places);
+    // The divisor is exact. If the digits are too, the one division rounds correctly.
+    let guess = digits as f64 / fives as f64;
+    if digits <= 2 * HIDDEN_BIT {
+        return Some(guess / twos);
     }
 
+    // Otherwise the guess is at most one step off, and the remainder says which way. That is small,
+    // so it is exact although its terms wrap around.
+    let (mantissa, power) =
+        (guess.to_bits() % HIDDEN_BIT + HIDDEN_BIT, (guess.to_bits() >> 52) as i32 - 1075);
+    let step = fives << power.max(0);
+    let rest = (digits << (-power).max(0)).wrapping_sub(mantissa.wrapping_mul(step)).cast_signed();
+    let passes_half = 2 * rest.unsigned_abs() + mantissa % 2 > step;
+    let is_one_step = 2 * rest.unsigned_abs() < 3 * step;
+    // Below a power of two the steps are half as long.
+    (is_one_step && mantissa > HIDDEN_BIT + 1).then(|| {
+        f64::from_bits(guess.to_bits().wrapping_add_signed(rest.signum() * i64::from(passes_half)))
+            / twos
+    })
+}
+
+#[inline(never)]
+fn convert_long(whole: &[u8], fraction: &[u8], mut exponent: i64) -> Option<f64> {
     let mut number = Big { limbs: [0; MAX_LIMBS], len: 1, is_inexact: false };
     let mut count = 0;
-    for digit in digits() {
+    for digit in whole.iter().chain(fraction).map(|digit| u32::from(digit - b'0')) {
         if count < MAX_DIGITS {
             count += usize::from(count > 0 || digit > 0);
             number.multiply_add(10, digit);

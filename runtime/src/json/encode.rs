@@ -5,7 +5,7 @@ use serde::ser::{Error as _, Serialize, Serializer};
 
 use super::container::Container;
 use super::document::{Document, is_safe};
-use super::parse::{OWN_DEPTH, plain_prefix};
+use super::parse::{ESCAPE_LETTERS, ESCAPED, OWN_DEPTH, plain_prefix};
 use super::unencodable::EncodeError;
 
 pub(super) type Result<T = ()> = std::result::Result<T, EncodeError>;
@@ -21,40 +21,43 @@ pub(crate) enum Integers {
 }
 
 pub(crate) struct Encoder {
-    pub(super) json: Vec<u8>,
+    pub(super) json: String,
     pub(super) integers: Integers,
 }
 
 impl Encoder {
     pub(crate) fn encode<T: Serialize + ?Sized>(value: &T, integers: Integers) -> Result<String> {
-        let mut encoder = Self::new(integers);
+        let mut encoder = Self { json: String::with_capacity(128), integers };
         value.serialize(&mut encoder)?;
-        Ok(encoder.finish())
-    }
-
-    fn new(integers: Integers) -> Self {
-        Self { json: Vec::with_capacity(128), integers }
-    }
-
-    fn finish(self) -> String {
-        String::from_utf8(self.json).unwrap_or_default()
+        Ok(encoder.json)
     }
 
     #[inline]
     fn raw(&mut self, text: &str) -> Result {
-        self.json.extend_from_slice(text.as_bytes());
+        self.json.push_str(text);
         Ok(())
     }
 
-    pub(super) fn string(&mut self, text: &str) {
-        if plain_prefix(text.as_bytes()) < text.len() {
-            // Writing to a `Vec` cannot fail.
-            return drop(serde_json::to_writer(&mut self.json, text));
-        }
+    pub(super) fn string(&mut self, mut text: &str) {
         self.json.reserve(text.len() + 2);
-        self.json.push(b'"');
-        self.json.extend_from_slice(text.as_bytes());
-        self.json.push(b'"');
+        self.json.push('"');
+        while let Some((plain, rest)) = text.split_at_checked(plain_prefix(text.as_bytes())) {
+            self.json.push_str(plain);
+            let Some(special) = rest.bytes().next() else { break };
+            self.escape(special);
+            text = rest.get(1..).unwrap_or_default();
+        }
+        self.json.push('"');
+    }
+
+    #[inline(never)]
+    fn escape(&mut self, special: u8) {
+        let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit % 16)];
+        let letters: &[u8] = match ESCAPED.iter().position(|&known| known == special) {
+            Some(index) => &[b'\\', ESCAPE_LETTERS[index]],
+            None => &[b'\\', b'u', b'0', b'0', hex(special / 16), hex(special)],
+        };
+        letters.iter().for_each(|&letter| self.json.push(char::from(letter)));
     }
 
     fn integer(&mut self, digits: &str, safe: bool) -> Result {
@@ -95,7 +98,7 @@ impl Encoder {
     }
 
     #[inline]
-    fn open(&mut self, variant: Option<&'static str>, bracket: u8) -> Result<Container<'_>> {
+    fn open(&mut self, variant: Option<&'static str>, bracket: char) -> Result<Container<'_>> {
         Ok(Container::open(self, variant, bracket))
     }
 }
@@ -203,21 +206,21 @@ impl<'e> Serializer for &'e mut Encoder {
         variant: &'static str,
         value: &T,
     ) -> Result {
-        let mut object = self.open(None, b'{')?;
+        let mut object = self.open(None, '{')?;
         object.field(variant, value)?;
-        object.close(b'}')
+        object.close('}')
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Container<'e>> {
-        self.open(None, b'[')
+        self.open(None, '[')
     }
 
     fn serialize_tuple(self, _: usize) -> Result<Container<'e>> {
-        self.open(None, b'[')
+        self.open(None, '[')
     }
 
     fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Container<'e>> {
-        self.open(None, b'[')
+        self.open(None, '[')
     }
 
     fn serialize_tuple_variant(
@@ -227,15 +230,15 @@ impl<'e> Serializer for &'e mut Encoder {
         variant: &'static str,
         _: usize,
     ) -> Result<Container<'e>> {
-        self.open(Some(variant), b'[')
+        self.open(Some(variant), '[')
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Container<'e>> {
-        self.open(None, b'{')
+        self.open(None, '{')
     }
 
     fn serialize_struct(self, _: &str, _: usize) -> Result<Container<'e>> {
-        self.open(None, b'{')
+        self.open(None, '{')
     }
 
     fn serialize_struct_variant(
@@ -245,6 +248,6 @@ impl<'e> Serializer for &'e mut Encoder {
         variant: &'static str,
         _: usize,
     ) -> Result<Container<'e>> {
-        self.open(Some(variant), b'{')
+        self.open(Some(variant), '{')
     }
 }

@@ -9,6 +9,10 @@ use super::document::{Document, Packed, Position, Token};
 /// The nesting allowed in JSON that we wrote ourselves. It keeps recursion within any stack.
 pub(crate) const OWN_DEPTH: usize = 256;
 
+/// What follows the backslash in a short escape, and the character that it stands for.
+pub(super) const ESCAPE_LETTERS: &[u8] = b"\"\\nrtbf/";
+pub(super) const ESCAPED: &[u8] = b"\"\\\n\r\t\x08\x0c/";
+
 #[derive(Debug)]
 pub(crate) enum ParseError {
     TooDeep,
@@ -197,9 +201,9 @@ impl<'p> Parser<'p, '_> {
 
     fn escape(&mut self) -> Result<char> {
         let [b'\\', letter, ..] = *self.rest() else { return Err(ParseError::Syntax(self.at)) };
-        if let Some(index) = b"\"\\/bfnrt".iter().position(|&known| known == letter) {
+        if let Some(index) = ESCAPE_LETTERS.iter().position(|&known| known == letter) {
             self.at += 2;
-            return Ok(b"\"\\/\x08\x0c\n\r\t"[index].into());
+            return Ok(ESCAPED[index].into());
         }
         let mut code = self.code_unit().ok_or(ParseError::Syntax(self.at))?;
         if (0xD800..0xDC00).contains(&code)
@@ -222,7 +226,10 @@ impl<'p> Parser<'p, '_> {
     #[inline(never)]
     fn digits(&mut self) -> Result<&'p [u8]> {
         let rest = self.rest();
-        let count = rest.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(rest.len());
+        let mut count = 0;
+        while let Some(b'0'..=b'9') = rest.get(count) {
+            count += 1;
+        }
         self.require(count > 0)?;
         self.at += count;
         Ok(&rest[..count])

@@ -133,6 +133,15 @@ fn floats_round_as_in_the_standard_library() {
         check(&format!("{}.{digits}1e{}", random.below(100), random.below(680) as i32 - 345));
         check(&format!("{}.{digits}0", random.below(100_000)));
 
+        // As JavaScript writes them, near powers of two as well, and ties that fit in 19 digits.
+        let scale = 10f64.powi(random.below(22) as i32 - 5);
+        check(&((random.next() >> 11) as f64 / (1u64 << 53) as f64 * scale).to_string());
+        let near = 2f64.powi(random.below(60) as i32 - 8).to_bits() + random.below(7) as u64 - 3;
+        check(&format!("{:.*e}", 15 + random.below(4), f64::from_bits(near)));
+        check(&format!("{}e-{}", random.next() >> (1 + random.below(12)), random.below(24)));
+        check(&format!("{}.5", random.next() >> 12 | 1 << 52));
+        check(&format!("{}.{}5", random.next() >> 13 | 1 << 51, [2, 7][round as usize % 2]));
+
         // Exactly between two floats, and then a hair above, far down the digits.
         let tie = (random.next() >> 11 | 1 << 52) * 2 + 1;
         let fives = random.below(28) as u32;

@@ -36,10 +36,10 @@ pub fn list_records(count: u32) -> Vec<Record> {
     (0..count).map(shop::record).collect()
 }
 
-/// Gets one record.
+/// Adds up prices.
 #[webmcp_tool(read_only)]
-pub fn get_record(id: u32) -> Record {
-    shop::record(id)
+pub fn total(prices: &[f64]) -> f64 {
+    prices.iter().sum()
 }
 
 /// Finds records by name.
@@ -54,4 +54,4 @@ pub fn advance(status: Status) -> Result<Status, &'static str> {
     shop::advance(status)
 }
 
-toolset!(pub Shop { add, greet, place_order, import_records, list_records, get_record, search, advance });
+toolset!(pub Shop { add, greet, place_order, import_records, list_records, total, search, advance });

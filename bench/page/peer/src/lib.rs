@@ -18,7 +18,7 @@ shop::types! {
     struct PlaceOrder { order: Order }
     struct ImportRecords { records: Vec<Record> }
     struct ListRecords { count: u32 }
-    struct GetRecord { id: u32 }
+    struct Total { prices: Vec<f64> }
     struct Search { query: String, limit: Option<u32> }
     struct Advance { status: Status }
 }
@@ -51,7 +51,7 @@ pub fn register() -> Result<(), JsError> {
     offer("list_records", "Lists records.", |it: ListRecords| {
         json(&(0..it.count).map(shop::record).collect::<Vec<_>>())
     })?;
-    offer("get_record", "Gets one record.", |it: GetRecord| json(&shop::record(it.id)))?;
+    offer("total", "Adds up prices.", |it: Total| json(&it.prices.iter().sum::<f64>()))?;
     offer("search", "Finds records by name.", |it: Search| {
         json(&shop::search(&it.query, it.limit))
     })?;
