@@ -106,9 +106,7 @@ function typedSamples() {
     const tool = `Tools["${keyOf(name)}"]`;
     for (const { input, output } of accepts) {
       declare(`Parameters<${tool}>[0]`, text({ value: input }));
-      // schemars does not know of a struct's tag, so the type lacks it. A spread may have more keys.
-      const written = name === "struct_with_tag" ? `{ ...${text(output)} }` : text(output);
-      if (!(text(output) in FAILING)) declare(`Awaited<ReturnType<${tool}>>`, written);
+      if (!(text(output) in FAILING)) declare(`Awaited<ReturnType<${tool}>>`, text(output));
     }
     for (const { input } of rejects.filter((sample) => sample.typescript_can_tell)) {
       lines.push(`// @ts-expect-error ${name}`);

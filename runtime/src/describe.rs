@@ -78,6 +78,13 @@ impl ToolInfo {
 
     /// What serde alone makes of `sample`. Text that is not JSON is tried as null.
     pub(crate) fn probe(&self, sample: &str) -> Verdict {
+        if let Some(output) = sample.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+            let written = (self.facts().rewrite_output)(output);
+            return Verdict {
+                written: written.and_then(|it| it.parse().ok()),
+                ..Verdict::default()
+            };
+        }
         let parse = |json| Document::parse(json, OWN_DEPTH).ok();
         let Some(document) = parse(sample).or_else(|| parse("null")) else {
             return Verdict::default();
@@ -86,6 +93,7 @@ impl ToolInfo {
         Verdict {
             refusal: refusal.map(|error| error.locate(&document)),
             dropped: dropped.into_iter().map(|error| error.locate(&document)).collect(),
+            written: None,
         }
     }
 }

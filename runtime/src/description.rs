@@ -115,6 +115,8 @@ pub struct Verdict {
     /// Errors that serde raised and then dropped, in order. Untagged enums do that, and so does a
     /// flattened `Option`, which becomes `None`.
     pub dropped: Vec<Refusal>,
+    /// For a sample of the output: what serde wrote after reading it.
+    pub written: Option<Value>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

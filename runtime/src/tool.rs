@@ -62,6 +62,8 @@ pub struct ToolFacts {
     pub location: (&'static str, u32),
     pub input: MakeSchema,
     pub output: MakeSchema,
+    /// Reads JSON as the output type and writes it again, if that type is `Deserialize`.
+    pub rewrite_output: fn(&str) -> Option<String>,
     pub counterparts: fn() -> Vec<Counterpart>,
 }
 

@@ -5,8 +5,9 @@ mod support;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use support::call;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use support::{call, definition};
 use webmcp_tool::{AsString, Toolset, toolset, webmcp_tool};
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,7 +45,28 @@ fn first_seat(layout: Layout) -> Option<u32> {
     seats.into_keys().next()
 }
 
-toolset!(Tools { count, first_seat });
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename = "invoice")]
+struct Invoice {
+    total: u8,
+}
+
+/// Lists invoices under a heading that is borrowed.
+#[webmcp_tool]
+fn invoices() -> Result<(&'static str, Vec<Invoice>), String> {
+    Ok(("Due", vec![Invoice { total: 1 }]))
+}
+
+toolset!(Tools { count, first_seat, invoices });
+
+#[test]
+fn a_structs_tag_is_in_the_output_schema() {
+    assert_eq!(call(&Tools::new(), "invoices", "{}"), r#"["Due",[{"kind":"invoice","total":1}]]"#);
+    let result = &definition::<Tools>("invoices")["outputSchema"]["properties"]["result"];
+    let invoice = &result["prefixItems"][1]["items"];
+    assert_eq!(invoice["properties"]["kind"], json!({ "type": "string", "enum": ["invoice"] }));
+    assert_eq!(invoice["required"], json!(["kind", "total"]));
+}
 
 #[test]
 fn a_limit_on_a_newtype_parameter_is_enforced() {

@@ -147,7 +147,7 @@ fn exact_state(schemas: &Schemas) -> Checked<StateSchemas> {
 fn refused_by_own_code() -> Verdict {
     let (path, message) = (String::new(), "it crashed".to_owned());
     let refusal = Refusal { kind: RefusalKind::Custom, path, subject: None, message };
-    Verdict { refusal: Some(refusal), dropped: Vec::new() }
+    Verdict { refusal: Some(refusal), ..Verdict::default() }
 }
 
 fn schemars_crashed(crash: Crash) -> Problem {

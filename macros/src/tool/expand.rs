@@ -48,7 +48,7 @@ pub(super) fn definition(tool: &Tool) -> TokenStream {
     let free =
         (!tool.is_associated() && tool.function.body.is_some()).then(|| quote!(.called_as_free()));
     let value = quote! {
-        use __webmcp::{FutureIsLocal as _, FutureIsSend as _, ReturnsValue as _};
+        use __webmcp::{FutureIsLocal as _, FutureIsSend as _, ReturnsValue as _, WriteOnly as _};
         #arguments
         #assertions
         __webmcp::Tool::new(#name, &const { #facts }, #can_be_served, #run) #free
@@ -122,6 +122,7 @@ fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
         quote!(__webmcp::no_arguments)
     };
     let (output, generator) = (output_type(tool), local("generator"));
+    let rewrite_output = quote!(|__json| __webmcp::Returns::<#output>::NEW.kind().rewrite(__json));
     let output =
         quote_spanned!(output.span()=> __webmcp::Returns::<#output>::NEW.kind().schema(#generator));
     let counterparts = counterparts(tool);
@@ -144,6 +145,7 @@ fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
             needs_handler: #needs_handler,
             allow: &[#(#allow),*],
             location: #location,
+            rewrite_output: #rewrite_output,
             input: #input,
             output: |#generator| #output,
             counterparts: #counterparts,

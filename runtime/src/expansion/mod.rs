@@ -12,7 +12,7 @@ pub mod ts_rs;
 pub use argument::{Checked, is_argument, no_arguments, present};
 pub use limit::{Inlined, Limit};
 pub use listing::{Listing, NoState, NothingProvided, Tool, list};
-pub use output::{Returns, ReturnsValue};
+pub use output::{Returns, ReturnsValue, WriteOnly};
 pub use sendness::{
     AllToolsAreSend, CanBeServed, FutureIsLocal, FutureIsSend, FutureOf, Served, is_send,
     unreachable,

@@ -6,10 +6,10 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::ToolError;
-use crate::json::{EncodeError, Encoder, Integers};
+use crate::json::{Decoder, Document, EncodeError, Encoder, Integers, OWN_DEPTH};
 use crate::tool::Outcome;
 
 pub struct Returns<T>(PhantomData<fn() -> T>);
@@ -98,6 +98,34 @@ impl<T, E> Fallible<T, E> {
     {
         Value(PhantomData).encode(result.map_err(|error| failure(&error))?)
     }
+}
+
+impl<T: Serialize + Deserialize<'static>> Value<T> {
+    pub fn rewrite(self, json: &str) -> Option<String> {
+        let output = T::deserialize(Decoder::new(lasting_document(json)?)).ok()?;
+        Encoder::encode(&output, Integers::Safe).ok()
+    }
+}
+
+impl<T: Serialize + Deserialize<'static>, E> Fallible<T, E> {
+    pub fn rewrite(self, json: &str) -> Option<String> {
+        Value::<T>(PhantomData).rewrite(json)
+    }
+}
+
+/// Answers where the bounds above do not hold.
+pub trait WriteOnly: Sized {
+    fn rewrite(self, _: &str) -> Option<String> {
+        None
+    }
+}
+
+impl<T> WriteOnly for Value<T> {}
+impl<T, E> WriteOnly for Fallible<T, E> {}
+
+/// An output may borrow for `'static`. Only a few small samples are read, once per process.
+fn lasting_document(json: &str) -> Option<&'static Document<'static>> {
+    Some(Box::leak(Box::new(Document::parse(json.to_owned().leak(), OWN_DEPTH).ok()?)))
 }
 
 #[cold]

@@ -31,7 +31,8 @@ pub use self::strict::openai_strict;
 use crate::description::{Schemas, ToolDescription, Verdict};
 use crate::plan::ToolPlan;
 
-/// Runs JSON arguments through serde alone: no checker before it, no tool after it.
+/// Runs JSON arguments through serde alone: no checker before it, no tool after it. Arguments are an
+/// object; an array holds a sample of the output instead, to be read and written back.
 pub type Probe<'a> = &'a mut dyn FnMut(&str) -> Verdict;
 
 /// Whether a schema describes what serde reads or what it writes.
@@ -90,6 +91,7 @@ pub fn define(
     let input = exact(&schemas.input, View::Input).and_then(tool::arguments);
     let (input, output) = both(input, exact(&schemas.output, View::Output))?;
     let input = probe::refine(input, probe);
+    let output = probe::add_struct_tags(output, probe);
     let plans = both(compile::plan(&input, View::Input), compile::plan(&output, View::Output))?;
     let wrapped = tool::needs_wrapping(&output);
     Ok(Definition {

@@ -62,7 +62,7 @@ pub fn define(both_ways: &Value) -> Result<Definition, Vec<Problem>> {
     };
     let refusal = serde_json::json!({ "kind": "Custom", "path": "", "message": "" });
     let verdict =
-        Verdict { refusal: serde_json::from_value(refusal).unwrap(), dropped: Vec::new() };
+        Verdict { refusal: serde_json::from_value(refusal).unwrap(), ..Verdict::default() };
     schema::define(&ToolDescription::default(), &schemas, &mut |_| verdict.clone())
 }
 

@@ -49,7 +49,7 @@ impl Inquiry<'_> {
     }
 
     fn errors(&mut self, site: &Site, value: &Value) -> Vec<Refusal> {
-        let Verdict { refusal, dropped } = self.explorer.ask(site, value).unwrap_or_default();
+        let Verdict { refusal, dropped, .. } = self.explorer.ask(site, value).unwrap_or_default();
         let swallowed = dropped.into_iter().filter(|_| site.grouped && !site.untagged);
         refusal.into_iter().chain(swallowed).collect()
     }
@@ -122,7 +122,7 @@ impl Inquiry<'_> {
     /// possible no further out than serde puts it.
     fn report_the_unexplained(&mut self, site: &Site, anywhere: bool) -> Option<()> {
         let sample = self.explorer.sample(site)?;
-        let Verdict { refusal, dropped } = self.explorer.ask(site, &sample)?;
+        let Verdict { refusal, dropped, .. } = self.explorer.ask(site, &sample)?;
         let refusal =
             refusal.filter(|new| !self.explained.iter().any(|it| refusals::are_alike(it, new)))?;
         (anywhere || site.is_within(&refusal.path)).then_some(())?;

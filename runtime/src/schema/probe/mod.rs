@@ -5,12 +5,14 @@ mod refine;
 mod refusals;
 mod samples;
 mod sites;
+mod tags;
 
 use serde_json::{Value, json};
 
 pub use self::disagree::disagreements;
 pub use self::refine::refine;
 use self::sites::Site;
+pub use self::tags::add_struct_tags;
 use super::{Probe, walk};
 use crate::description::Verdict;
 
@@ -60,7 +62,7 @@ impl<'a> Explorer<'a> {
 
     /// Whether no other value is worth trying. A refusal of its shape is left to be reported.
     fn passes(&mut self, site: &Site, value: &Value) -> bool {
-        let Some(Verdict { refusal, dropped }) = self.ask(site, value) else { return true };
+        let Some(Verdict { refusal, dropped, .. }) = self.ask(site, value) else { return true };
         let dropped_validation = dropped.iter().any(refusals::is_validation);
         match refusal {
             // A flattened `Option` drops the refusal.
