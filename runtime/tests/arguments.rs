@@ -106,3 +106,44 @@ fn the_order_of_a_tag_and_its_content_does_not_matter() {
         assert_eq!(call(&Tools::new(), "first_seat", &format!(r#"{{"layout":{layout}}}"#)), "7");
     }
 }
+
+#[test]
+fn an_untagged_variant_whose_limit_serde_would_bypass_is_an_error() {
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[serde(untagged)]
+    enum Revision {
+        Hash(#[schemars(pattern("^[0-9a-f]{40}$"))] String),
+        Branch(String),
+    }
+
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[serde(untagged)]
+    enum Sound {
+        Small(u8),
+        Large(i64),
+        Fraction(f64),
+        Letter(char),
+        Address(std::net::Ipv4Addr),
+        Id(AsString<u64>),
+        Text(String),
+    }
+
+    /// Returns its argument.
+    #[webmcp_tool]
+    fn show(revision: Option<Revision>) -> Option<Revision> {
+        revision
+    }
+
+    /// Returns its argument.
+    #[webmcp_tool]
+    fn echo(value: Sound) -> Sound {
+        value
+    }
+
+    toolset!(Bypassed { show });
+    toolset!(Fine { echo });
+
+    let error = Bypassed::definitions().unwrap_err().to_string();
+    assert!(error.contains("`revision`: serde reads \"a\" as an earlier variant"), "{error}");
+    assert_eq!(call(&Fine::new(), "echo", r#"{"value":"main"}"#), r#""main""#);
+}

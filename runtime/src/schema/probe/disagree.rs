@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::sites::{self, Site};
-use super::{Explorer, refusals, samples, values_of_each_type, with};
+use super::{Explorer, refusals, samples, shadowed, values_of_each_type, with};
 use crate::description::{Refusal, RefusalKind, Verdict};
 use crate::schema::{Definition, Probe, Problem, walk};
 
@@ -30,6 +30,7 @@ pub fn disagreements(definition: &Definition, probe: Probe) -> Vec<Problem> {
             inquiry.report_the_unexplained(site, anywhere);
         }
     }
+    inquiry.problems.extend(shadowed::bypassed_limits(&mut inquiry.explorer, &sites));
     inquiry.problems
 }
 

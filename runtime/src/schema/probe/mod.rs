@@ -4,6 +4,7 @@ mod disagree;
 mod refine;
 mod refusals;
 mod samples;
+mod shadowed;
 mod sites;
 mod tags;
 

@@ -31,7 +31,7 @@ pub struct Site {
     route: Vec<(String, Place)>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Place {
     Item(usize),
     Field(String),
@@ -54,6 +54,11 @@ pub fn all(root: &Value) -> Vec<Site> {
 impl Site {
     pub fn is_root(&self) -> bool {
         self.route.is_empty()
+    }
+
+    /// Whether the two are alternatives for one value.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        self.route == other.route
     }
 
     /// Whether it is the value of a map's entry.
