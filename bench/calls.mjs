@@ -25,6 +25,9 @@ const records = Array.from({ length: 1000 }, (_, id) => ({
   tags: ["stock", "autumn"],
 }));
 
+/** @typedef {{ label: string, name: string, input: object, calls: number, sign: string }} Case */
+
+/** @type {Case[]} */
 const CASES = [
   { label: "Two integers", name: "add", input: { a: 20, b: 22 }, calls: 10_000, sign: "42" },
   { label: "A nested order", name: "place_order", input: { order }, calls: 5000, sign: "Portsmouth" },
@@ -37,7 +40,7 @@ const CASES = [
 const prices = Array.from({ length: 10_000 }, (_, index) => Math.sqrt(index));
 const city = 'Größe und Gewicht werden am Hafen "geprüft", dann geht die Kiste an Bord.\n'.repeat(1300);
 
-/** Inputs that suit JSON text least. They stand outside the mean. */
+/** Inputs that suit JSON text least. They stand outside the mean. @type {Case[]} */
 const HARD_CASES = [
   { label: "10,000 floats of 17 digits in", name: "total", input: { prices }, calls: 40, sign: "666616" },
   {
@@ -49,7 +52,7 @@ const HARD_CASES = [
   },
 ];
 
-/** Runs in the page, and gives microseconds per call. @param {(typeof CASES)[number]} _ */
+/** Runs in the page, and gives microseconds per call. @param {Case} _ */
 async function time({ name, input, calls, sign }) {
   /** @type {Tool} */
   const tool = Reflect.get(window, "tools")[name];
