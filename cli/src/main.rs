@@ -1,32 +1,24 @@
 //! `cargo webmcp` builds `#[webmcp_tool]` functions into wasm, bindings and TypeScript types.
 
-mod bindgen;
-mod bindings;
+// Each module uses only those before it: shell, cache, model, cargo, describe, emit, output,
+// pipeline, commands.
 mod cache;
-mod compile;
+mod cargo;
+mod commands;
 mod describe;
-mod dev;
-mod diff;
-mod generate;
-mod init;
+mod emit;
 mod json_schema;
-mod lint;
-mod manifest;
 mod model;
-mod module;
-mod options;
 mod output;
 mod pipeline;
-mod project;
-mod settings;
 mod shell;
-mod typescript;
-mod wasm;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+
+use self::commands::{dev, diff, generate, init, lint};
 
 #[derive(Parser)]
 #[command(name = "cargo", bin_name = "cargo", styles = shell::HELP_STYLES)]

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use webmcp_tool::description::{ABI_VERSION, Counterpart, ToolDescription, ToolsetDescription};
-use webmcp_tool::schema::Definition;
+use webmcp_tool_core::abi;
+use webmcp_tool_core::description::{Counterpart, ToolDescription, ToolsetDescription};
+use webmcp_tool_core::schema::Definition;
 
 #[derive(Serialize, Deserialize)]
 pub struct Toolset {
@@ -38,7 +39,7 @@ impl Toolset {
             &self.description;
         let tools: Vec<Value> = self.tools.iter().map(Tool::contract).collect();
         let contract = json!([
-            ABI_VERSION,
+            abi::VERSION,
             name,
             max_input_bytes,
             max_depth,

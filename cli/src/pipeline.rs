@@ -1,33 +1,29 @@
 //! From a package to its toolsets, and from those to the files of the output folder.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use webmcp_tool::schema;
+use webmcp_tool_core::schema;
 
-use crate::compile::{Artifact, CargoFailed, Kind, compile};
+use crate::cache;
+use crate::cargo::compile::{Artifact, CargoFailed, Kind, compile};
+use crate::cargo::project::Project;
 use crate::describe::{self, Examined, Fault};
-use crate::manifest::{self, Manifest};
+use crate::emit::Files;
+use crate::emit::bindings;
+use crate::emit::manifest::{self, Manifest};
+use crate::emit::module;
+use crate::emit::signature::signed;
+use crate::emit::typescript;
+use crate::emit::typescript::ts_rs;
 use crate::model::Toolset;
-pub use crate::output::Files;
-use crate::project::Project;
+use crate::output::Built;
 use crate::shell::{self, ERROR, NOTE};
-use crate::typescript::ts_rs;
-use crate::{bindings, cache, module, output, typescript};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
     Debug,
     Release,
-}
-
-/// Nothing of it is on disk yet.
-pub struct Built {
-    pub toolsets: Vec<Toolset>,
-    pub files: Files,
-    /// Cargo's list of the source files that went in, in Makefile syntax.
-    pub dep_info: PathBuf,
 }
 
 /// Compiles the package, for the host if `native` or the setting says so, and reads its toolsets.
@@ -130,7 +126,7 @@ fn binding_files(project: &Project, toolsets: &[Toolset], native: bool) -> Resul
     if project.settings.openai_strict {
         files.push((manifest::STRICT_FILE.to_owned(), strict(project, toolsets)?.to_json()));
     }
-    Ok(output::signed(files))
+    Ok(signed(files))
 }
 
 fn strict(project: &Project, toolsets: &[Toolset]) -> Result<Manifest> {

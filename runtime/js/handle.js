@@ -3,7 +3,7 @@
 import { ToolError, execute, failure, find, register, send, serialize, toToolError } from "./register.js";
 
 /** @import { Call, Tool } from "./register.js" */
-/** @import { Described, Loader, LocalTool, Locate, Machine, Origin, ToolsetId } from "./internal.js" */
+/** @import { Described, Loader, LocalTool, Locate, Scheduler, Origin, ToolsetId } from "./internal.js" */
 /** @import { CallOptions, Handle, LocalHandle, PanicEvent, RemoteOptions } from "./types.js" */
 
 /**
@@ -152,12 +152,12 @@ function localHandle(id, described, definitions, options) {
     return runHandler(attached, tool.key, checked, call);
   };
 
-  /** @type {(use: (machine: Machine) => Promise<unknown>) => Promise<unknown>} */
+  /** @type {(use: (scheduler: Scheduler) => Promise<unknown>) => Promise<unknown>} */
   const withMachine = async (use) => {
     assertLive({ owned });
     return host.whenReady(use);
   };
-  const load = () => withMachine((machine) => machine.load());
+  const load = () => withMachine((scheduler) => scheduler.load());
 
   /** @type {LocalHandle<any>} */
   const self = {
@@ -174,7 +174,7 @@ function localHandle(id, described, definitions, options) {
     load,
     async restart(from) {
       const origin = from ? originOf(from) : host.origin;
-      return withMachine((machine) => machine.restart(origin));
+      return withMachine((scheduler) => scheduler.restart(origin));
     },
     attach(handlers) {
       const entry = { handlers };
@@ -209,9 +209,9 @@ function createHost(id, options) {
   const origin = originOf(options);
   /** @type {Set<{ onPanic?: (event: PanicEvent) => void, listeners: Set<{ listener: Function }> }>} */
   const members = new Set();
-  /** @type {Machine | undefined} */
-  let machine;
-  /** @type {Promise<Machine> | undefined} */
+  /** @type {Scheduler | undefined} */
+  let scheduler;
+  /** @type {Promise<Scheduler> | undefined} */
   let importing;
   let waiting = 0;
   /** @type {string | undefined} */
@@ -224,13 +224,13 @@ function createHost(id, options) {
   async function importMachine() {
     // The wasm is fetched alongside the code that will run it.
     const source = locate ?? loader;
-    const [{ createMachine }, { connect }, glue] = await Promise.all([
-      import("./machine.js"),
-      threaded ? import("./worker.js") : import("./instance.js"),
+    const [{ createScheduler }, { connect }, glue] = await Promise.all([
+      import("./scheduler.js"),
+      threaded ? import("./worker-client.js") : import("./instance.js"),
       threaded ? undefined : loader.glue?.(),
       compile(source),
     ]);
-    return (machine = createMachine({
+    return (scheduler = createScheduler({
       origin,
       stateful: Boolean(id.stateType),
       async connect(from, emit) {
@@ -258,7 +258,7 @@ function createHost(id, options) {
     }));
   }
 
-  /** @type {<T>(use: (machine: Machine) => T | Promise<T>) => Promise<T>} */
+  /** @type {<T>(use: (scheduler: Scheduler) => T | Promise<T>) => Promise<T>} */
   const whenReady = async (use) => {
     let ready;
     waiting++;
@@ -281,10 +281,10 @@ function createHost(id, options) {
     origin,
     state,
     whenReady,
-    /** @type {Machine["call"]} */
+    /** @type {Scheduler["call"]} */
     call(tool, json, call) {
       // No call overtakes one that is waiting.
-      if (machine && !waiting) return machine.call(tool, json, call);
+      if (scheduler && !waiting) return scheduler.call(tool, json, call);
       call.queued = true;
       return whenReady((ready) => (call.ended ? "" : ready.call(tool, json, call)));
     },
@@ -293,7 +293,7 @@ function createHost(id, options) {
       members.add(member);
       return () => {
         members.delete(member);
-        if (!members.size) machine?.close();
+        if (!members.size) scheduler?.close();
       };
     },
   };

@@ -1,6 +1,6 @@
 // One instance of the wasm and its state. Every entry is guarded, and a trap closes it for good.
 
-/** @import { Emit, Emitted, Engine, Guard, Setup, Step, ToolsetId } from "./internal.js" */
+/** @import { Emit, Emitted, Instance, Guard, Setup, Step, ToolsetId } from "./internal.js" */
 
 // The kinds of event that Rust emits.
 export const RESULT = 0;
@@ -11,10 +11,15 @@ export const CHECKPOINT_FAILED = 4;
 export const WAKE = 5;
 export const PANIC = 6;
 
+// Where a new state comes from.
+const FROM_DEFAULT = 0;
+const FROM_PAGE = 1;
+const FROM_CHECKPOINT = 2;
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
-/** @type {(setup: Setup, emit: Emit) => Promise<Engine>} */
+/** @type {(setup: Setup, emit: Emit) => Promise<Instance>} */
 export async function connect({ module, toolset, origin, link }, emit) {
   /** @type {any} */
   let wasm;
@@ -154,7 +159,7 @@ export async function connect({ module, toolset, origin, link }, emit) {
     guard(() =>
       build
         ? wasm.__webmcp_adopt(handle, built)
-        : wasm.__webmcp_state(handle, restored ? 2 : json ? 1 : 0, write(json ?? "")),
+        : wasm.__webmcp_state(handle, restored ? FROM_CHECKPOINT : json ? FROM_PAGE : FROM_DEFAULT, write(json ?? "")),
     )();
     creating = false;
     if (!state) throw new Error(refusal);

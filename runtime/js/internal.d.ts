@@ -60,7 +60,7 @@ export type Emit = (kind: number, id: number, text: string) => void;
 export type Emitted = Parameters<Emit>;
 
 /** An instance with its state, on this thread or in a worker. */
-export interface Engine {
+export interface Instance {
   /** Must not be called while `busy()`. What comes of it is emitted. */
   run(step: Step): void;
   busy(): boolean;
@@ -80,7 +80,7 @@ export interface Setup {
   link?: Link | undefined;
 }
 
-export type Connect = (setup: Setup, emit: Emit, loader: Loader) => Promise<Engine>;
+export type Connect = (setup: Setup, emit: Emit, loader: Loader) => Promise<Instance>;
 
 /** Wraps an export so that its trap is noticed. Once closed, a `quiet` one does nothing rather than throw. */
 export type Guard = (exported: Function, quiet?: boolean) => Function;
@@ -92,15 +92,15 @@ export type Link = (
   guard: Guard,
 ) => Promise<{ instance: WebAssembly.Instance; start(): void; exports: unknown }>;
 
-export interface Machine {
+export interface Scheduler {
   call(tool: LocalTool, json: string, call: Call): string | Promise<string>;
   load(): Promise<unknown>;
   restart(origin: Origin): Promise<unknown>;
   close(): void;
 }
 
-export interface MachineOptions {
-  connect(origin: Origin, emit: Emit): Promise<Engine>;
+export interface SchedulerOptions {
+  connect(origin: Origin, emit: Emit): Promise<Instance>;
   origin: Origin;
   stateful: boolean;
   onCheckpoint(json: string): void;

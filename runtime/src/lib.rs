@@ -28,69 +28,27 @@
 //! | `ts-rs` | assertions that types exported by ts-rs match what is really sent |
 
 #![warn(missing_docs)]
-// A wasm build that neither exports nor registers its tools only type-checks them.
-#![cfg_attr(
-    all(target_family = "wasm", not(feature = "describe")),
-    allow(dead_code, unused_imports)
-)]
 
-mod as_string;
+// Each module uses only those before it: api, call, toolset, host, private.
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+mod api;
 mod call;
-#[cfg(any(feature = "page", not(target_family = "wasm")))]
-mod catalog;
-mod check;
-#[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
-mod describe;
-#[doc(hidden)]
-pub mod description;
-mod error;
-#[doc(hidden)]
-pub mod expansion;
-#[cfg(feature = "exports")]
-mod exports;
-#[cfg(all(feature = "http", not(target_family = "wasm")))]
-pub mod http;
-mod image;
-mod invoke;
-#[cfg(not(target_family = "wasm"))]
-#[doc(hidden)]
-pub mod js;
-mod json;
-#[cfg(all(feature = "mcp", not(target_family = "wasm")))]
-pub mod mcp;
-#[cfg(feature = "page")]
-pub mod page;
-#[doc(hidden)]
-pub mod plan;
-mod provided;
-#[cfg(any(feature = "page", not(target_family = "wasm")))]
-#[doc(hidden)]
-pub mod schema;
-#[cfg(all(feature = "mcp", not(target_family = "wasm")))]
-mod server;
-mod signal;
-mod state;
-#[doc(hidden)]
-pub mod tool;
+mod host;
 mod toolset;
-mod untrusted;
 
-pub use as_string::AsString;
-pub use call::{Call, Progress};
+pub use api::{
+    AsString, Call, Image, Progress, Provided, ReadOnly, Shared, StateHeld, ToolError, Untrusted,
+    keep_null,
+};
+#[cfg(feature = "page")]
+pub use host::page;
+#[cfg(all(feature = "http", not(target_family = "wasm")))]
+pub use host::server::http;
+#[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+pub use host::server::mcp;
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
-pub use catalog::DefinitionError;
-pub use error::ToolError;
-pub use image::Image;
-pub use provided::Provided;
-pub use state::{ReadOnly, Shared, StateHeld};
+pub use toolset::catalog::DefinitionError;
 pub use toolset::{Servable, Toolset};
-pub use untrusted::Untrusted;
 pub use webmcp_tool_macros::{toolset, webmcp_tool};
-
-/// Says that a field's null means something, so that the schema offers it to agents:
-/// `#[schemars(transform = webmcp_tool::keep_null)]`.
-///
-/// An `Option<Option<T>>` parameter gets this by itself.
-pub fn keep_null(schema: &mut schemars::Schema) {
-    schema.insert("x-keep-null".to_owned(), true.into());
-}

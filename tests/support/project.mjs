@@ -24,7 +24,8 @@ let names = 0;
 
 /** Crates that share a target directory need their own names; the same ones each run keep it small. */
 export function uniqueName() {
-  return `${basename(process.argv[1]).replace(/\..*/, "")}-${++names}`;
+  const file = process.argv[1];
+  return `${basename(dirname(file))}-${basename(file).replace(/\..*/, "")}-${++names}`;
 }
 
 /** A Cargo.toml. `dependencies` are TOML lines, or an object of TOML values by name. */

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 
 use anyhow::Result;
-use webmcp_tool::description::{
+use webmcp_tool_core::description::{
     Counterpart, Refusal, RefusalKind, STATE_INDEX, Schemas, ToolDescription, ToolsetDescription,
     Verdict,
 };
-use webmcp_tool::schema::{self, Problem, View};
+use webmcp_tool_core::schema::{self, Problem, View};
 
 use super::{Crash, Examined, Fault, Module, Question, ask};
 use crate::model::{StateSchemas, Tool, Toolset};

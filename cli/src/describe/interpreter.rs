@@ -10,8 +10,7 @@ use wasmi::{
 
 use super::{Crash, Module, Question, TOOLSET_PREFIX};
 
-/// The kind of `emit` that carries a panic's message.
-const PANIC: u32 = 6;
+const PANIC: u32 = webmcp_tool_core::abi::Event::Panic as u32;
 
 pub struct Interpreter {
     module: wasmi::Module,

@@ -10,18 +10,16 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use webmcp_tool::description::{ABI_VERSION, Location, ToolDescription, ToolsetDescription};
-use webmcp_tool::schema::Problem;
+use webmcp_tool_core::abi::{self, TOOLSET_PREFIX};
+use webmcp_tool_core::description::{Location, ToolDescription, ToolsetDescription};
+use webmcp_tool_core::schema::Problem;
 
 pub use self::interpreter::Interpreter;
 pub use self::release::match_release;
-use crate::compile::Kind;
+use crate::cargo::compile::Kind;
+use crate::cargo::project::{Project, RUNTIME};
 use crate::model::Toolset;
-use crate::project::{Project, RUNTIME};
 use crate::shell::{self, failure};
-
-/// How the export that gives a toolset's handle begins.
-const TOOLSET_PREFIX: &str = "__webmcp_toolset_";
 
 /// A question to the describe exports. `toolset` is the name of that toolset's export.
 #[derive(Serialize, Deserialize)]
@@ -112,8 +110,8 @@ fn describe(project: &Project, module: &mut dyn Module) -> Result<Described> {
     }
     let unreadable = |_| anyhow!("the compiled code crashed before it had named its tools");
     let abi: u32 = ask(module, &Question::Abi)?.map_err(unreadable)?;
-    if abi != ABI_VERSION {
-        let older = if abi < ABI_VERSION { RUNTIME } else { "cargo-webmcp" };
+    if abi != abi::VERSION {
+        let older = if abi < abi::VERSION { RUNTIME } else { "cargo-webmcp" };
         bail!(failure(
             format!("this cargo-webmcp cannot read the package's version of {RUNTIME}"),
             format!("update {older}; both should have the same version"),

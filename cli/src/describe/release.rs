@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::{Interpreter, Module, TOOLSET_PREFIX};
+use crate::cargo::project::Project;
 use crate::model::Toolset;
-use crate::project::Project;
 use crate::shell::{self, failure};
 
 pub fn match_release(project: &Project, artifact: &Path, toolsets: &[Toolset]) -> Result<()> {

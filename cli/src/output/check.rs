@@ -8,7 +8,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use similar::TextDiff;
 
 use super::{Change, text};
-use crate::bindings::{WASM, depends_on_module};
+use crate::emit::bindings::{WASM, depends_on_module};
 use crate::shell::{self, BOLD};
 
 const MAX_LINES_PER_FILE: usize = 120;

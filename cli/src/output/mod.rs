@@ -4,23 +4,29 @@ pub mod check;
 mod ownership;
 mod staging;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-pub use self::ownership::signed;
-use crate::bindings::{self, Module, SNIPPETS, WASM};
-use crate::module;
-use crate::pipeline::Built;
+use crate::emit::Files;
+use crate::emit::bindings::{self, Module, SNIPPETS, WASM};
+use crate::emit::module;
+use crate::emit::signature::signed;
+use crate::model::Toolset;
 use crate::shell::{self, failure};
 
-/// Contents by path, relative to the output folder and with `/` between its parts.
-pub type Files = BTreeMap<String, Vec<u8>>;
+/// Nothing of it is on disk yet.
+pub struct Built {
+    pub toolsets: Vec<Toolset>,
+    pub files: Files,
+    /// Cargo's list of the source files that went in, in Makefile syntax.
+    pub dep_info: PathBuf,
+}
 
 /// People add to this one, so once it is there it is theirs.
 const PACKAGE_JSON: &str = "package.json";

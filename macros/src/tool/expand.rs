@@ -63,17 +63,17 @@ fn constant(
     value: &TokenStream,
 ) -> TokenStream {
     let runtime = runtime_path::resolve(tool.settings.runtime.as_ref());
-    let state = state.map_or_else(|| quote!(#runtime::expansion::NoState), Type::to_token_stream);
+    let state = state.map_or_else(|| quote!(#runtime::__private::NoState), Type::to_token_stream);
     let provided = provided
-        .map_or_else(|| quote!(#runtime::expansion::NothingProvided), Type::to_token_stream);
+        .map_or_else(|| quote!(#runtime::__private::NothingProvided), Type::to_token_stream);
     let visibility = &tool.function.visibility;
     let name = names::definition(&tool.function.signature.ident);
     quote! {
         #[doc(hidden)]
         #[allow(deprecated, non_snake_case, non_upper_case_globals, private_interfaces, unreachable_code)]
         #[allow(unused_qualifications, clippy::all, clippy::nursery, clippy::pedantic)]
-        #visibility const #name: #runtime::expansion::Tool<#state, #provided> = {
-            use #runtime::expansion as __webmcp;
+        #visibility const #name: #runtime::__private::Tool<#state, #provided> = {
+            use #runtime::__private as __webmcp;
             #value
         };
     }

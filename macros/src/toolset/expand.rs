@@ -33,17 +33,17 @@ pub(super) fn toolset(toolset: &Toolset) -> TokenStream {
         #[allow(clippy::all, clippy::nursery, clippy::pedantic)]
         const _: () = {
             use #runtime as __runtime;
-            use __runtime::expansion::{self as __webmcp, Lacks as _};
+            use __runtime::__private::{self as __webmcp, Lacks as _};
 
             #constructors
 
-            const __TOOLS: &[__webmcp::ToolInfo] = &[#(#tools),*];
-            static __INFO: __webmcp::ToolsetInfo = #info;
+            const __TOOLS: &[__webmcp::ErasedTool] = &[#(#tools),*];
+            static __INFO: __webmcp::ErasedToolset = #info;
 
             impl __runtime::Toolset for #name {
                 type Provided = #provided;
 
-                const INFO: &'static __webmcp::ToolsetInfo = &__INFO;
+                const INFO: &'static __webmcp::ErasedToolset = &__INFO;
 
                 fn erased_state(&self) -> &dyn ::core::any::Any {
                     &self.0
@@ -163,7 +163,7 @@ fn info(toolset: &Toolset) -> TokenStream {
     let checkpoint =
         if settings.skips_checkpoints { none.clone() } else { quote!(#traits.checkpoint()) };
     let state_info = toolset.state.as_ref().map_or(none.clone(), |_| {
-        quote!(::core::option::Option::Some(|| __webmcp::StateInfo {
+        quote!(::core::option::Option::Some(|| __webmcp::ErasedState {
             type_id: #traits.shared_type(),
             default: #traits.default_state(),
             checkpoint: #checkpoint,
@@ -176,7 +176,7 @@ fn info(toolset: &Toolset) -> TokenStream {
     let (text, docs) = (name.unraw().to_string(), docs::concatenate(&toolset.attributes));
     let location = quote_spanned!(name.span()=> (::core::file!(), ::core::line!()));
     quote! {
-        __webmcp::ToolsetInfo {
+        __webmcp::ErasedToolset {
             name: #text,
             tools: __TOOLS,
             limits: __webmcp::Limits { #bytes, #depth },
@@ -208,12 +208,12 @@ fn unique_names(toolset: &Toolset) -> TokenStream {
         let [same_name, same_key] = [same_name, same_key].map(|it| quote_spanned!(entry.span()=> ::core::panic!("{}", #it)));
         quote! {
             #(#cfgs)*
-            if listing.next_repeats_name() { #same_name } else if listing.repeats_key(#key) { #same_key }
+            if list.next_repeats_name() { #same_name } else if list.repeats_key(#key) { #same_key }
         }
     });
     quote! {
         #[allow(unused_mut, unused_variables)]
-        let mut listing = __webmcp::Listing::<#slots>::new(__TOOLS);
+        let mut list = __webmcp::ToolList::<#slots>::new(__TOOLS);
         #(#checks)*
     }
 }
@@ -223,7 +223,7 @@ fn servable(toolset: &Toolset) -> TokenStream {
     let name = &toolset.name;
     let functions: BTreeSet<_> = toolset.entries.iter().map(Entry::function).collect();
     let searches = toolset.entries.iter().enumerate().map(|(index, Entry { cfgs, .. })| {
-        quote!(#(#cfgs)* if !listing.next_can_be_served() { break 'search #index; })
+        quote!(#(#cfgs)* if !list.next_can_be_served() { break 'search #index; })
     });
     let conditions = toolset.entries.iter().enumerate().map(|(index, entry)| {
         let function = entry.function();
@@ -238,7 +238,7 @@ fn servable(toolset: &Toolset) -> TokenStream {
 
             #[allow(unused_labels, unused_mut, unused_variables)]
             const __FIRST_UNSERVABLE: usize = 'search: {
-                let mut listing = __webmcp::Listing::<0>::new(__TOOLS);
+                let mut list = __webmcp::ToolList::<0>::new(__TOOLS);
                 #(#searches)*
                 usize::MAX
             };

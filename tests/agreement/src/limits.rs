@@ -2,8 +2,8 @@
 //! by never ending, so none needs a clock.
 
 use serde_json::{Map, Value, json};
-use webmcp_tool::description::Verdict;
-use webmcp_tool::schema::disagreements;
+use webmcp_tool_core::description::Verdict;
+use webmcp_tool_core::schema::disagreements;
 
 use crate::support::{assert_mentions, call, define, echo, echoes, types, validator};
 

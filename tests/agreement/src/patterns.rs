@@ -1,4 +1,4 @@
-//! Patterns that cannot be offered. `tests/corpus.test.mjs` holds the others to JavaScript's verdict.
+//! Patterns that cannot be offered. `tests/types/corpus.test.mjs` holds the others to JavaScript's verdict.
 
 use serde_json::json;
 

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use webmcp_tool::schema::openai_strict;
+use webmcp_tool_core::schema::openai_strict;
 
 use crate::generate;
 use crate::support::{define, echo, echoes, validator};

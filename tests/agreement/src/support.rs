@@ -3,8 +3,8 @@ use std::task::{Context, Poll, Waker};
 
 use serde_json::Value;
 use webmcp_tool::Toolset;
-use webmcp_tool::description::{Schemas, ToolDescription, Verdict};
-use webmcp_tool::schema::{self, Definition, Problem};
+use webmcp_tool_core::description::{Schemas, ToolDescription, Verdict};
+use webmcp_tool_core::schema::{self, Definition, Problem};
 
 /// Declares a toolset whose tools each take a `value` of the given type and return it.
 macro_rules! echoes {

@@ -1,4 +1,4 @@
-//! Runs the Rust code in the README and the manual as doctests. tests/docs.test.mjs checks that
+//! Runs the Rust code in the README and the manual as doctests. manual.test.mjs checks that
 //! every page is listed here.
 
 macro_rules! pages {

@@ -1,0 +1,80 @@
+//! The cargo profiles of our builds.
+//!
+//! A cdylib's file name carries no hash, so builds that share a profile would evict each other and
+//! the user's own. Ours inherit from the user's and fill in only what those leave unsaid.
+
+use super::Kind;
+use super::config::Config;
+use crate::cargo::project::{self, Project};
+
+/// Debug information multiplies the module's size and the time to link and to load it.
+const DEBUG_DEFAULTS: &[(&str, &str)] = &[("debug", "false")];
+
+const RELEASE_DEFAULTS: &[(&str, &str)] =
+    &[("opt-level", "'s'"), ("lto", "'fat'"), ("codegen-units", "1")];
+
+pub struct Profile {
+    pub name: &'static str,
+    /// Keys and TOML values.
+    settings: Vec<(&'static str, String)>,
+}
+
+impl Profile {
+    pub fn of(project: &Project, kind: Kind, config: &Config) -> Self {
+        let library = project::library(&project.package);
+        let has_own_dylib = library.is_some_and(|it| it.is_cdylib() || it.is_dylib());
+        let (name, parent, defaults) = match kind {
+            Kind::Debug => ("webmcp", "dev", DEBUG_DEFAULTS),
+            Kind::Release => ("webmcp-release", "release", RELEASE_DEFAULTS),
+            Kind::Native if has_own_dylib => ("webmcp", "dev", DEBUG_DEFAULTS),
+            // Nothing collides, and the dependencies of a server are already built there.
+            Kind::Native => return Self { name: "dev", settings: Vec::new() },
+        };
+        Self::inheriting(name, parent, defaults, config)
+    }
+
+    fn inheriting(
+        name: &'static str,
+        parent: &str,
+        defaults: &[(&'static str, &str)],
+        config: &Config,
+    ) -> Self {
+        let is_set = |profile, key| config.has(&["profile", profile, key]);
+        let mut settings = Vec::new();
+        if !is_set(name, "inherits") {
+            settings.push(("inherits", format!("'{parent}'")));
+        }
+        for &(key, value) in defaults {
+            if !is_set(name, key) && !is_set(parent, key) {
+                settings.push((key, value.to_owned()));
+            }
+        }
+        Self { name, settings }
+    }
+
+    pub fn flags(&self) -> Vec<String> {
+        let name = self.name;
+        let config = |(key, value): &(_, _)| format!("--config=profile.{name}.{key}={value}");
+        self.settings.iter().map(config).chain([format!("--profile={name}")]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn defaults_fill_in_only_what_the_user_leaves_unsaid() {
+        let files = ["[profile.parent]\nopt-level = 3", "profile.ours = { codegen-units = 4 }"];
+        let config = Config { files: files.map(|text| text.parse().unwrap()).into() };
+        let defaults = [("opt-level", "'s'"), ("lto", "'fat'"), ("codegen-units", "1")];
+        assert_eq!(
+            Profile::inheriting("ours", "parent", &defaults, &config).flags(),
+            [
+                "--config=profile.ours.inherits='parent'",
+                "--config=profile.ours.lto='fat'",
+                "--profile=ours",
+            ]
+        );
+    }
+}

@@ -1,0 +1,7 @@
+//! The user's package, and the programs that build it.
+
+pub mod bindgen;
+pub mod compile;
+pub mod options;
+pub mod project;
+pub mod settings;

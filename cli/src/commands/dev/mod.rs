@@ -1,0 +1,201 @@
+//! `cargo webmcp dev`: build, serve, and build again after each edit.
+
+mod assets;
+mod folder;
+mod inputs;
+mod server;
+mod site;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, bail};
+
+use self::site::{Build, Site};
+use self::watch::{Scope, Sources, Watcher};
+use crate::cargo::options::CargoOptions;
+use crate::cargo::project::Project;
+use crate::commands::generate;
+use crate::pipeline::{self, Profile};
+use crate::shell::{self, GOOD, failure};
+
+#[derive(clap::Args)]
+#[command(after_help = shell::examples(&[
+    ("cargo webmcp dev", "try the tools in a browser as you edit them"),
+    ("cargo webmcp dev --static web --port 8080", "serve your own page from web/ as well"),
+]))]
+pub struct Args {
+    /// The port on 127.0.0.1, or 0 for any free one [default: 4747]
+    #[arg(long)]
+    port: Option<u16>,
+
+    /// Also serve this folder, with the bindings at /webmcp/
+    #[arg(long = "static", value_name = "DIR")]
+    static_dir: Option<PathBuf>,
+
+    /// Where to write the bindings [default: webmcp/ beside Cargo.toml]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+
+    /// Build with optimizations
+    #[arg(short, long, conflicts_with = "native")]
+    release: bool,
+
+    /// Only list the tools, of a crate that does not compile to wasm
+    #[arg(long)]
+    native: bool,
+
+    #[command(flatten)]
+    cargo: CargoOptions,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let project = Project::load(&args.cargo)?;
+    let mut session = Session::new(args, project);
+    if let Some(dir) = session.static_dir().filter(|dir| !dir.is_dir()) {
+        bail!(failure(
+            format!("there is no folder `{}` to serve", shell::short_path(&dir)),
+            "`--static`, or `static` in [package.metadata.webmcp], names the folder of your index.html",
+        ));
+    }
+    let listener = server::listen(session.args.port)?;
+    let address = listener.local_addr()?;
+    server::spawn(listener, session.site.clone())?;
+
+    let mut attempt = session.rebuild()?;
+    // Any earlier, and the compiler's output would scroll the addresses away.
+    session.announce(address);
+    loop {
+        if attempt.is_outdated(&session.survey()?) {
+            attempt = session.rebuild()?;
+        } else {
+            session.watcher.wait();
+        }
+    }
+}
+
+/// What the files were like for the last build.
+struct Attempt {
+    sources: Sources,
+    /// Kept after a failure, which a new file may mend: the one that `include_str!` did not find.
+    listing: Option<u64>,
+}
+
+impl Attempt {
+    fn is_outdated(&self, now: &Scope) -> bool {
+        self.sources != now.sources() || self.listing.is_some_and(|then| then != now.listing())
+    }
+}
+
+struct Session {
+    args: Args,
+    project: Project,
+    /// Packages and files to watch that the builds so far have brought to light.
+    packages: BTreeSet<PathBuf>,
+    inputs: BTreeSet<PathBuf>,
+    watcher: Watcher,
+    site: Arc<Mutex<Site>>,
+}
+
+impl Session {
+    fn new(args: Args, project: Project) -> Self {
+        let (packages, inputs, site) = Default::default();
+        Self { args, project, packages, inputs, watcher: Watcher::new(), site }
+    }
+
+    /// A build that fails is shown, and is no error here.
+    fn rebuild(&mut self) -> Result<Attempt> {
+        let mut sources = self.survey()?.sources();
+        self.update(|site| site.is_building = true);
+        let outcome = self.build();
+        let failed = outcome.is_err();
+        if let Err(error) = &outcome {
+            shell::error(format_args!("{error:#}"));
+            self.packages.extend(inputs::local_packages(&self.project));
+        }
+        self.update(|site| {
+            site.is_building = false;
+            site.error = outcome.as_ref().err().map(diagnostics);
+            if let Ok(build) = outcome {
+                site.build = Arc::new(build);
+            }
+        });
+        let scope = self.survey()?;
+        // Neither a lock file that the build wrote nor an input that it revealed is an edit.
+        for (path, hash) in scope.sources() {
+            let is_revealed = self.inputs.contains(&path) && !sources.contains_key(&path);
+            if is_revealed || path.ends_with("Cargo.lock") {
+                sources.insert(path, hash);
+            }
+        }
+        Ok(Attempt { sources, listing: failed.then(|| scope.listing()) })
+    }
+
+    fn build(&mut self) -> Result<Build> {
+        // Cargo.toml may be what changed.
+        self.project = Project::load(&self.args.cargo)?;
+        let native = self.args.native || self.project.settings.native;
+        let profile = if self.args.release { Profile::Release } else { Profile::Debug };
+        let built = match native {
+            true => pipeline::generate(&self.project, true)?,
+            false => pipeline::build(&self.project, profile)?,
+        };
+        self.inputs.extend(inputs::read_by_build(&built.dep_info));
+        generate::write(&built, &self.out_dir())?;
+        Ok(Build::new(&self.project, built, native))
+    }
+
+    fn out_dir(&self) -> PathBuf {
+        self.project.out_dir(self.args.out_dir.as_deref())
+    }
+
+    fn static_dir(&self) -> Option<PathBuf> {
+        let configured = self.project.settings.static_dir.as_ref();
+        self.args.static_dir.clone().or_else(|| Some(self.project.root.join(configured?)))
+    }
+
+    /// Watches the files as they are now, and tells the server of the static ones.
+    fn survey(&mut self) -> Result<Scope> {
+        let Project { source_dirs, workspace_root, target_dir, .. } = &self.project;
+        let shared = ["Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
+        let inputs = self.inputs.iter().filter(|input| !input.starts_with(target_dir)).cloned();
+        let scope = Scope {
+            packages: source_dirs.iter().chain(&self.packages).cloned().collect(),
+            files: inputs.chain(shared.map(|name| workspace_root.join(name))).collect(),
+            static_dir: self.static_dir().map(std::path::absolute).transpose()?,
+            outputs: vec![target_dir.clone(), std::path::absolute(self.out_dir())?],
+        };
+        self.watcher.watch(&scope).context("could not watch for changes")?;
+        let static_version = scope.static_version();
+        self.update(|site| {
+            site.static_dir.clone_from(&scope.static_dir);
+            site.static_version = static_version;
+        });
+        Ok(scope)
+    }
+
+    fn announce(&self, address: SocketAddr) {
+        let page = self.static_dir().map(|_| ("Page", "/"));
+        for (name, path) in [("Inspector", server::INSPECTOR)].into_iter().chain(page) {
+            let _ = writeln!(anstream::stdout(), "{GOOD}{name:>12}{GOOD:#} http://{address}{path}");
+        }
+        shell::status("Watching", "for changes; Ctrl+C stops");
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Site)) {
+        change(&mut self.site.lock().expect("no thread panics with the site locked"));
+    }
+}
+
+/// Without cargo's lines of progress, under which a first build would bury its error.
+fn diagnostics(error: &anyhow::Error) -> String {
+    const PROGRESS: [&str; 6] =
+        ["Adding ", "Blocking ", "Compiling ", "Download", "Locking ", "Updating "];
+    let is_progress = |line: &str| PROGRESS.iter().any(|verb| line.trim_start().starts_with(verb));
+    let text = pipeline::explain(error);
+    text.split_inclusive('\n').filter(|line| !is_progress(line)).collect()
+}

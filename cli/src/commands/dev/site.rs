@@ -1,0 +1,95 @@
+//! What the server has to show at this moment.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::watch::hash;
+use crate::cargo::project::Project;
+use crate::emit::Files;
+use crate::model::{Tool, Toolset};
+use crate::output::Built;
+
+#[derive(Clone, Default)]
+pub struct Site {
+    /// The last one that succeeded.
+    pub build: Arc<Build>,
+    /// Why the newest one did not.
+    pub error: Option<String>,
+    pub is_building: bool,
+    pub static_dir: Option<PathBuf>,
+    pub static_version: u64,
+}
+
+impl Site {
+    /// What open pages ask for again and again. Each reloads when its version changes.
+    pub fn status(&self) -> Value {
+        json!({
+            "building": self.is_building,
+            "error": self.error,
+            "buildVersion": self.build.version,
+            "pageVersion": self.page_version(),
+            "hasPage": self.static_dir.is_some(),
+        })
+    }
+
+    pub fn page_version(&self) -> String {
+        format!("{}-{:x}", self.build.version, self.static_version)
+    }
+}
+
+#[derive(Default)]
+pub struct Build {
+    /// Depends on the contents alone, so a build that changed nothing reloads nothing.
+    version: String,
+    pub files: Files,
+    /// `Build` in inspector/types.d.ts.
+    pub summary: Value,
+}
+
+impl Build {
+    pub fn new(project: &Project, built: Built, native: bool) -> Self {
+        let toolsets: Value = built.toolsets.iter().map(|it| toolset(project, it)).collect();
+        let version = format!("{:x}", hash((&built.files, toolsets.to_string())));
+        let summary = json!({
+            "version": version,
+            "package": project.package.name,
+            "native": native,
+            "toolsets": toolsets,
+        });
+        Self { version, files: built.files, summary }
+    }
+}
+
+fn toolset(project: &Project, toolset: &Toolset) -> Value {
+    let description = &toolset.description;
+    let state = description.state.as_ref().map(|state| {
+        json!({
+            "type": state.rust_type,
+            "hasDefault": state.has_default,
+            "checkpointed": state.checkpointed,
+            "schema": toolset.state.as_ref().map(|schemas| &schemas.input),
+        })
+    });
+    json!({
+        "name": description.name,
+        "docs": description.docs,
+        "provided": description.provided,
+        "state": state,
+        "tools": toolset.tools.iter().map(|it| tool(project, it)).collect::<Value>(),
+    })
+}
+
+fn tool(project: &Project, Tool { description, definition, .. }: &Tool) -> Value {
+    json!({
+        "key": description.key,
+        "location": project.locate(&description.location),
+        "confirm": description.confirm,
+        "timeoutMs": description.timeout_ms,
+        "needsHandler": description.needs_handler,
+        "definition": definition.tool,
+        "wrapped": definition.wrapped,
+        "output": definition.output,
+    })
+}

@@ -1,0 +1,143 @@
+//! What changed between two manifests, tool by tool.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::inclusion::{Side, gaps};
+use crate::emit::manifest::{Manifest, ToolsetEntry};
+use crate::json_schema::members;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Change {
+    pub breaking: bool,
+    pub kind: Kind,
+    pub tool: String,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Removed,
+    Added,
+    Input,
+    Output,
+    Hint,
+    Confirm,
+    Text,
+}
+
+pub fn between(old: &Manifest, new: &Manifest) -> Vec<Change> {
+    let mut changes = Changes::default();
+    let successor = |old: &ToolsetEntry| new.toolsets.iter().find(|it| it.name == old.name);
+    let everywhere = by_name(&new.tools);
+    let mut compared = HashSet::new();
+    for toolset in &old.toolsets {
+        // The tools of a renamed toolset are still there for agents.
+        let successor = successor(toolset);
+        let own = successor.map(|it| by_name(new.tools_of(it)));
+        for tool in old.tools_of(toolset) {
+            let name = name_of(tool);
+            compared.insert(name);
+            match own.as_ref().unwrap_or(&everywhere).get(name) {
+                None if everywhere.contains_key(name) => {
+                    let message = format!("is no longer in the toolset `{}`", toolset.name);
+                    changes.add(true, Kind::Removed, tool, message);
+                }
+                current => changes.compare(tool, current.copied()),
+            }
+        }
+        let unasked: HashSet<_> =
+            toolset.tools.iter().filter(|it| !it.confirm).map(|it| &it.name).collect();
+        let candidates = successor.map_or(&new.toolsets[..], std::slice::from_ref);
+        for member in candidates.iter().flat_map(|it| &it.tools) {
+            if member.confirm && unasked.contains(&member.name) {
+                let message = "now needs confirmation, so it is refused where nobody can be asked";
+                changes.add(true, Kind::Confirm, everywhere[&*member.name], message);
+            }
+        }
+    }
+    for tool in old.tools.iter().filter(|tool| !compared.contains(name_of(tool))) {
+        changes.compare(tool, everywhere.get(name_of(tool)).copied());
+    }
+    let known = by_name(&old.tools);
+    for tool in new.tools.iter().filter(|tool| !known.contains_key(name_of(tool))) {
+        changes.add(false, Kind::Added, tool, "is a new tool");
+    }
+    changes.list.sort_by_key(|change| !change.breaking);
+    changes.list
+}
+
+/// A tool that is in several toolsets is reported once.
+#[derive(Default)]
+struct Changes {
+    list: Vec<Change>,
+    seen: HashSet<Change>,
+}
+
+impl Changes {
+    fn add(&mut self, breaking: bool, kind: Kind, tool: &Value, message: impl Into<String>) {
+        let change =
+            Change { breaking, kind, tool: name_of(tool).to_owned(), message: message.into() };
+        if self.seen.insert(change.clone()) {
+            self.list.push(change);
+        }
+    }
+
+    fn compare(&mut self, old: &Value, new: Option<&Value>) {
+        let Some(new) = new else {
+            return self.add(true, Kind::Removed, old, "the tool was removed or renamed");
+        };
+        self.schemas(old, new, Side::Input);
+        self.schemas(old, new, Side::Output);
+        let hints = members(&old["annotations"]).chain(members(&new["annotations"]));
+        for hint in hints.map(|it| it.0).filter(|it| *it != "title").collect::<BTreeSet<_>>() {
+            let [was, is] = [old, new].map(|tool| &tool["annotations"][hint]);
+            if hint == "readOnlyHint" && was == true && is != true {
+                self.add(true, Kind::Hint, old, "is no longer read-only");
+            } else if was != is {
+                let is = if is.is_null() { "unset".to_owned() } else { is.to_string() };
+                self.add(false, Kind::Hint, old, format!("`{hint}` is now {is}"));
+            }
+        }
+        for text in ["title", "description"].into_iter().filter(|it| old[it] != new[it]) {
+            self.add(false, Kind::Text, old, format!("has a new {text}"));
+        }
+    }
+
+    fn schemas(&mut self, old: &Value, new: &Value, side: Side) {
+        let (kind, keyword, sender, taker) = match side {
+            Side::Input => (Kind::Input, "inputSchema", old, new),
+            Side::Output => (Kind::Output, "outputSchema", new, old),
+        };
+        let (sent, taken) = (&sender[keyword], &taker[keyword]);
+        if sent == taken {
+            return;
+        }
+        if sent.is_null() {
+            return self.add(true, kind, old, "no longer has a structured output");
+        }
+        let gaps = gaps(sent, taken, side);
+        for gap in &gaps {
+            self.add(true, kind, old, gap.explain(side));
+        }
+        if gaps.is_empty() {
+            self.add(
+                false,
+                kind,
+                old,
+                format!("`{keyword}` changed in a way that callers can ignore"),
+            );
+        }
+    }
+}
+
+fn by_name<'a>(tools: impl IntoIterator<Item = &'a Value>) -> HashMap<&'a str, &'a Value> {
+    tools.into_iter().map(|tool| (name_of(tool), tool)).collect()
+}
+
+fn name_of(tool: &Value) -> &str {
+    tool["name"].as_str().unwrap_or_default()
+}

@@ -1,0 +1,7 @@
+//! One module for each subcommand, or pair of them.
+
+pub mod dev;
+pub mod diff;
+pub mod generate;
+pub mod init;
+pub mod lint;

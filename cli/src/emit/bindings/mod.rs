@@ -1,0 +1,129 @@
+//! The JavaScript side of the bindings. Each function gives files as (relative path, contents).
+
+mod entry;
+mod glue;
+
+use anyhow::Result;
+use webmcp_tool::__private::js;
+
+use crate::model::Toolset;
+
+/// The module's file name.
+pub const WASM: &str = "tools.wasm";
+
+/// The folder of the JavaScript that wasm-bindgen's glue imports.
+pub const SNIPPETS: &str = "snippets";
+
+const EXPORTS: &str = "runtime/exports.d.ts";
+
+/// Whether a build makes this file, or [`loader`] gives it.
+pub fn depends_on_module(name: &str) -> bool {
+    [WASM, EXPORTS, "load.js", "worker.js", "glue.js"].contains(&name)
+        || name.split('/').next() == Some(SNIPPETS)
+}
+
+/// What the build made.
+pub enum Module<'a> {
+    /// Nothing, so loading fails with advice. Bundlers need the loader to exist all the same.
+    Absent,
+    Plain,
+    /// A module that went through wasm-bindgen, with its `--target web` output.
+    Bindgen {
+        glue: &'a str,
+        declarations: &'a str,
+    },
+}
+
+/// The files that depend only on the toolsets.
+pub fn files(toolsets: &[Toolset], native: bool, react: bool) -> Vec<(String, String)> {
+    let mut files = vec![
+        file("webmcp.js", entry::source(toolsets, native)),
+        file("package.json", "{\n  \"private\": true,\n  \"type\": \"module\"\n}\n"),
+    ];
+    for &(name, source) in js::FILES.iter().chain(if react { js::REACT_FILES } else { &[] }) {
+        let source = if name.ends_with(".js") { script(source) } else { source.to_owned() };
+        files.push((format!("runtime/{name}"), source));
+        if let Some((public @ ("form" | "react"), _)) = name.split_once('.') {
+            files.push(file(name, format!("export * from \"./runtime/{public}.js\";\n")));
+        }
+    }
+    files
+}
+
+/// The files that depend on the module. Of the others, none names a file that a build makes.
+pub fn loader(module: &Module) -> Result<Vec<(String, String)>> {
+    Ok(match module {
+        Module::Absent => vec![file("load.js", STUB_LOADER), file(EXPORTS, js::EXPORTS_STUB)],
+        Module::Plain => vec![
+            file("load.js", load_js("")),
+            file("worker.js", format!("{IMPORT_SERVE}\nserve();\n")),
+            file(EXPORTS, js::EXPORTS_STUB),
+        ],
+        Module::Bindgen { glue, declarations } => vec![
+            file("load.js", load_js("  glue: () => import(\"./glue.js\"),\n")),
+            file("glue.js", glue::factory(glue)?),
+            // A static import, because some bundlers cannot split a worker's code.
+            file(
+                "worker.js",
+                format!("import link from \"./glue.js\";\n{IMPORT_SERVE}\nserve(link);\n"),
+            ),
+            file(EXPORTS, glue::declarations(declarations)),
+        ],
+    })
+}
+
+const IMPORT_SERVE: &str = "import { serve } from \"./runtime/worker-main.js\";\n";
+
+const STUB_LOADER: &str = r#"export default {
+  wasm() {
+    throw new Error('The wasm has not been built. Run "cargo webmcp build".');
+  },
+};
+"#;
+
+/// Bundlers find the wasm and the worker only when they are named in exactly these forms.
+/// A bare `import.meta.url` would make webpack write the build machine's path into the bundle.
+fn load_js(glue: &str) -> String {
+    format!(
+        r#"export default {{
+  wasm: () => new URL("./{WASM}", import.meta.url),
+  worker: () => new Worker(new URL("./worker.js", import.meta.url), {{ type: "module" }}),
+{glue}  directory: () => import.meta.dirname,
+}};
+"#
+    )
+}
+
+fn file(path: &str, contents: impl Into<String>) -> (String, String) {
+    (path.to_owned(), contents.into())
+}
+
+/// A runtime file without its comments, which would be a third of every download.
+fn script(source: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = source;
+    while let Some((before, after)) = rest.split_once("/**") {
+        let after = after.split_once("*/").map_or("", |(_, after)| after);
+        let whole_lines = after.strip_prefix('\n').or(after.strip_prefix("\r\n"));
+        kept += if whole_lines.is_some() { before.trim_end_matches(' ') } else { before };
+        rest = whole_lines.unwrap_or(after.trim_start_matches(' '));
+    }
+    kept += rest;
+    let mut lines: Vec<&str> = kept.lines().filter(|line| !line.trim().starts_with("//")).collect();
+    lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
+    format!("// @ts-nocheck\n{}\n", lines.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_are_left_out_whatever_the_line_ending() {
+        let source =
+            "/**\n * Docs.\n */\n\n// Why.\nf(/** @type {A} */ (a));\n  /** B. */\n  b();\n";
+        let expected = "// @ts-nocheck\n\nf((a));\n  b();\n";
+        assert_eq!(script(source), expected);
+        assert_eq!(script(&source.replace('\n', "\r\n")), expected);
+    }
+}

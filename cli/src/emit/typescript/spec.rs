@@ -1,0 +1,91 @@
+//! A toolset's declarations: the interface of its tools and state, and its constant.
+
+use webmcp_tool_core::schema::View;
+
+use super::print::{Printer, block};
+use super::read::Reader;
+use super::syntax::{Type, User};
+use super::text::{comment, key, literal, pascal_case, prose};
+use crate::json_schema::{list, resolve};
+use crate::model::{Tool, Toolset};
+
+pub struct Spec<'a> {
+    toolset: &'a Toolset,
+    /// Each tool's input and output.
+    signatures: Vec<[Type; 2]>,
+    state: Type,
+    initial: Type,
+}
+
+impl<'a> Spec<'a> {
+    pub fn read(toolset: &'a Toolset, reader: &mut Reader) -> Self {
+        let user = |member: &str| User {
+            toolset: pascal_case(&toolset.description.name),
+            member: pascal_case(member),
+        };
+        let signature = |Tool { description, definition, .. }: &Tool| {
+            let user = user(&description.key);
+            let input = reader.read_arguments(&definition.input, &user);
+            [input, reader.read(&definition.output, View::Output, &user)]
+        };
+        let signatures = toolset.tools.iter().map(signature).collect();
+        let checkpointed = toolset.description.state.as_ref().is_some_and(|it| it.checkpointed);
+        let (state, initial) = match &toolset.state {
+            _ if !checkpointed => (Type::Keyword("undefined"), Type::NEVER),
+            Some(schemas) => (
+                reader.read(&schemas.output, View::Output, &user("state")),
+                reader.read(&schemas.input, View::Input, &user("state")),
+            ),
+            None => (Type::UNKNOWN, Type::UNKNOWN),
+        };
+        Self { toolset, signatures, state, initial }
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}Spec", self.toolset.description.name)
+    }
+
+    pub fn types(&mut self) -> impl Iterator<Item = &mut Type> {
+        self.signatures.iter_mut().flatten().chain([&mut self.state, &mut self.initial])
+    }
+
+    pub fn print(&self, names: &[String], promise: &str, native: bool) -> String {
+        let Toolset { description, tools, .. } = self.toolset;
+        let [input, output] = [true, false].map(|is_input| Printer { names, is_input });
+        let method = |(tool, [takes, gives]): (&Tool, &[Type; 2])| {
+            let schema = &tool.definition.input;
+            let mark = if list(&resolve(schema, schema)["required"]).is_empty() { "?" } else { "" };
+            format!(
+                "{}{}(input{mark}: {}, options?: webmcp.CallOptions): {promise}<{}>",
+                comment(&prose(&tool.description.description)),
+                key(&tool.description.key),
+                input.inline(takes),
+                output.inline(gives),
+            )
+        };
+        let methods: Vec<String> = tools.iter().zip(&self.signatures).map(method).collect();
+        let handled = tools.iter().map(|it| &it.description).filter(|it| it.needs_handler);
+        let handlers =
+            Type::any_of(handled.map(|it| Type::Literal(literal(&it.key.as_str().into()))));
+        let members = [
+            format!("tools: {}", block(&methods)),
+            format!("handlers:{}", output.assigned(&handlers)),
+            format!("state:{}", output.assigned(&self.state)),
+            format!("initial:{}", input.assigned(&self.initial)),
+            format!("hasDefault: {}", description.state.as_ref().is_none_or(|it| it.has_default)),
+        ];
+
+        let (name, spec) = (&description.name, self.name());
+        let is_remote = native || description.provided.is_some();
+        let kind = if is_remote { "RemoteToolset" } else { "Toolset" };
+        let docs = comment(&prose(&description.docs));
+        // A name in lower case may be a reserved word, which only `export { .. as .. }` allows.
+        let constant = match name.starts_with(|c: char| c.is_ascii_lowercase()) {
+            true => format!(
+                "declare const ${name}: webmcp.{kind}<{spec}>;\nexport {{ ${name} as {name} }};"
+            ),
+            false => format!("export declare const {name}: webmcp.{kind}<{spec}>;"),
+        };
+        format!("export interface {spec} {}\n\n{docs}{constant}\n", block(&members))
+    }
+}

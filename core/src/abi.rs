@@ -1,0 +1,32 @@
+//! The numbers and names by which a compiled module, the CLI and the page's JavaScript talk.
+
+/// The version of the exports, of the JSON in `description` and of packed plans. The CLI and the
+/// runtime must have the same one.
+pub const VERSION: u32 = 2;
+
+/// How the name of the export that gives a toolset's handle begins.
+pub const TOOLSET_PREFIX: &str = "__webmcp_toolset_";
+
+/// What the module tells its host through `webmcp.emit`.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Event {
+    Result = 0,
+    Failure = 1,
+    Progress = 2,
+    Checkpoint = 3,
+    CheckpointFailed = 4,
+    Wake = 5,
+    Panic = 6,
+}
+
+/// Where a new state comes from.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum StateSource {
+    Default = 0,
+    /// JSON that the page gave, which must be checked.
+    Page = 1,
+    /// JSON that the module itself wrote.
+    Checkpoint = 2,
+}

@@ -1,0 +1,203 @@
+//! A JSON value as one flat list of tokens.
+
+/// The largest integer that JavaScript holds exactly: 2^53 - 1.
+pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+
+/// Where a value stands in its [`Document`].
+pub type Position = u32;
+
+/// Containers are followed by their contents: items, or alternating keys and values.
+#[derive(Clone, Copy)]
+pub enum Token {
+    Null,
+    Boolean(bool),
+    /// `2.0` is one too, as it is in JavaScript, so that every host sees the same value.
+    Integer(Packed<i64>),
+    /// Above `i64::MAX`.
+    Huge(Packed<u64>),
+    Float(Packed<f64>),
+    /// Offsets past the end of the source continue in [`Document::unescaped`].
+    Text {
+        start: u32,
+        len: u32,
+    },
+    Array {
+        len: u32,
+        end: Position,
+    },
+    Object {
+        len: u32,
+        end: Position,
+    },
+    /// A string that held JSON, which was parsed to this position.
+    Moved(Position),
+    /// A null that stood for "not given". Its key is skipped too.
+    Absent,
+}
+
+/// Keeps a token at 12 bytes, which bounds the memory that `[1,1,1,..]` takes.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub struct Packed<T>(pub T);
+
+impl Token {
+    pub fn from_float(number: f64) -> Self {
+        let whole = number as i64;
+        if whole as f64 == number && is_safe(whole) {
+            Self::Integer(Packed(whole))
+        } else {
+            Self::Float(Packed(number))
+        }
+    }
+
+    pub fn number(self) -> Option<f64> {
+        match self {
+            Self::Integer(Packed(number)) => Some(number as f64),
+            Self::Huge(Packed(number)) => Some(number as f64),
+            Self::Float(Packed(number)) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// Whether this is in the range of 64-bit integers but not exact in JavaScript. It is judged by
+    /// value, because a page writes `1e18` out in full.
+    pub fn is_unsafe_integer(self) -> bool {
+        self.number()
+            .is_some_and(|n| n.abs() > MAX_SAFE_INTEGER as f64 && n.abs() <= u64::MAX as f64)
+    }
+}
+
+#[inline]
+pub fn is_safe(integer: i64) -> bool {
+    (-MAX_SAFE_INTEGER..=MAX_SAFE_INTEGER).contains(&integer)
+}
+
+/// The root value is at position 0.
+#[derive(Clone)]
+pub struct Document<'s> {
+    pub(super) source: &'s str,
+    pub(super) unescaped: String,
+    pub(super) tokens: Vec<Token>,
+}
+
+/// The positions of an array's items, or of an object's keys. It does not borrow the document, so
+/// that the checker can repair values as it goes.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    next: Position,
+    end: Position,
+}
+
+impl Cursor {
+    #[inline]
+    pub fn next_item(&mut self, document: &Document<'_>) -> Option<Position> {
+        let item = self.next;
+        if item >= self.end {
+            return None;
+        }
+        self.next = document.end_of(item);
+        Some(document.resolve(item))
+    }
+
+    /// The positions of the next key and its value.
+    #[inline]
+    pub fn next_entry(&mut self, document: &Document<'_>) -> Option<(Position, Position)> {
+        while self.next < self.end {
+            let (key, value) = (self.next, self.next + 1);
+            self.next = document.end_of(value);
+            if !matches!(document.token(value), Token::Absent) {
+                return Some((key, document.resolve(value)));
+            }
+        }
+        None
+    }
+}
+
+impl Document<'_> {
+    #[inline]
+    pub fn token(&self, at: Position) -> Token {
+        self.tokens[at as usize]
+    }
+
+    pub fn token_count(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// The position after this value and all that it holds.
+    #[inline]
+    pub fn end_of(&self, at: Position) -> Position {
+        match self.token(at) {
+            Token::Array { end, .. } | Token::Object { end, .. } => end,
+            _ => at + 1,
+        }
+    }
+
+    #[inline]
+    pub fn resolve(&self, at: Position) -> Position {
+        match self.token(at) {
+            Token::Moved(to) => to,
+            _ => at,
+        }
+    }
+
+    #[inline]
+    pub fn contents(&self, container: Position) -> Cursor {
+        Cursor { next: container + 1, end: self.end_of(container) }
+    }
+
+    /// The keys and values of an object, or each item of an array twice. A scalar has none.
+    pub fn children(&self, container: Position) -> impl Iterator<Item = (Position, Position)> {
+        let is_object = matches!(self.token(container), Token::Object { .. });
+        let mut contents = self.contents(container);
+        std::iter::from_fn(move || match is_object {
+            true => contents.next_entry(self),
+            false => contents.next_item(self).map(|item| (item, item)),
+        })
+    }
+
+    #[inline]
+    pub fn text(&self, at: Position) -> Option<&str> {
+        let Token::Text { start, len } = self.token(at) else { return None };
+        let (start, len) = (start as usize, len as usize);
+        match start.checked_sub(self.source.len()) {
+            None => self.source.get(start..start + len),
+            Some(start) => self.unescaped.get(start..start + len),
+        }
+    }
+
+    #[inline]
+    pub fn key(&self, at: Position) -> &str {
+        self.text(at).unwrap_or_default()
+    }
+
+    /// The value of `key` in an object.
+    pub fn get(&self, object: Position, key: &str) -> Option<Position> {
+        let mut entries = self.contents(object);
+        while let Some((name, value)) = entries.next_entry(self) {
+            if self.key(name) == key {
+                return Some(value);
+            }
+        }
+        None
+    }
+
+    /// Frees the tokens once they are decoded, so that the tool can have their memory.
+    pub fn release(&mut self) {
+        self.tokens = Vec::new();
+        self.unescaped = String::new();
+    }
+
+    /// Renames a key to one that serde will ignore.
+    pub fn blank_key(&mut self, key: Position) {
+        self.tokens[key as usize] = Token::Text { start: 0, len: 0 };
+    }
+
+    pub fn mark_absent(&mut self, at: Position) {
+        self.tokens[at as usize] = Token::Absent;
+    }
+
+    /// The first value within `at` that JavaScript would round.
+    pub fn find_unsafe_integer(&self, at: Position) -> Option<Position> {
+        (at..self.end_of(at)).find(|&inner| self.token(inner).is_unsafe_integer())
+    }
+}

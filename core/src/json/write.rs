@@ -1,0 +1,68 @@
+//! Writes JSON text as serde_json does.
+
+use super::document::{Document, Packed, Position, Token};
+use super::parse::{ESCAPE_LETTERS, ESCAPED, plain_prefix};
+
+pub fn push_string(json: &mut String, mut text: &str) {
+    json.reserve(text.len() + 2);
+    json.push('"');
+    while let Some((plain, rest)) = text.split_at_checked(plain_prefix(text.as_bytes())) {
+        json.push_str(plain);
+        let Some(special) = rest.bytes().next() else { break };
+        push_escape(json, special);
+        text = rest.get(1..).unwrap_or_default();
+    }
+    json.push('"');
+}
+
+#[inline(never)]
+fn push_escape(json: &mut String, special: u8) {
+    let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit % 16)];
+    let letters: &[u8] = match ESCAPED.iter().position(|&known| known == special) {
+        Some(index) => &[b'\\', ESCAPE_LETTERS[index]],
+        None => &[b'\\', b'u', b'0', b'0', hex(special / 16), hex(special)],
+    };
+    letters.iter().for_each(|&letter| json.push(char::from(letter)));
+}
+
+/// A whole number gets no `.0`. NaN and the infinities come out as words, which are not JSON.
+pub fn push_float(json: &mut String, number: impl zmij::Float) {
+    let mut buffer = zmij::Buffer::new();
+    let digits = buffer.format(number);
+    json.push_str(digits.strip_suffix(".0").unwrap_or(digits));
+}
+
+impl Document<'_> {
+    /// The document with its repairs.
+    pub fn to_json(&self) -> String {
+        let mut json = String::new();
+        self.push_value(&mut json, self.resolve(0));
+        json
+    }
+
+    pub(super) fn push_value(&self, json: &mut String, at: Position) {
+        match self.token(at) {
+            Token::Null | Token::Absent | Token::Moved(_) => json.push_str("null"),
+            Token::Boolean(value) => json.push_str(if value { "true" } else { "false" }),
+            Token::Integer(Packed(value)) => json.push_str(itoa::Buffer::new().format(value)),
+            Token::Huge(Packed(value)) => json.push_str(itoa::Buffer::new().format(value)),
+            Token::Float(Packed(value)) => push_float(json, value),
+            Token::Text { .. } => push_string(json, self.key(at)),
+            Token::Array { .. } => self.push_container(json, at, '[', ']'),
+            Token::Object { .. } => self.push_container(json, at, '{', '}'),
+        }
+    }
+
+    fn push_container(&self, json: &mut String, at: Position, open: char, close: char) {
+        json.push(open);
+        for (index, (key, value)) in self.children(at).enumerate() {
+            json.push_str(if index == 0 { "" } else { "," });
+            if key != value {
+                self.push_value(json, key);
+                json.push(':');
+            }
+            self.push_value(json, value);
+        }
+        json.push(close);
+    }
+}

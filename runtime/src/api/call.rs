@@ -1,0 +1,101 @@
+//! A tool's view of the call that it is serving.
+
+use std::fmt::{self, Debug};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::api::signal::Signal;
+
+/// The running call: see whether it was cancelled, and report progress.
+///
+/// Cancelling drops an `async fn`'s future by itself. Look here from a long synchronous loop on a
+/// server, from work that the tool spawned, or from a destructor.
+///
+/// `Call::default()` is attached to nothing, for calling a tool as an ordinary function.
+#[derive(Clone)]
+pub struct Call(Arc<Link<Listener>>);
+
+type Listener = dyn Fn(Progress) + Send + Sync;
+
+struct Link<L: ?Sized> {
+    cancelled: Signal,
+    on_progress: L,
+}
+
+impl Call {
+    /// A call whose progress goes to `on_progress`, for hosts and tests.
+    pub fn new(on_progress: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(Link { cancelled: Signal::default(), on_progress }))
+    }
+
+    /// Marks the call as cancelled, for hosts and tests.
+    pub fn cancel(&self) {
+        self.0.cancelled.raise();
+    }
+
+    /// Whether the caller has given up, or the tool's timeout has passed.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.times_raised() > 0
+    }
+
+    /// Completes once the call is cancelled.
+    pub async fn cancelled(&self) {
+        let cancelled = self.0.cancelled.next();
+        if !self.is_cancelled() {
+            cancelled.await;
+        }
+    }
+
+    /// Tells the caller how far the work is, if it asked to be told.
+    pub fn progress(&self, progress: Progress) {
+        if !self.is_cancelled() {
+            (self.0.on_progress)(progress);
+        }
+    }
+}
+
+impl Default for Call {
+    fn default() -> Self {
+        Self::new(|_| {})
+    }
+}
+
+impl Debug for Call {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Call").field("cancelled", &self.is_cancelled()).finish()
+    }
+}
+
+/// How far a call is: `Progress::new(3).of(10).message("Reading files")`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Progress {
+    /// How much is done. It should grow with each report.
+    pub progress: f64,
+    /// How much there is in all, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<f64>,
+    /// What is happening now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+impl Progress {
+    /// This much is done, in any unit.
+    pub fn new(done: impl Into<f64>) -> Self {
+        Self { progress: done.into(), total: None, message: None }
+    }
+
+    /// Out of this much.
+    #[must_use]
+    pub fn of(self, total: impl Into<f64>) -> Self {
+        Self { total: Some(total.into()), ..self }
+    }
+
+    /// With a few words for the person.
+    #[must_use]
+    pub fn message(self, message: impl Into<String>) -> Self {
+        Self { message: Some(message.into()), ..self }
+    }
+}

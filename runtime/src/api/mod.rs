@@ -1,0 +1,26 @@
+//! The types that tools name in their signatures.
+
+mod as_string;
+mod call;
+mod error;
+mod image;
+mod provided;
+pub(crate) mod signal;
+pub(crate) mod state;
+pub(crate) mod untrusted;
+
+pub use self::as_string::AsString;
+pub use self::call::{Call, Progress};
+pub use self::error::ToolError;
+pub use self::image::Image;
+pub use self::provided::Provided;
+pub use self::state::{ReadOnly, Shared, StateHeld};
+pub use self::untrusted::Untrusted;
+
+/// Says that a field's null means something, so that the schema offers it to agents:
+/// `#[schemars(transform = webmcp_tool::keep_null)]`.
+///
+/// An `Option<Option<T>>` parameter gets this by itself.
+pub fn keep_null(schema: &mut schemars::Schema) {
+    schema.insert("x-keep-null".to_owned(), true.into());
+}

@@ -1,0 +1,260 @@
+//! A toolset's state, and the ways in which tools reach it.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::{self, Debug, Display};
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
+
+use crate::api::signal::Signal;
+
+/// The toolset's state, borrowed for a synchronous call with the promise that nothing changes.
+///
+/// A tool that takes this is marked read-only, so agents may call it without asking the person.
+/// Take `&S` instead if the tool writes through a cell, a signal or a connection.
+#[derive(Debug)]
+pub struct ReadOnly<'a, S: ?Sized>(&'a S);
+
+impl<'a, S: ?Sized> ReadOnly<'a, S> {
+    /// For calling a tool as an ordinary function.
+    pub fn new(state: &'a S) -> Self {
+        Self(state)
+    }
+
+    /// The state for the whole call, for a result that borrows from it.
+    pub fn get(self) -> &'a S {
+        self.0
+    }
+}
+
+impl<'a, S: ?Sized> From<&'a S> for ReadOnly<'a, S> {
+    fn from(state: &'a S) -> Self {
+        Self(state)
+    }
+}
+
+impl<S: ?Sized> Clone for ReadOnly<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: ?Sized> Copy for ReadOnly<'_, S> {}
+
+impl<S: ?Sized> Deref for ReadOnly<'_, S> {
+    type Target = S;
+
+    fn deref(&self) -> &S {
+        self.0
+    }
+}
+
+/// A handle to the toolset's state, for an `async fn`. Clones share the state.
+///
+/// The state is only ever held inside a closure, so a tool that waits cannot block another call.
+#[derive(Default)]
+pub struct Shared<S>(Arc<Guarded<S>>);
+
+#[derive(Default)]
+struct Guarded<S> {
+    /// A panic does not poison it: on a server a panic fails one call, and the rest go on.
+    value: RwLock<S>,
+    written: Signal,
+}
+
+impl<S> Shared<S> {
+    /// Takes `state` into a new handle.
+    pub fn new(state: S) -> Self {
+        Self(Arc::new(Guarded { value: RwLock::new(state), written: Signal::default() }))
+    }
+
+    /// Looks at the state.
+    ///
+    /// # Panics
+    ///
+    /// Inside [`write`](Self::write) or a `&mut` tool on the same state. Inside another `read` or a
+    /// tool that borrows the state, only if another thread is waiting to write.
+    #[track_caller]
+    pub fn read<T>(&self, look: impl FnOnce(&S) -> T) -> T {
+        match self.try_read(look) {
+            Ok(value) => value,
+            Err(held) => panic!("{held}"),
+        }
+    }
+
+    /// Changes the state, and wakes every [`until`](Self::until).
+    ///
+    /// # Panics
+    ///
+    /// Inside another `read` or `write`, or a tool that borrows the same state.
+    #[track_caller]
+    pub fn write<T>(&self, change: impl FnOnce(&mut S) -> T) -> T {
+        match self.try_write(change) {
+            Ok(value) => value,
+            Err(held) => panic!("{held}"),
+        }
+    }
+
+    /// Like [`read`](Self::read), for code that may run while its caller holds the state.
+    pub fn try_read<T>(&self, look: impl FnOnce(&S) -> T) -> Result<T, StateHeld> {
+        Ok(look(&*self.borrow(false)?))
+    }
+
+    /// Like [`write`](Self::write), for code that may run while its caller holds the state.
+    pub fn try_write<T>(&self, change: impl FnOnce(&mut S) -> T) -> Result<T, StateHeld> {
+        Ok(change(&mut *self.borrow_mut()?))
+    }
+
+    /// Waits until `look` gives a value. It is asked at once, and again after each write.
+    pub async fn until<T>(&self, mut look: impl FnMut(&S) -> Option<T>) -> T {
+        loop {
+            let written = self.0.written.next();
+            if let Some(value) = self.read(&mut look) {
+                return value;
+            }
+            written.await;
+        }
+    }
+
+    /// Shows the state to `look` at once, and again after writes, until the future is dropped.
+    ///
+    /// Spawn it to keep a framework's signal up to date with what agents do.
+    pub fn watch<F: FnMut(&S)>(&self, mut look: F) -> impl Future<Output = ()> + use<S, F> {
+        let shared = self.clone();
+        let never = move |state: &S| {
+            look(state);
+            None
+        };
+        async move { shared.until(never).await }
+    }
+
+    pub(crate) fn times_written(&self) -> u64 {
+        self.0.written.times_raised()
+    }
+
+    /// `may_change` is for a tool that takes `&S`, and so may write through a cell.
+    pub(crate) fn borrow(
+        &self,
+        may_change: bool,
+    ) -> Result<Borrow<'_, RwLockReadGuard<'_, S>>, StateHeld> {
+        let lock = &self.0.value;
+        self.hold(may_change, lock.try_read(), || lock.read())
+    }
+
+    pub(crate) fn borrow_mut(&self) -> Result<Borrow<'_, RwLockWriteGuard<'_, S>>, StateHeld> {
+        let lock = &self.0.value;
+        self.hold(true, lock.try_write(), || lock.write())
+    }
+
+    fn hold<G>(
+        &self,
+        may_change: bool,
+        attempt: Result<G, TryLockError<G>>,
+        wait: impl FnOnce() -> Result<G, PoisonError<G>>,
+    ) -> Result<Borrow<'_, G>, StateHeld> {
+        let written = &self.0.written;
+        let guard = match attempt {
+            Ok(guard) => guard,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) if Hold::is_on_this_thread(written) => {
+                return Err(StateHeld(()));
+            }
+            Err(TryLockError::WouldBlock) => wait().unwrap_or_else(PoisonError::into_inner),
+        };
+        Ok(Borrow { guard, _hold: Hold::new(written, may_change) })
+    }
+}
+
+impl<S> Clone for Shared<S> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<S> From<S> for Shared<S> {
+    fn from(state: S) -> Self {
+        Self::new(state)
+    }
+}
+
+impl<S: Debug> Debug for Shared<S> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Shared").field(&self.0.value).finish()
+    }
+}
+
+/// The state was asked for by code that runs while its own caller holds it.
+#[derive(Debug)]
+pub struct StateHeld(());
+
+impl Display for StateHeld {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(
+            "The state is already held further up this call. Use the reference that is in hand, \
+             or let go of it first.",
+        )
+    }
+}
+
+impl std::error::Error for StateHeld {}
+
+/// The lock is released first, and waiters are woken after.
+#[doc(hidden)]
+pub struct Borrow<'s, G> {
+    guard: G,
+    _hold: Hold<'s>,
+}
+
+impl<G: Deref> Deref for Borrow<'_, G> {
+    type Target = G::Target;
+
+    fn deref(&self) -> &G::Target {
+        &self.guard
+    }
+}
+
+impl<G: DerefMut> DerefMut for Borrow<'_, G> {
+    fn deref_mut(&mut self) -> &mut G::Target {
+        &mut self.guard
+    }
+}
+
+const HAS_THREADS: bool = !cfg!(target_family = "wasm") || cfg!(target_feature = "atomics");
+
+thread_local! {
+    /// The states that this thread holds. Waiting for one of them would never end.
+    static HELD: RefCell<Vec<*const Signal>> = const { RefCell::new(Vec::new()) };
+    /// Set by a host that must hear of writes to any state.
+    pub(crate) static ON_WRITE: Cell<Option<fn()>> = const { Cell::new(None) };
+}
+
+struct Hold<'s> {
+    written: &'s Signal,
+    may_change: bool,
+}
+
+impl<'s> Hold<'s> {
+    fn new(written: &'s Signal, may_change: bool) -> Self {
+        if HAS_THREADS {
+            HELD.with_borrow_mut(|held| held.push(written));
+        }
+        Self { written, may_change }
+    }
+
+    fn is_on_this_thread(written: &Signal) -> bool {
+        !HAS_THREADS || HELD.with_borrow(|held| held.contains(&std::ptr::from_ref(written)))
+    }
+}
+
+impl Drop for Hold<'_> {
+    fn drop(&mut self) {
+        if HAS_THREADS {
+            HELD.with_borrow_mut(Vec::pop);
+        }
+        if self.may_change {
+            self.written.raise();
+            if let Some(notify) = ON_WRITE.get() {
+                notify();
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! A registered toolset, and the jobs that the page asks of it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::Question;
+use crate::api::signal::Signal;
+use crate::call::{Callable, Resources};
+use crate::call::{Outcome, Started};
+use crate::toolset::catalog::Catalog;
+use crate::{Call, DefinitionError, Progress, Provided, ToolError, Toolset};
+
+/// It is cloned out of the settings before it runs, so that it may change them or drop the guard.
+type Hook<F> = Option<Rc<RefCell<F>>>;
+type Confirm = dyn FnMut(Option<Question>);
+type OnProgress = dyn FnMut(&str, Option<Progress>);
+type Within = dyn FnMut(&mut dyn FnMut());
+type Start = dyn Fn(Callable, &str, &Call) -> Started;
+
+#[derive(Default)]
+pub(super) struct Settings {
+    pub(super) disabled: bool,
+    pub(super) lets_calls_finish: bool,
+    pub(super) exposed_to: Option<Vec<String>>,
+    pub(super) confirm: Hook<Confirm>,
+    pub(super) on_progress: Hook<OnProgress>,
+    pub(super) within: Hook<Within>,
+}
+
+impl Settings {
+    /// What js/page.js needs in order to register the tools, unless they are disabled.
+    pub(super) fn for_page(&self) -> Option<String> {
+        let mut settings = json!({ "asks": self.confirm.is_some() });
+        if let Some(origins) = &self.exposed_to {
+            settings["exposedTo"] = origins.as_slice().into();
+        }
+        (!self.disabled).then(|| settings.to_string())
+    }
+}
+
+/// js/page.js sends these by position.
+#[derive(Clone, Copy)]
+pub(super) enum Job {
+    List,
+    Check,
+    Ask,
+    Run,
+}
+
+impl Job {
+    pub(super) const ALL: [Self; 4] = [Self::List, Self::Check, Self::Ask, Self::Run];
+}
+
+pub(super) struct Registered {
+    /// Not called until the tools are wanted, which a browser without WebMCP never does.
+    catalog: fn() -> Result<&'static Catalog, DefinitionError>,
+    start: Box<Start>,
+    pub(super) settings: RefCell<Settings>,
+    /// The tool of each call whose progress is on show.
+    reporting: RefCell<HashMap<u32, usize>>,
+    is_asking: Cell<bool>,
+    has_asked: Signal,
+}
+
+impl Registered {
+    pub(super) fn new<T: Toolset>(toolset: T, provided: T::Provided) -> Self {
+        let provided = Provided::new(provided);
+        Self {
+            catalog: Catalog::of::<T>,
+            start: Box::new(move |tool, arguments, call| {
+                let state = toolset.erased_state();
+                tool.start(arguments, Resources { state, provided: &provided, call })
+            }),
+            settings: RefCell::default(),
+            reporting: RefCell::default(),
+            is_asking: Cell::new(false),
+            has_asked: Signal::default(),
+        }
+    }
+
+    pub(super) async fn perform(
+        &self,
+        job: Job,
+        tool: usize,
+        json: String,
+        call: &Call,
+    ) -> Outcome {
+        let catalog = (self.catalog)()?;
+        match job {
+            Job::List => Ok(list(catalog).to_string()),
+            Job::Check => catalog.callable(tool).check(&json),
+            Job::Ask => {
+                let arguments =
+                    serde_json::from_str(&json).map_err(|it| ToolError::new(it.to_string()))?;
+                let (question, answer) = Question::new(&catalog.description.tools[tool], arguments);
+                let _dialog = Dialog::open(self, question).await;
+                Ok(answer.await.to_string())
+            }
+            Job::Run => {
+                let started = (self.start)(catalog.callable(tool), &json, call);
+                drop(json);
+                started.finish().await
+            }
+        }
+    }
+
+    pub(super) fn within(&self, step: &mut dyn FnMut()) {
+        let within = self.settings.borrow().within.clone();
+        match within {
+            Some(within) => within.borrow_mut()(step),
+            None => step(),
+        }
+    }
+
+    pub(super) fn report(&self, call: u32, tool: usize, progress: Progress) {
+        self.reporting.borrow_mut().insert(call, tool);
+        self.show_progress(tool, Some(progress));
+    }
+
+    pub(super) fn end_reports(&self, call: u32) {
+        let reported = self.reporting.borrow_mut().remove(&call);
+        if let Some(tool) = reported {
+            self.show_progress(tool, None);
+        }
+    }
+
+    /// Clears what the hooks show, and lets go of them while the signals that they write still exist.
+    pub(super) fn close(&self) {
+        if self.is_asking.get() {
+            self.show_question(None);
+        }
+        self.reporting.take().into_values().for_each(|tool| self.show_progress(tool, None));
+        let mut settings = self.settings.borrow_mut();
+        let hooks = (settings.confirm.take(), settings.on_progress.take());
+        drop(settings);
+        drop(hooks);
+    }
+
+    fn show_progress(&self, tool: usize, progress: Option<Progress>) {
+        let hook = self.settings.borrow().on_progress.clone();
+        if let Ok(catalog) = (self.catalog)() {
+            tell(hook, |show| show(catalog.info.tools[tool].name, progress));
+        }
+    }
+
+    fn show_question(&self, question: Option<Question>) {
+        let hook = self.settings.borrow().confirm.clone();
+        tell(hook, |show| show(question));
+    }
+}
+
+/// A hook that drops the guard is not told so.
+fn tell<F: ?Sized>(hook: Hook<F>, call: impl FnOnce(&mut F)) {
+    if let Some(Ok(mut hook)) = hook.as_deref().map(RefCell::try_borrow_mut) {
+        call(&mut hook);
+    }
+}
+
+/// The tools as js/register.js takes them.
+fn list(catalog: &Catalog) -> Value {
+    let tools = catalog.description.tools.iter().zip(&catalog.definitions).enumerate();
+    tools
+        .map(|(index, (tool, definition))| {
+            json!({
+                "index": index,
+                "key": tool.key,
+                "definition": definition.tool,
+                "wrapped": definition.wrapped,
+                "confirm": tool.confirm,
+                "timeoutMs": tool.timeout_ms,
+                "needsHandler": tool.needs_handler,
+            })
+        })
+        .collect()
+}
+
+/// The question on screen. Another must not take its place while the person is reading it.
+struct Dialog<'a>(&'a Registered);
+
+impl<'a> Dialog<'a> {
+    async fn open(registered: &'a Registered, question: Question) -> Self {
+        while registered.is_asking.replace(true) {
+            registered.has_asked.next().await;
+        }
+        registered.show_question(Some(question));
+        Self(registered)
+    }
+}
+
+impl Drop for Dialog<'_> {
+    fn drop(&mut self) {
+        self.0.show_question(None);
+        self.0.is_asking.set(false);
+        self.0.has_asked.raise();
+    }
+}

@@ -1,0 +1,72 @@
+//! Turns a call's messages into a response: plain JSON if there is only one, else a stream.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::http::HeaderMap;
+use axum::http::header::{ACCEPT, CONTENT_TYPE};
+use axum::response::{IntoResponse as _, Response};
+use futures_util::{StreamExt as _, stream};
+use tokio::sync::mpsc::Receiver;
+
+use super::headers::{essence, text};
+use crate::host::server::Outgoing;
+
+/// Proxies commonly drop a response that is silent for a minute.
+const KEEP_ALIVE: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy)]
+pub(super) enum Framing {
+    Events,
+    Lines,
+}
+
+impl Framing {
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Events => "text/event-stream",
+            Self::Lines => "application/x-ndjson",
+        }
+    }
+
+    /// The next message, or `Some(None)` when it is time for a sign of life.
+    async fn next(self, messages: &mut Receiver<Outgoing>) -> Option<Option<Outgoing>> {
+        tokio::select! {
+            message = messages.recv() => message.map(Some),
+            () = tokio::time::sleep(KEEP_ALIVE), if matches!(self, Self::Events) => Some(None),
+        }
+    }
+
+    fn frame(self, message: Option<Outgoing>) -> String {
+        match (self, message.map(Outgoing::into_line)) {
+            (_, None) => ":\n\n".to_owned(),
+            (Self::Events, Some(line)) => format!("data: {line}\n\n"),
+            (Self::Lines, Some(line)) => line + "\n",
+        }
+    }
+}
+
+/// When the client disconnects, `messages` is dropped, which cancels the call.
+pub(super) async fn relay(mut messages: Receiver<Outgoing>, framing: Framing) -> Response {
+    let first = match framing.next(&mut messages).await {
+        Some(Some(Outgoing::Last(message))) => return json(message),
+        first => first,
+    };
+    let rest = stream::unfold(messages, move |mut messages| async move {
+        Some((framing.next(&mut messages).await?, messages))
+    });
+    let frames = stream::iter(first).chain(rest).map(move |message| framing.frame(message));
+    // Without the second header, nginx holds progress back until the call ends.
+    let headers = [(CONTENT_TYPE.as_str(), framing.media_type()), ("x-accel-buffering", "no")];
+    (headers, Body::from_stream(frames.map(Ok::<_, Infallible>))).into_response()
+}
+
+pub(super) fn json(text: String) -> Response {
+    ([(CONTENT_TYPE, "application/json")], text).into_response()
+}
+
+pub(super) fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
+    let mut accepted = headers.get_all(ACCEPT).iter().flat_map(|list| text(list).split(','));
+    accepted.any(|accepted| essence(accepted).eq_ignore_ascii_case(media_type))
+}

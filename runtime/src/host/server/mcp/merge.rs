@@ -1,0 +1,73 @@
+use std::future::ready;
+use std::sync::Arc;
+
+use rmcp::RoleServer;
+use rmcp::handler::server::router::tool::{ToolRoute, ToolRouter};
+use rmcp::model::ErrorData;
+use rmcp::service::RequestContext;
+
+use super::confirm::Resumption;
+use super::{ServeError, routed};
+use crate::host::server::Host;
+use crate::{Provided, Servable};
+
+/// Adds the tools of `toolset` to an rmcp server's router.
+///
+/// Merge last: rmcp's own `+` and `add_route` replace a tool of the same name silently.
+///
+/// # Errors
+///
+/// If the router has a tool of the same name, or a tool's definition has a problem. The router is
+/// then unchanged.
+pub fn merge<S: Send + Sync + 'static>(
+    router: &mut ToolRouter<S>,
+    toolset: impl Servable<Provided = ()>,
+) -> Result<(), ServeError> {
+    merge_providing(router, toolset, |_, _| ready(Ok(())))
+}
+
+/// As [`merge`], for a toolset declared `with` a type.
+///
+/// `provide` builds that value for each call, from the rmcp server and the request, or refuses it.
+///
+/// # Errors
+///
+/// As [`merge`].
+pub fn merge_providing<S, T, F>(
+    router: &mut ToolRouter<S>,
+    toolset: T,
+    provide: impl Fn(&S, &RequestContext<RoleServer>) -> F + Send + Sync + 'static,
+) -> Result<(), ServeError>
+where
+    S: Send + Sync + 'static,
+    T: Servable,
+    F: Future<Output = Result<T::Provided, ErrorData>> + Send + 'static,
+{
+    let host = Host::new(toolset)?;
+    let names = host.listed().map(|tool| tool.name.to_string());
+    let taken: Vec<_> = names.filter(|name| router.map.contains_key(name.as_str())).collect();
+    if !taken.is_empty() {
+        return Err(ServeError::Duplicate(taken));
+    }
+    let provide = Arc::new(provide);
+    for tool in host.listed() {
+        let (host, provide) = (host.clone(), Arc::clone(&provide));
+        router.add_route(ToolRoute::new_dyn(tool.clone(), move |call| {
+            let (host, provided) = (host.clone(), provide(call.service, &call.request_context));
+            Box::pin(async move {
+                let served = host.serve(Provided::new(provided.await?));
+                let resumption =
+                    Resumption { answers: call.input_responses, state: call.request_state };
+                routed::answer(
+                    &served,
+                    &call.name,
+                    call.arguments,
+                    resumption,
+                    call.request_context,
+                )
+                .await
+            })
+        }));
+    }
+    Ok(())
+}

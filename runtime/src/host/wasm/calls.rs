@@ -1,0 +1,134 @@
+//! Calls from the page. It polls pending ones itself, so that it knows which one trapped.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
+
+use webmcp_tool_core::abi::Event;
+
+use super::emit::emit;
+use super::{states, toolset, with_input};
+use crate::call::{Callable, Resources};
+use crate::call::{Encoder, Integers};
+use crate::call::{Outcome, Started};
+use crate::{Call, ToolError};
+use webmcp_tool_core::plan::ToolPlan;
+
+struct Task {
+    id: u32,
+    call: Call,
+    waker: Waker,
+    future: Pin<Box<dyn Future<Output = Outcome>>>,
+}
+
+struct WakeUp(u32);
+
+impl Wake for WakeUp {
+    fn wake(self: Arc<Self>) {
+        emit(Event::Wake, self.0, "");
+    }
+}
+
+thread_local! {
+    /// By toolset handle and tool index.
+    static PLANS: RefCell<Vec<((usize, usize), &'static ToolPlan)>> = const { RefCell::new(Vec::new()) };
+    static PENDING: RefCell<Vec<Task>> = const { RefCell::new(Vec::new()) };
+}
+
+fn plan(handle: usize, tool: usize) -> Result<&'static ToolPlan, usize> {
+    PLANS.with_borrow(|plans| Ok(plans[plans.binary_search_by_key(&(handle, tool), |it| it.0)?].1))
+}
+
+fn callable(handle: usize, tool: usize, len: usize) -> Result<Callable, ToolError> {
+    let info = toolset(handle);
+    info.limits.admit_size(len)?;
+    let unplanned =
+        |_| ToolError::new("The bindings and the module do not match. Run `cargo webmcp build`.");
+    Ok(Callable {
+        plan: plan(handle, tool).map_err(unplanned)?,
+        tool: &info.tools[tool],
+        limits: info.limits,
+    })
+}
+
+fn settle(id: u32, outcome: Outcome) {
+    states::flush();
+    match &outcome {
+        Ok(json) => emit(Event::Result, id, json),
+        Err(error) => emit(Event::Failure, id, error.message()),
+    }
+}
+
+fn poll(mut task: Task) {
+    match task.future.as_mut().poll(&mut Context::from_waker(&task.waker)) {
+        Poll::Ready(outcome) => settle(task.id, outcome),
+        Poll::Pending => {
+            PENDING.with_borrow_mut(|pending| pending.push(task));
+            states::flush();
+        }
+    }
+}
+
+fn take_task(id: u32) -> Option<Task> {
+    PENDING.with_borrow_mut(|pending| {
+        Some(pending.swap_remove(pending.iter().position(|it| it.id == id)?))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_plan(handle: usize, tool: usize, len: usize) {
+    let Err(place) = plan(handle, tool) else { return };
+    if let Some(plan) = with_input(len, ToolPlan::unpack) {
+        PLANS.with_borrow_mut(|plans| {
+            plans.insert(place, ((handle, tool), Box::leak(Box::new(plan))))
+        });
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_call(handle: usize, tool: usize, state: u32, id: u32, len: usize) {
+    let callable = match callable(handle, tool, len) {
+        Ok(callable) => callable,
+        Err(error) => return settle(id, Err(error)),
+    };
+    let call = Call::new(move |progress| {
+        if let Ok(json) = Encoder::encode(&progress, Integers::Safe) {
+            emit(Event::Progress, id, &json);
+        }
+    });
+    let slot = states::slot(state);
+    let state = slot.as_ref().map_or(&() as &dyn Any, |slot| &*slot.shared);
+    states::begin();
+    let resources = Resources { state, provided: &(), call: &call };
+    let future = match with_input(len, |arguments| callable.start(arguments, resources)) {
+        Started::Done(outcome) => return settle(id, outcome),
+        Started::Send(future) => future,
+        Started::Local(future) => future,
+    };
+    poll(Task { id, call, waker: Arc::new(WakeUp(id)).into(), future });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_check(handle: usize, tool: usize, id: u32, len: usize) {
+    settle(
+        id,
+        callable(handle, tool, len).and_then(|it| with_input(len, |arguments| it.check(arguments))),
+    );
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_poll(id: u32) {
+    states::begin();
+    take_task(id).map_or_else(states::flush, poll);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_cancel(id: u32) {
+    states::begin();
+    if let Some(task) = take_task(id) {
+        task.call.cancel();
+    }
+    states::flush();
+}

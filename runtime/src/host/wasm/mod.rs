@@ -1,0 +1,94 @@
+//! The functions that a module built by `cargo webmcp` exports.
+//!
+//! They need no wasm-bindgen. Text comes in through one input buffer, and goes out through the one
+//! import in `emit`. docs/architecture.md lists them.
+
+#![allow(unsafe_code, reason = "naming an export or an import is an unsafe attribute")]
+
+#[cfg(target_family = "wasm")]
+mod calls;
+#[cfg(feature = "describe")]
+mod describe;
+#[cfg(target_family = "wasm")]
+mod emit;
+#[cfg(target_family = "wasm")]
+mod states;
+
+use std::cell::{Cell, RefCell};
+
+#[cfg(target_family = "wasm")]
+pub(crate) use states::hand_over;
+
+use crate::call::ErasedToolset;
+use webmcp_tool_core::abi;
+
+thread_local! {
+    static TOOLSETS: RefCell<Vec<&'static ErasedToolset>> = const { RefCell::new(Vec::new()) };
+    static INPUT: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+    static REPLY: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// The handle by which the other exports know this toolset. It is never 0.
+pub fn register(info: &'static ErasedToolset) -> usize {
+    __webmcp_start();
+    TOOLSETS.with_borrow_mut(|toolsets| {
+        1 + toolsets.iter().position(|&known| std::ptr::eq(known, info)).unwrap_or_else(|| {
+            toolsets.push(info);
+            toolsets.len() - 1
+        })
+    })
+}
+
+fn toolset(handle: usize) -> &'static ErasedToolset {
+    TOOLSETS.with_borrow(|toolsets| toolsets[handle - 1])
+}
+
+/// Lends the first `len` bytes of the input buffer. Anything but UTF-8 reads as no text at all.
+#[cfg(any(feature = "describe", target_family = "wasm"))]
+fn with_input<T>(len: usize, read: impl FnOnce(&str) -> T) -> T {
+    let input = INPUT.take();
+    let value =
+        read(input.get(..len).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default());
+    INPUT.set(input);
+    value
+}
+
+/// Keeps `text`, with a NUL after it, until the next reply.
+fn reply(mut text: String) -> *const u8 {
+    text.push('\0');
+    let start = text.as_ptr();
+    REPLY.set(text);
+    start
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_abi() -> u32 {
+    abi::VERSION
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_start() {
+    #[cfg(target_family = "wasm")]
+    emit::report_panics();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_input(capacity: usize) -> *mut u8 {
+    // The old buffer goes first, so that the new one can have its place.
+    INPUT.take();
+    let mut input = vec![0; capacity];
+    let start = input.as_mut_ptr();
+    INPUT.set(input);
+    start
+}
+
+/// The tools' names, a line each, by which the CLI matches a release module to the described one.
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_names(handle: usize) -> *const u8 {
+    let mut names = String::new();
+    for tool in toolset(handle).tools {
+        names.push_str(if names.is_empty() { "" } else { "\n" });
+        names.push_str(tool.name);
+    }
+    reply(names)
+}

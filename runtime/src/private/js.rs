@@ -1,0 +1,29 @@
+//! The page's JavaScript, which `cargo webmcp` copies into the bindings.
+
+macro_rules! sources {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../js/", $name)))),*]
+    };
+}
+
+/// Names and contents of the files that all bindings hold.
+pub const FILES: &[(&str, &str)] = sources![
+    "bindgen.js",
+    "form.d.ts",
+    "form.js",
+    "handle.js",
+    "handler.js",
+    "instance.js",
+    "scheduler.js",
+    "register.js",
+    "remote.js",
+    "worker-main.js",
+    "types.d.ts",
+    "worker-client.js",
+];
+
+/// The files that need React.
+pub const REACT_FILES: &[(&str, &str)] = sources!["react.d.ts", "react.js"];
+
+/// Stands in for the types of a crate's own exports until they are known.
+pub const EXPORTS_STUB: &str = include_str!("../../js/exports.d.ts");

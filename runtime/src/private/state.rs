@@ -1,0 +1,79 @@
+//! Finds out which traits a toolset's state has, without demanding any.
+//!
+//! Each inherent method applies where its bounds hold. Otherwise [`Lacks`] answers.
+
+use std::any::{Any, TypeId};
+use std::marker::PhantomData;
+
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Shared;
+use crate::call::{AnyState, Checkpoint, MakeSchema};
+use crate::call::{Encoder, Integers};
+
+pub struct StateTraits<S>(PhantomData<S>);
+
+impl<S: 'static> StateTraits<S> {
+    pub const NEW: Self = Self(PhantomData);
+
+    pub fn shared_type(self) -> TypeId {
+        TypeId::of::<Shared<S>>()
+    }
+}
+
+impl<S: Default + 'static> StateTraits<S> {
+    pub fn default_state(self) -> Option<fn() -> Box<dyn AnyState>> {
+        Some(|| Box::new(Shared::<S>::default()))
+    }
+}
+
+impl<S: Serialize + DeserializeOwned + 'static> StateTraits<S> {
+    pub fn checkpoint(self) -> Option<Checkpoint> {
+        Some(Checkpoint {
+            save: |state: &dyn Any| {
+                let state = state.downcast_ref::<Shared<S>>()?;
+                state.try_read(|state| Encoder::encode(state, Integers::Wide)).ok()
+            },
+            restore: |decoder| Ok(Box::new(Shared::new(S::deserialize(decoder)?))),
+        })
+    }
+}
+
+impl<S: JsonSchema> StateTraits<S> {
+    pub fn schema(self) -> Option<MakeSchema> {
+        Some(SchemaGenerator::subschema_for::<S>)
+    }
+}
+
+pub trait Lacks: Sized {
+    fn default_state(self) -> Option<fn() -> Box<dyn AnyState>> {
+        None
+    }
+
+    fn checkpoint(self) -> Option<Checkpoint> {
+        None
+    }
+
+    fn schema(self) -> Option<MakeSchema> {
+        None
+    }
+}
+
+impl<S> Lacks for StateTraits<S> {}
+
+#[diagnostic::on_unimplemented(
+    message = "`new()` needs a default state, and `{Self}` has none",
+    label = "call `with_state(..)` instead, or derive `Default` for `{Self}`"
+)]
+pub trait DefaultState {
+    fn default_state() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Default> DefaultState for S {
+    fn default_state() -> Self {
+        S::default()
+    }
+}

@@ -1,0 +1,74 @@
+//! The traits that [`toolset!`](crate::toolset) implements.
+
+#[cfg(any(feature = "page", not(target_family = "wasm")))]
+pub(crate) mod catalog;
+#[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
+pub(crate) mod describe;
+
+use std::any::Any;
+
+#[cfg(any(feature = "page", not(target_family = "wasm")))]
+use self::catalog::{Catalog, DefinitionError};
+use crate::call::ErasedToolset;
+#[cfg(any(feature = "page", not(target_family = "wasm")))]
+use crate::{api::Call, api::Provided, api::ToolError, call::Resources};
+
+/// Tools and their state, as [`toolset!`](crate::toolset) lists them. Clones share the state.
+///
+/// Its methods are for tests and for hosts of your own. They need a native target or the feature
+/// `page`.
+pub trait Toolset: Clone + 'static {
+    /// The type after `with`, or `()`.
+    type Provided: 'static;
+
+    #[doc(hidden)]
+    const INFO: &'static ErasedToolset;
+
+    /// The `Shared<S>`.
+    #[doc(hidden)]
+    fn erased_state(&self) -> &dyn Any;
+
+    /// Each tool as MCP's `tools/list` and `webmcp.json` give it.
+    #[cfg(any(feature = "page", not(target_family = "wasm")))]
+    fn definitions() -> Result<Vec<serde_json::Value>, DefinitionError> {
+        Ok(Catalog::of::<Self>()?.definitions.iter().map(|it| it.tool.clone()).collect())
+    }
+
+    /// Checks `arguments`, runs the tool, and returns its bare output as JSON.
+    ///
+    /// Confirmation and timeouts are a host's job, and do not apply here.
+    #[cfg(any(feature = "page", not(target_family = "wasm")))]
+    fn call(&self, name: &str, arguments: &str) -> impl Future<Output = Result<String, ToolError>>
+    where
+        Self: Toolset<Provided = ()>,
+    {
+        self.call_with((), name, arguments)
+    }
+
+    /// Like [`call`](Self::call), for a toolset that has a `with`.
+    #[cfg(any(feature = "page", not(target_family = "wasm")))]
+    fn call_with(
+        &self,
+        provided: Self::Provided,
+        name: &str,
+        arguments: &str,
+    ) -> impl Future<Output = Result<String, ToolError>> {
+        async move {
+            let catalog = Catalog::of::<Self>()?;
+            let unknown = || ToolError::new(format!("There is no tool named {name:?}."));
+            let tool = catalog.callable(catalog.find(name).ok_or_else(unknown)?);
+            let (provided, call) = (&Provided::new(provided), &Call::default());
+            tool.start(arguments, Resources { state: self.erased_state(), provided, call })
+                .finish()
+                .await
+        }
+    }
+}
+
+/// A toolset that a server can run: its state, its provided type and every tool's future are `Send`.
+pub trait Servable: Toolset<Provided: Send + Sync> + Send + Sync {}
+
+impl<T: Toolset<Provided: Send + Sync> + AllToolsAreSend + Send + Sync> Servable for T {}
+
+/// `toolset!` implements this on the condition `Served<{ .. }>: CanBeServed<tool>` for each tool.
+pub trait AllToolsAreSend {}

@@ -1,0 +1,117 @@
+// examples/review in Chromium and over MCP.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { launch } from "../support/browser.mjs";
+import { root, webmcp } from "../support/cli.mjs";
+import { connectHttp, VERSIONS } from "../support/mcp.mjs";
+import { scratch, startReview } from "../support/review.mjs";
+
+const example = join(root, "examples/review");
+await webmcp(["generate", "--native"], { cwd: example });
+const server = await startReview(await scratch());
+const browser = await launch();
+const tab = await browser.open(server.url);
+const { page } = tab;
+after(() => Promise.all([browser.close(), server.close()]));
+
+async function connect(t, context, version) {
+  const mcp = await connectHttp(`${server.url}mcp/contexts/${context}`, { version });
+  t.after(() => mcp.close());
+  await mcp.listTools();
+  return mcp;
+}
+
+async function show(title) {
+  await page.getByRole("link", { name: title }).click();
+  await page.getByRole("heading", { name: title }).waitFor();
+}
+
+/** Makes the call both ways, and gives the one answer. */
+async function both(mcp, name, input) {
+  const { output } = await tab.callTool(name, input);
+  const { structuredContent, content, isError } = await mcp.callTool(name, input);
+  assert.deepEqual(output, structuredContent ?? { content, isError });
+  return output;
+}
+
+const item = (id) => page.locator(`[data-id="${id}"]`);
+const ids = ({ comments }) => comments.map(({ id }) => id);
+
+test("the page and MCP describe the same two tools", async (t) => {
+  const { annotations } = await tab.waitForTool("get_review_comments");
+  await tab.waitForTool("resolve_review_comment");
+  assert.deepEqual([annotations.readOnly, annotations.untrustedContent], [true, true]);
+
+  const listed = await (await connect(t, "retry-uploads")).listTools();
+  const essentials = ({ name, description, inputSchema }) => ({ name, description, inputSchema });
+  assert.deepEqual(tab.listTools().map(essentials), listed.map(essentials));
+  assert.deepEqual([listed[0].annotations.readOnlyHint, listed[1].annotations.idempotentHint], [true, true]);
+});
+
+for (const version of VERSIONS) {
+  test(`${version}: they give the same answers across a context switch, and no context reaches another`, async (t) => {
+    const [uploads, search] = [await connect(t, "retry-uploads", version), await connect(t, "search-page", version)];
+    await show("Retry failed uploads");
+    assert.deepEqual(ids(await both(uploads, "get_review_comments", {})), ["c-1", "c-2"]);
+    assert.equal((await both(uploads, "resolve_review_comment", { comment_id: "c-4" })).isError, true);
+
+    await show("Highlight search results");
+    assert.deepEqual(ids(await both(search, "get_review_comments", { include_resolved: true })), ["c-4", "c-5"]);
+    for (const input of [{ comment_id: "c-1" }, { comment_id: "" }, { comment_id: "c-1", context: "retry-uploads" }]) {
+      assert.equal((await both(search, "resolve_review_comment", input)).isError, true);
+    }
+    assert.deepEqual(ids(await both(search, "get_review_comments", {})), ["c-4", "c-5"]);
+  });
+}
+
+test("resolving shows at once, whoever does it, and can be repeated", async (t) => {
+  const mcp = await connect(t, "retry-uploads");
+  await show("Retry failed uploads");
+  await tab.callTool("resolve_review_comment", { comment_id: "c-1" });
+  assert.equal(await item("c-1").getAttribute("class"), "resolved");
+  assert.equal((await both(mcp, "resolve_review_comment", { comment_id: "c-1" })).resolved, true);
+
+  await mcp.callTool("resolve_review_comment", { comment_id: "c-2" });
+  await item("c-2").getByText("✓ Resolved").waitFor();
+
+  await show("Highlight search results");
+  await item("c-5").getByRole("button").click();
+  await item("c-5").getByText("✓ Resolved").waitFor();
+});
+
+test("comment text is shown as text", async () => {
+  const text = '<b>bold</b> <img src=x onerror="document.title = 1">';
+  await page.getByLabel("File").fill("<i>a.rs</i>");
+  await page.getByLabel("Line").fill("3");
+  await page.getByLabel("Comment", { exact: true }).fill(text);
+  await page.getByRole("button", { name: "Add comment" }).click();
+  await page.getByText(text).waitFor();
+  assert.equal(await page.locator("#comments :is(b, i, img)").count(), 0);
+});
+
+test("the tools exist only while the context has review comments switched on", async (t) => {
+  await show("Update dependencies");
+  await tab.waitForNoTool("get_review_comments");
+  await tab.waitForNoTool("resolve_review_comment");
+  const mcp = await connect(t, "bump-deps");
+  assert.deepEqual(await mcp.listTools(), []);
+  await assert.rejects(mcp.callTool("get_review_comments"), { code: -32602 });
+
+  await page.getByRole("switch").click();
+  await tab.waitForTool("get_review_comments");
+  assert.equal((await mcp.listTools()).length, 2);
+  assert.deepEqual(ids(await both(mcp, "get_review_comments", {})), ["c-6"]);
+
+  await page.getByRole("switch").click();
+  await tab.waitForNoTool("get_review_comments");
+  await assert.rejects(connect(t, "no-such-context", "v1"), /There is no such context/);
+});
+
+test("the page raised no error", () => {
+  assert.deepEqual([...tab.errors, ...tab.logged], []);
+});
+
+test("lint has nothing to say", async () => {
+  assert.match((await webmcp(["lint", "--native"], { cwd: example })).stderr, / 0 warnings/);
+});
