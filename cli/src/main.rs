@@ -7,7 +7,6 @@ mod cargo;
 mod commands;
 mod describe;
 mod emit;
-mod json_schema;
 mod model;
 mod output;
 mod pipeline;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use webmcp_tool_core::abi;
 use webmcp_tool_core::description::{Counterpart, ToolDescription, ToolsetDescription};
-use webmcp_tool_core::schema::Definition;
+use webmcp_tool_core::schema::{Definition, StateShapes, Types, exact};
 
 #[derive(Serialize, Deserialize)]
 pub struct Toolset {
@@ -13,22 +13,18 @@ pub struct Toolset {
     /// a file that `generate --check` compares.
     pub export: String,
     pub tools: Vec<Tool>,
-    pub state: Option<StateSchemas>,
+    pub state: Option<StateShapes>,
+    /// What the shapes of its tools and state name.
+    pub types: Types,
+    /// Packed, as the module takes it.
+    pub plan: String,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Tool {
     pub description: ToolDescription,
     pub definition: Definition,
-    /// With their schemas in the exact dialect.
     pub counterparts: Vec<Counterpart>,
-}
-
-/// In the exact dialect.
-#[derive(Serialize, Deserialize)]
-pub struct StateSchemas {
-    pub input: Value,
-    pub output: Value,
 }
 
 impl Toolset {
@@ -45,7 +41,8 @@ impl Toolset {
             max_depth,
             provided.is_some(),
             state.as_ref().map(|state| [state.has_default, state.checkpointed]),
-            self.state.as_ref().map(|state| [&state.input, &state.output]),
+            self.state.as_ref().map(|it| [&it.input, &it.output].map(|it| exact(it, &self.types))),
+            self.plan,
             tools,
         ]);
         digest(contract.to_string().as_bytes())
@@ -56,8 +53,8 @@ impl Tool {
     fn contract(&self) -> Value {
         let ToolDescription { key, confirm, timeout_ms, is_async, needs_handler, .. } =
             &self.description;
-        let Definition { tool, wrapped, input, output, .. } = &self.definition;
-        json!([key, confirm, timeout_ms, is_async, needs_handler, tool, wrapped, input, output])
+        let Definition { tool, wrapped, .. } = &self.definition;
+        json!([key, confirm, timeout_ms, is_async, needs_handler, tool, wrapped])
     }
 }
 

@@ -1,12 +1,14 @@
 //! From a package to its toolsets, and from those to the files of the output folder.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::{Result, bail};
 use webmcp_tool_core::schema;
 
 use crate::cache;
-use crate::cargo::compile::{Artifact, CargoFailed, Kind, compile};
+use crate::cargo::compile::{Artifact, CargoFailed, Kind, compile, compile_telling};
 use crate::cargo::project::Project;
 use crate::describe::{self, Examined, Fault};
 use crate::emit::Files;
@@ -14,8 +16,7 @@ use crate::emit::bindings;
 use crate::emit::manifest::{self, Manifest};
 use crate::emit::module;
 use crate::emit::signature::signed;
-use crate::emit::typescript;
-use crate::emit::typescript::ts_rs;
+use crate::emit::typescript::{self, Declarations, exported, ts_rs};
 use crate::model::Toolset;
 use crate::output::Built;
 use crate::shell::{self, ERROR, NOTE};
@@ -24,6 +25,12 @@ use crate::shell::{self, ERROR, NOTE};
 pub enum Profile {
     Debug,
     Release,
+}
+
+impl Profile {
+    pub fn of(is_release: bool) -> Self {
+        if is_release { Self::Release } else { Self::Debug }
+    }
 }
 
 /// Compiles the package, for the host if `native` or the setting says so, and reads its toolsets.
@@ -38,19 +45,33 @@ pub fn describe(project: &Project, native: bool) -> Result<Vec<Toolset>> {
 
 /// The wasm and its bindings.
 pub fn build(project: &Project, profile: Profile) -> Result<Built> {
-    let (mut artifact, mut built) = bindings_of(project, Kind::Debug)?;
-    let kind = if profile == Profile::Release { Kind::Release } else { Kind::Debug };
-    if kind == Kind::Release {
-        artifact = compile(project, kind)?;
-        describe::match_release(project, &artifact.path, &built.toolsets)?;
-    }
+    let (kind, (artifact, mut built)) = match profile {
+        Profile::Debug => (Kind::Debug, bindings_of(project, Kind::Debug)?),
+        Profile::Release => (Kind::Release, release(project)?),
+    };
     built.files.extend(module::files(project, &artifact, kind, &built.toolsets)?);
     Ok(built)
 }
 
+/// A release cannot describe itself, so its twin is compiled and described meanwhile.
+fn release(project: &Project) -> Result<(Artifact, Built)> {
+    let (progress, is_under_way) = mpsc::channel();
+    thread::scope(|scope| {
+        let compiling =
+            scope.spawn(move || compile_telling(project, Kind::Release, &|| _ = progress.send(())));
+        let twin = is_under_way.recv().map(|()| bindings_of(project, Kind::ReleaseTwin));
+        let artifact = compiling.join().unwrap_or_else(|it| std::panic::resume_unwind(it))?;
+        Ok((artifact, twin??.1))
+    })
+}
+
 /// The bindings alone: none of the files that depend on the wasm.
-pub fn generate(project: &Project, native: bool) -> Result<Built> {
-    Ok(bindings_of(project, describing(project, native))?.1)
+pub fn generate(project: &Project, native: bool, profile: Profile) -> Result<Built> {
+    let kind = match describing(project, native) {
+        Kind::Debug if profile == Profile::Release => Kind::ReleaseTwin,
+        kind => kind,
+    };
+    Ok(bindings_of(project, kind)?.1)
 }
 
 /// All there is to say about a failure as plain text, with the compiler's messages.
@@ -78,7 +99,7 @@ fn compile_and_examine(project: &Project, kind: Kind) -> Result<(Artifact, Exami
         return Ok((artifact, Examined { toolsets, ..Examined::default() }));
     }
     let examined = describe::examine(project, &artifact.path, kind)?;
-    examined.warnings.iter().for_each(shell::warning);
+    reports(project, &examined.warnings).iter().for_each(shell::warning);
     if examined.faults.is_empty() && examined.warnings.is_empty() {
         cached.set(&examined.toolsets);
     }
@@ -90,17 +111,20 @@ fn sound(project: &Project, examined: Examined) -> Result<Vec<Toolset>> {
     Ok(examined.toolsets)
 }
 
-/// Fails with every fault, each once however many toolsets list its tool.
 fn fail_on(project: &Project, faults: &[Fault], consequence: &str) -> Result<()> {
-    let mut seen = HashSet::new();
-    let reports = faults.iter().map(|fault| report(project, fault));
-    let mut reports: Vec<_> = reports.filter(|report| seen.insert(report.clone())).collect();
+    let mut reports = reports(project, faults);
     if reports.is_empty() {
         return Ok(());
     }
     let errors = shell::count(reports.len(), "previous error");
     reports.push(format!("{consequence} due to {errors}"));
     bail!(reports.join(&format!("\n\n{ERROR}error{ERROR:#}: ")))
+}
+
+/// Each once, however many toolsets list its tool.
+fn reports(project: &Project, faults: &[Fault]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    faults.iter().map(|fault| report(project, fault)).filter(|it| seen.insert(it.clone())).collect()
 }
 
 fn report(project: &Project, Fault { toolset, tool, location, problem }: &Fault) -> String {
@@ -119,8 +143,12 @@ fn binding_files(project: &Project, toolsets: &[Toolset], native: bool) -> Resul
     let manifest = Manifest::of(toolsets);
     warn_of_shared_names(&manifest);
     let mut files = bindings::files(toolsets, native, project.settings.react);
-    files.push(("webmcp.d.ts".to_owned(), typescript::declarations(toolsets, native)));
-    let assertions = ts_rs::assertions(toolsets, &project.root, &project.out_dir(None))?;
+    let out_dir = project.out_dir();
+    let Declarations { text, names } =
+        typescript::declarations(toolsets, native, &exported::read(&out_dir)?);
+    files.push(("webmcp.d.ts".to_owned(), text));
+    files.push((exported::FILE.to_owned(), exported::to_json(names)));
+    let assertions = ts_rs::assertions(toolsets, &project.root, &out_dir)?;
     files.extend(assertions.map(|text| (ts_rs::FILE.to_owned(), text)));
     files.push((manifest::FILE.to_owned(), manifest.to_json()));
     if project.settings.openai_strict {
@@ -132,10 +160,16 @@ fn binding_files(project: &Project, toolsets: &[Toolset], native: bool) -> Resul
 fn strict(project: &Project, toolsets: &[Toolset]) -> Result<Manifest> {
     let mut faults = Vec::new();
     let manifest = Manifest::with_definitions(toolsets, |toolset, tool| {
-        schema::openai_strict(&tool.definition).unwrap_or_else(|problems| {
-            faults.extend(Fault::each(&toolset.description, Some(&tool.description), problems));
-            serde_json::Value::Null
-        })
+        let mut listing = tool.definition.tool.clone();
+        match schema::openai_strict(&tool.definition.input, &toolset.types) {
+            Ok(schema) => listing["inputSchema"] = schema,
+            Err(problems) => {
+                let located =
+                    |it| Fault::new(&toolset.description, Some(tool.definition.index), it);
+                faults.extend(problems.into_iter().map(located));
+            }
+        }
+        listing
     });
     fail_on(project, &faults, "could not write the manifest that `openai-strict` asks for")?;
     Ok(manifest)

@@ -1,14 +1,16 @@
-//! What compiled code says about its tools, before any schema is rewritten.
+//! What compiled code says about its tools, before any schema is read.
 //!
-//! `cargo webmcp` reads these as JSON from the describe exports. A server builds them in process.
+//! The macros write the descriptions as constants. `cargo webmcp` gets all of this as JSON from the
+//! describe exports, and a server gets it in process.
+
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// Marks a schema with the name of a limit that does not apply to its type.
-pub const IGNORED_LIMIT: &str = "x-ignored-limit";
+pub type Str = Cow<'static, str>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ToolsetDescription {
     pub name: String,
     pub docs: String,
@@ -40,11 +42,11 @@ pub const STATE_INDEX: u32 = u32::MAX;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ToolDescription {
     /// What agents call it.
-    pub name: String,
+    pub name: Str,
     /// The function's name in camelCase.
-    pub key: String,
-    pub title: Option<String>,
-    pub description: String,
+    pub key: Str,
+    pub title: Option<Str>,
+    pub description: Str,
     pub hints: Hints,
     pub confirm: bool,
     pub timeout_ms: Option<u32>,
@@ -52,7 +54,7 @@ pub struct ToolDescription {
     /// The function has no body: the page implements it.
     pub needs_handler: bool,
     /// Lints named in the attribute's `allow(..)`.
-    pub allow: Vec<String>,
+    pub allow: Cow<'static, [Str]>,
     pub location: Location,
 }
 
@@ -70,24 +72,66 @@ pub struct Hints {
 /// As `file!()` and `line!()` give it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Location {
-    pub file: String,
+    pub file: Str,
     pub line: u32,
 }
 
-/// Draft 2020-12 schemas as schemars wrote them, each with its own `$defs`.
-///
-/// The output is wrapped in nothing yet, and a named output type is a `$ref` into `$defs`, so that
-/// it keeps its name. A tool's input is the object of its parameters.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What is known of one tool's types, or of a state's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schemas {
-    pub input: Value,
-    pub output: Value,
+    /// For a tool, the object of its parameters.
+    pub input: RawSchema,
+    pub output: RawSchema,
     /// The output holds an `Untrusted<T>` somewhere.
     pub untrusted: bool,
+    /// What the macros found in the source and schemars leaves out, as a line of JSON each.
+    pub omissions: String,
     /// Empty without the feature `ts-rs`.
-    #[serde(default)]
     pub counterparts: Vec<Counterpart>,
 }
+
+/// A draft 2020-12 schema as schemars wrote it, with its `$defs` apart.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RawSchema {
+    pub root: RawNode,
+    pub types: Vec<RawType>,
+}
+
+impl RawSchema {
+    /// From a schema that holds its own `$defs`.
+    pub fn from_json(schema: &Value) -> Self {
+        let node = |schema: &Value| RawNode { schema: schema.clone(), inlined: Value::Null };
+        let definitions = schema["$defs"].as_object().into_iter().flatten();
+        let types = definitions.map(|(name, schema)| (&**name, schema)).chain([("#", schema)]);
+        let types =
+            types.map(|(name, it)| RawType { name: name.into(), id: name.into(), node: node(it) });
+        Self { root: node(schema), types: types.collect() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RawNode {
+    pub schema: Value,
+    /// The same from a second run, with named strings, numbers and lists written in place and a
+    /// title on each untagged variant. Only there does schemars keep a limit on a named type.
+    pub inlined: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RawType {
+    /// Its key in `$defs`.
+    pub name: String,
+    /// Its `schema_id`, which for a derived schema is its path.
+    pub id: String,
+    pub node: RawNode,
+}
+
+/// Marks a property whose null means something else than leaving it out.
+pub const KEEP_NULL: &str = "x-keep-null";
+/// Marks a property that serde does not require, although schemars lists it as required.
+pub const OPTIONAL: &str = "x-optional";
+/// Marks a number that is sent as a string.
+pub const AS_STRING: &str = "x-as-string";
 
 /// A parameter's or an output's type, as ts-rs writes it and as schemars describes it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -97,7 +141,7 @@ pub struct Counterpart {
     /// Such as `Array<Note>`.
     pub expression: String,
     pub imports: Vec<TsRsImport>,
-    pub schema: Value,
+    pub schema: RawSchema,
 }
 
 /// A type that ts-rs writes to a file. A relative path starts at the package.
@@ -105,37 +149,4 @@ pub struct Counterpart {
 pub struct TsRsImport {
     pub name: String,
     pub file: String,
-}
-
-/// What serde made of a sample input. The checker was bypassed and the tool did not run.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Verdict {
-    pub refusal: Option<Refusal>,
-    /// Errors that serde raised and then dropped, in order. Untagged enums do that, and so does a
-    /// flattened `Option`, which becomes `None`.
-    pub dropped: Vec<Refusal>,
-    /// For a sample of the output: what serde wrote after reading it.
-    pub written: Option<Value>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Refusal {
-    pub kind: RefusalKind,
-    /// Such as `items[1].qty`. It stops at a tagged, untagged or flattened value, which serde buffers.
-    pub path: String,
-    /// The field or variant that the error is about, if any.
-    pub subject: Option<String>,
-    pub message: String,
-}
-
-/// Which constructor of `serde::de::Error` was called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum RefusalKind {
-    InvalidType,
-    InvalidValue,
-    InvalidLength,
-    UnknownVariant,
-    UnknownField,
-    MissingField,
-    Custom,
 }

@@ -6,12 +6,14 @@
 //! |---|---|
 //! | [`abi`], [`description`] | What a compiled module exports, and what it says about its tools |
 //! | [`json`] | JSON text as a flat list of tokens |
+//! | [`decoding`] | What serde did with such a document |
 //! | [`plan`] | Schemas, compiled for the checker |
 //! | [`check`] | Holds a document to a plan |
 //! | `schema` | Turns what schemars says into shapes, and those into advertised schemas and a plan |
 
 pub mod abi;
 pub mod check;
+pub mod decoding;
 pub mod description;
 pub mod json;
 pub mod plan;

@@ -1,13 +1,16 @@
 //! The `#[webmcp_tool]` and `toolset!` macros. Use them through the `webmcp-tool` crate.
 //!
-//! Each parses, validates and expands, in that order. They only rewrite tokens: the logic is in the
+//! Each parses, validates and expands, in that order. They also read the declarations of a
+//! tool's types, for the few attributes that schemars leaves out. The rest of the logic is in the
 //! runtime.
 
 mod docs;
 mod errors;
 mod names;
+mod omissions;
 mod options;
 mod runtime_path;
+mod source;
 mod tool;
 mod toolset;
 

@@ -1,6 +1,7 @@
-//! The names that are derived from a function's own.
+//! The names that are derived from a function's own, and where it stands.
 
-use quote::format_ident;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote_spanned};
 use syn::Ident;
 use syn::ext::IdentExt;
 
@@ -20,4 +21,12 @@ pub(crate) fn key(function: &Ident) -> String {
         key.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
     }
     key
+}
+
+pub(crate) fn location(name: &Ident) -> TokenStream {
+    let (file, line) = (
+        quote_spanned!(name.span()=> ::core::file!()),
+        quote_spanned!(name.span()=> ::core::line!()),
+    );
+    quote::quote!(__webmcp::Location { file: __webmcp::Cow::Borrowed(#file), line: #line })
 }

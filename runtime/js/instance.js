@@ -36,7 +36,7 @@ export async function connect({ module, toolset, origin, link }, emit) {
   let held = [];
   /** @type {Set<number>} The calls whose progress someone listens to. */
   const watched = new Set();
-  /** @type {Map<string, { handle: number, plans: string[] }>} */
+  /** @type {Map<string, number>} */
   const opened = new Map();
   let input = new Uint8Array();
   let inputAt = 0;
@@ -108,24 +108,24 @@ export async function connect({ module, toolset, origin, link }, emit) {
 
   /** @param {ToolsetId} id */
   function open({ name, fingerprint }) {
-    let found = opened.get(name);
-    if (found) return found;
+    let handle = opened.get(name);
+    if (handle) return handle;
     const [section] = WebAssembly.Module.customSections(module, `webmcp:${name}`);
-    const [built, exported = "", ...plans] = decoder.decode(section).split("\n");
+    const [built, exported = "", plan = ""] = decoder.decode(section).split("\n");
     if (built !== fingerprint) {
       throw new Error(
         `The wasm and the bindings of ${name} are from different builds. Run "cargo webmcp build", and reload.`,
       );
     }
-    opened.set(name, (found = { handle: guard(wasm[exported])(), plans }));
-    return found;
+    handle = /** @type {number} */ (guard(wasm[exported])());
+    guard(() => wasm.__webmcp_plan(handle, write(plan)))();
+    opened.set(name, handle);
+    return handle;
   }
 
-  const enter = guard((/** @type {Step} */ step, /** @type {ReturnType<typeof open>} */ { handle, plans }) => {
+  const enter = guard((/** @type {Step} */ step, /** @type {number} */ handle) => {
     if (!("json" in step)) return step.op === "poll" ? wasm.__webmcp_poll(step.id) : wasm.__webmcp_cancel(step.id);
     const { id, index, json } = step;
-    if (plans[index]) wasm.__webmcp_plan(handle, index, write(plans[index]));
-    plans[index] = "";
     if (step.progress) watched.add(id);
     // Rust refuses an input past the limit without reading it.
     const length = json.length > step.toolset.maxInputBytes ? json.length : write(json);
@@ -139,7 +139,7 @@ export async function connect({ module, toolset, origin, link }, emit) {
     current = step.id;
     if (step.op === "cancel") watched.delete(step.id);
     try {
-      enter(step, "json" in step ? open(step.toolset) : {});
+      enter(step, "json" in step ? open(step.toolset) : 0);
     } catch (error) {
       if (!closed) emit(FAILURE, step.id, /** @type {Error} */ (error).message);
     }
@@ -149,7 +149,7 @@ export async function connect({ module, toolset, origin, link }, emit) {
   const imports = { webmcp: { emit: hear } };
   const linked = await link?.(module, imports, guard);
   wasm = (linked?.instance ?? (await WebAssembly.instantiate(module, imports))).exports;
-  const { handle } = open(toolset);
+  const handle = open(toolset);
   linked?.start();
 
   if (toolset.stateType) {

@@ -86,18 +86,17 @@ fn a_limit_that_cannot_apply_is_an_error() {
     /// Has two such limits.
     #[webmcp_tool]
     fn store(
-        #[schemars(length(max = 3))] map: BTreeMap<String, u8>,
-        #[schemars(range(max = 9))] id: AsString<u64>,
-    ) -> bool {
-        map.is_empty() && *id == 0
+        #[schemars(length(max = 3))] count: u8,
+        #[schemars(inner(range(max = 9)))] names: Vec<String>,
+    ) -> usize {
+        usize::from(count) + names.len()
     }
     toolset!(Faulty { store });
 
     let error = Faulty::definitions().unwrap_err().to_string();
-    assert!(
-        error.contains("`length` does not apply") && error.contains("`range` does not apply"),
-        "{error}"
-    );
+    for fault in ["`count`: `length` does not apply", "`names`: `range` does not apply"] {
+        assert!(error.contains(fault), "{error}");
+    }
 }
 
 #[test]
@@ -108,7 +107,7 @@ fn the_order_of_a_tag_and_its_content_does_not_matter() {
 }
 
 #[test]
-fn an_untagged_variant_whose_limit_serde_would_bypass_is_an_error() {
+fn an_untagged_variant_whose_limit_serde_would_bypass_refuses_the_call() {
     #[derive(Serialize, Deserialize, JsonSchema)]
     #[serde(untagged)]
     enum Revision {
@@ -143,7 +142,10 @@ fn an_untagged_variant_whose_limit_serde_would_bypass_is_an_error() {
     toolset!(Bypassed { show });
     toolset!(Fine { echo });
 
-    let error = Bypassed::definitions().unwrap_err().to_string();
-    assert!(error.contains("`revision`: serde reads \"a\" as an earlier variant"), "{error}");
+    let error = call(&Bypassed::new(), "show", r#"{"revision":"main"}"#);
+    assert!(
+        error.contains("- revision: a later variant of this untagged enum would fit"),
+        "{error}"
+    );
     assert_eq!(call(&Fine::new(), "echo", r#"{"value":"main"}"#), r#""main""#);
 }

@@ -211,9 +211,10 @@ test("after an edit to a definition, --check shows it and generate drops the old
   await assertChangesNothing(["generate", "--check"]);
 });
 
-test("a tool that only the debug build has stops a release", async () => {
+test("a tool that only the debug build has is not in a release", async () => {
   app.write("src/lib.rs", source.replace("board::reset }", "#[cfg(debug_assertions)] board::reset }"));
-  const { status, stderr, changed } = await changesOf(["build", "--release"]);
-  assert.deepEqual([status, changed], [1, []]);
-  assert.match(stderr, /`Board` has `say_hello` instead of `say_hello`, `reset`/);
+  await app.webmcp(["build", "--release"]);
+  assert.deepEqual(await evaluate(out, "Object.keys(bindings.Board.definitions)"), ["sayHello"]);
+  await assertChangesNothing(["generate", "--check", "--release"]);
+  assert.equal((await failing(["generate", "--check"])).status, 1);
 });

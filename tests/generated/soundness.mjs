@@ -63,6 +63,9 @@ function leavesKeys(type) {
   return kind === "struct" ? fields.some((field) => field.flatten) : ["internal", "untagged"].includes(tagging);
 }
 
+const isChoice = (type) => type.kind === "option" || unwrapped(type).kind === "enum" || flattensChoice(unwrapped(type));
+const flattensChoice = ({ fields = [] }) => fields.some((field) => field.flatten && isChoice(field.type));
+
 const limitsMapValues = (type, { inner }) =>
   Boolean(inner) && (unwrapped(type).kind === "map" || limitsMapValues(unwrapped(type).of, inner));
 
@@ -73,6 +76,10 @@ function* fieldDoubts(fields, buffered) {
   if (open >= 0 && (open < members.length - 1 || members.slice(0, open).some(leavesKeys))) {
     yield "a flattened map sees another member's keys";
   }
+  const optional = members.filter((type) => type.kind === "option");
+  if (optional.some((type) => flattensChoice(unwrapped(type)))) yield "a flattened Option flattens another, or an enum";
+  if (optional.filter((type) => unwrapped(type).kind === "enum").length > 1)
+    yield "several optional enums are flattened";
   for (const field of fields) {
     if (field.default && !meaningOfAbsence(field)) yield "a default is outside its limits";
     if (limitsMapValues(field.type, field.limits)) yield "`inner` is on a map";

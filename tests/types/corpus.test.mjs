@@ -20,7 +20,7 @@ const DISAGREEING = {
   option_deserialize_with: /`value\.label`.*serde\(default\)/s,
   deserialize_with_only: /`value\.tags`.*schemars\(with/s,
   enum_internal_scalar_payload: /"kind":"Text".*named fields/s,
-  flatten_deny_unknown: /unknown field `via`.*deny_unknown_fields/s,
+  flatten_deny_unknown: /unknown fields.*deny_unknown_fields/s,
   buffered_integer_keys: /`value\.rows\.\*`.*`String`/s,
 };
 /** Outputs that would break their schema, and the errors that the caller gets instead. */

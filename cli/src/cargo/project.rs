@@ -49,15 +49,21 @@ impl Project {
         })
     }
 
-    /// Where the bindings go, given the value of `--out-dir`.
-    pub fn out_dir(&self, flag: Option<&Path>) -> PathBuf {
-        let configured = self.settings.out_dir.as_deref().unwrap_or(Path::new("webmcp"));
-        flag.map_or_else(|| self.root.join(configured), Path::to_owned)
+    /// Where the bindings go.
+    pub fn out_dir(&self) -> PathBuf {
+        self.root.join(self.settings.out_dir.as_deref().unwrap_or(Path::new("webmcp")))
+    }
+
+    /// Lets `--out-dir` override the setting.
+    pub fn with_out_dir(mut self, flag: Option<&Path>) -> Result<Self> {
+        self.settings.out_dir =
+            flag.map(std::path::absolute).transpose()?.or(self.settings.out_dir);
+        Ok(self)
     }
 
     /// `src/lib.rs:12`, as a terminal in the working directory can open it.
     pub fn locate(&self, location: &Location) -> String {
-        let file = shell::short_path(&self.workspace_root.join(&location.file));
+        let file = shell::short_path(&self.workspace_root.join(&*location.file));
         format!("{file}:{}", location.line)
     }
 }

@@ -40,6 +40,10 @@ pub struct GenerateArgs {
     #[arg(long)]
     native: bool,
 
+    /// Describe the tools as `build --release` does, for types that depend on the profile
+    #[arg(short, long, conflicts_with = "native")]
+    release: bool,
+
     /// Write nothing, and fail with a diff if the bindings are out of date
     #[arg(long)]
     check: bool,
@@ -60,26 +64,25 @@ struct Common {
 
 impl Common {
     fn load(&self) -> Result<(Project, PathBuf)> {
-        let mut project = Project::load(&self.cargo)?;
-        let out_dir = project.out_dir(self.out_dir.as_deref());
-        project.settings.out_dir = Some(std::path::absolute(&out_dir)?);
+        let project = Project::load(&self.cargo)?.with_out_dir(self.out_dir.as_deref())?;
+        let out_dir = project.out_dir();
         Ok((project, out_dir))
     }
 }
 
 pub fn build(args: &BuildArgs) -> Result<()> {
     let (project, out_dir) = args.common.load()?;
+    let profile = Profile::of(args.release);
     if project.settings.native {
         shell::status("Skipping", "the wasm, since the package sets `native = true`");
-        return write(&pipeline::generate(&project, true)?, &out_dir);
+        return write(&pipeline::generate(&project, true, profile)?, &out_dir);
     }
-    let profile = if args.release { Profile::Release } else { Profile::Debug };
     write(&pipeline::build(&project, profile)?, &out_dir)
 }
 
 pub fn generate(args: &GenerateArgs) -> Result<()> {
     let (project, out_dir) = args.common.load()?;
-    let built = pipeline::generate(&project, args.native)?;
+    let built = pipeline::generate(&project, args.native, Profile::of(args.release))?;
     if args.check { check(&built, &out_dir, args.native) } else { write(&built, &out_dir) }
 }
 

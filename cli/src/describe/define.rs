@@ -1,29 +1,20 @@
-//! Turns a described toolset into definitions, holding each schema against serde on the way.
+//! Turns a described toolset into definitions, and tries each on serde.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Mutex;
 use std::thread;
 
 use anyhow::Result;
-use webmcp_tool_core::description::{
-    Counterpart, Refusal, RefusalKind, STATE_INDEX, Schemas, ToolDescription, ToolsetDescription,
-    Verdict,
-};
-use webmcp_tool_core::schema::{self, Problem, View};
+use webmcp_tool_core::check::Schema;
+use webmcp_tool_core::description::{STATE_INDEX, Schemas, ToolsetDescription};
+use webmcp_tool_core::plan::Roots;
+use webmcp_tool_core::schema::{self, Definition, Definitions, Problem};
 
+use super::trial::{self, Findings};
 use super::{Crash, Examined, Fault, Module, Question, ask};
-use crate::model::{StateSchemas, Tool, Toolset};
+use crate::model::{Tool, Toolset};
 
-/// Schemas are walked recursively, which needs more than a thread gets by default.
+/// Shapes are walked recursively, which needs more than a thread gets by default.
 const STACK_SIZE: usize = 16 << 20;
-
-type Checked<T> = Result<T, Vec<Problem>>;
-
-struct Outcome {
-    index: u32,
-    tool: Checked<Tool>,
-    warning: Option<String>,
-}
 
 pub fn toolset(
     module: &mut dyn Module,
@@ -31,47 +22,90 @@ pub fn toolset(
     description: ToolsetDescription,
     found: &mut Examined,
 ) -> Result<()> {
-    let mut tools = Vec::new();
-    let outcomes = each_tool(module, &export, &description.tools)?;
-    for (outcome, described) in outcomes.into_iter().zip(&description.tools) {
-        found.warnings.extend(outcome.warning);
-        match outcome.tool {
-            Ok(tool) => tools.push(tool),
-            Err(problems) => {
-                found.faults.extend(Fault::each(&description, Some(described), problems))
+    let has_state = description.state.as_ref().is_some_and(|state| state.has_schemas);
+    let owners: Vec<_> =
+        (0..description.tools.len()).map(Some).chain(has_state.then_some(None)).collect();
+    let answers = share_out(module, &owners, |module, tool| {
+        let index = tool.map_or(STATE_INDEX, |index| index as u32);
+        ask::<Schemas>(module, &Question::Schemas { toolset: export.clone(), index })
+    })?;
+    let (mut raw, mut raw_state) = (Vec::new(), None);
+    let mut counterparts = vec![Vec::new(); description.tools.len()];
+    for (owner, answer) in owners.into_iter().zip(answers) {
+        match (owner, answer) {
+            (_, Err(crash)) => {
+                found.faults.push(Fault::new(&description, owner, schemars_crashed(crash)))
+            }
+            (None, Ok(schemas)) => raw_state = Some(schemas),
+            (Some(index), Ok(mut schemas)) => {
+                counterparts[index] = std::mem::take(&mut schemas.counterparts);
+                raw.push((index, &description.tools[index], schemas));
             }
         }
     }
-    let mut state = None;
-    if description.state.as_ref().is_some_and(|state| state.has_schemas) {
-        match schemas(module, &export, STATE_INDEX)?.and_then(|schemas| exact_state(&schemas)) {
-            Ok(schemas) => state = Some(schemas),
-            Err(problems) => found.faults.extend(Fault::each(&description, None, problems)),
+    let Definitions { tools, state, types, plan, faults, warnings } =
+        schema::define(raw, raw_state);
+    let located = |fault: schema::Fault| Fault::new(&description, fault.tool, fault.problem);
+    found.faults.extend(faults.into_iter().map(located));
+    found.warnings.extend(warnings.into_iter().map(located));
+
+    let planned: Vec<(&Definition, &Roots)> = tools.iter().zip(&plan.tools).collect();
+    let trials = share_out(module, &planned, |module, (definition, roots)| {
+        let (toolset, index) = (&export, definition.index as u32);
+        trial::run(
+            &definition.input,
+            &types,
+            Schema { plan: &plan, root: roots.input },
+            &mut |json| {
+                ask(
+                    module,
+                    &Question::Decode { toolset: toolset.clone(), index, arguments: json.into() },
+                )
+            },
+        )
+    })?;
+    let mut sound = Vec::new();
+    for (definition, Findings { problems, warnings }) in tools.into_iter().zip(trials) {
+        let index = definition.index;
+        let located = |problem| Fault::new(&description, Some(index), problem);
+        found.warnings.extend(warnings.into_iter().map(located));
+        if problems.is_empty() {
+            let counterparts = std::mem::take(&mut counterparts[index]);
+            sound.push(Tool {
+                description: description.tools[index].clone(),
+                definition,
+                counterparts,
+            });
         }
+        found.faults.extend(problems.into_iter().map(located));
     }
-    found.toolsets.push(Toolset { description, export, tools, state });
+    found.toolsets.push(Toolset {
+        description,
+        export,
+        tools: sound,
+        state,
+        types,
+        plan: plan.pack(),
+    });
     Ok(())
 }
 
-/// Shares the tools out among copies of the module, and gives the outcomes in order.
-fn each_tool(
+/// Shares the jobs out among copies of the module, and gives the outcomes in order.
+fn share_out<J: Sync, O: Send>(
     module: &mut dyn Module,
-    export: &str,
-    tools: &[ToolDescription],
-) -> Result<Vec<Outcome>> {
-    let next = AtomicU32::new(0);
-    let work = |module: &mut dyn Module| -> Result<Vec<Outcome>> {
-        let take = || {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            Some(tool(module, export, index, tools.get(index as usize)?))
-        };
-        std::iter::from_fn(take).collect()
+    jobs: &[J],
+    work: impl Fn(&mut dyn Module, &J) -> Result<O> + Sync,
+) -> Result<Vec<O>> {
+    let waiting = Mutex::new(jobs.iter().enumerate());
+    let work = |module: &mut dyn Module| -> Result<Vec<(usize, O)>> {
+        let taken = std::iter::from_fn(|| waiting.lock().ok()?.next());
+        taken.map(|(position, job)| Ok((position, work(module, job)?))).collect()
     };
     let mut copies = module.spare_copies();
     let copies = copies.iter_mut().map(|copy| &mut **copy as &mut dyn Module);
     thread::scope(|scope| {
         let mut workers = Vec::new();
-        for module in copies.take(tools.len() / 2).chain([module as &mut dyn Module]) {
+        for module in copies.take(jobs.len() / 2).chain([module as &mut dyn Module]) {
             let builder = thread::Builder::new().stack_size(STACK_SIZE);
             workers.push(builder.spawn_scoped(scope, || work(module))?);
         }
@@ -79,101 +113,25 @@ fn each_tool(
         for worker in workers {
             outcomes.extend(worker.join().unwrap_or_else(|it| std::panic::resume_unwind(it))?);
         }
-        outcomes.sort_by_key(|outcome| outcome.index);
-        Ok(outcomes)
+        outcomes.sort_by_key(|(position, _)| *position);
+        Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
     })
-}
-
-fn tool(
-    module: &mut dyn Module,
-    export: &str,
-    index: u32,
-    description: &ToolDescription,
-) -> Result<Outcome> {
-    let schemas = match schemas(module, export, index)? {
-        Ok(schemas) => schemas,
-        Err(problems) => return Ok(Outcome { index, tool: Err(problems), warning: None }),
-    };
-    let (mut broken, mut warning) = (None, None);
-    // The same sample comes up many times.
-    let mut verdicts = HashMap::new();
-    let mut probe = |arguments: &str| {
-        let ask_serde = || {
-            let toolset = export.to_owned();
-            match ask(module, &Question::Probe { toolset, index, arguments: arguments.into() }) {
-                Ok(Ok(verdict)) => return verdict,
-                Ok(Err(crash)) => {
-                    warning.get_or_insert_with(|| serde_crashed(description, arguments, crash));
-                }
-                Err(error) => broken = Some(error),
-            }
-            refused_by_own_code()
-        };
-        verdicts.entry(arguments.to_owned()).or_insert_with(ask_serde).clone()
-    };
-    let defined = schema::define(description, &schemas, &mut probe).and_then(|definition| {
-        let problems = schema::disagreements(&definition, &mut probe);
-        if problems.is_empty() { Ok(definition) } else { Err(problems) }
-    });
-    let tool = defined.map(|definition| Tool {
-        description: description.clone(),
-        definition,
-        counterparts: schemas.counterparts.into_iter().filter_map(exact_counterpart).collect(),
-    });
-    broken.map_or(Ok(Outcome { index, tool, warning }), Err)
-}
-
-fn schemas(module: &mut dyn Module, export: &str, index: u32) -> Result<Checked<Schemas>> {
-    let question = Question::Schemas { toolset: export.to_owned(), index };
-    Ok(ask(module, &question)?.map_err(|crash| vec![schemars_crashed(crash)]))
-}
-
-/// The tool's own schemas are sound by now, so a type whose schema is not must be one that an
-/// attribute replaces, and is not what is sent.
-fn exact_counterpart(counterpart: Counterpart) -> Option<Counterpart> {
-    let view = if counterpart.parameter.is_some() { View::Input } else { View::Output };
-    let schema = schema::exact(&counterpart.schema, view).ok()?;
-    Some(Counterpart { schema, ..counterpart })
-}
-
-fn exact_state(schemas: &Schemas) -> Checked<StateSchemas> {
-    Ok(StateSchemas {
-        input: schema::exact(&schemas.input, View::Input)?,
-        output: schema::exact(&schemas.output, View::Output)?,
-    })
-}
-
-/// A crash says nothing about the schema, like a refusal by a type's own validation.
-fn refused_by_own_code() -> Verdict {
-    let (path, message) = (String::new(), "it crashed".to_owned());
-    let refusal = Refusal { kind: RefusalKind::Custom, path, subject: None, message };
-    Verdict { refusal: Some(refusal), ..Verdict::default() }
 }
 
 fn schemars_crashed(crash: Crash) -> Problem {
-    let (message, fix) = match crash {
-        Crash::StackOverflow => (
-            "schemars overflowed the stack on one of its types".to_owned(),
+    match crash {
+        Crash::StackOverflow => Problem::new(
+            "",
+            "schemars overflowed the stack on one of its types",
             "look for a type that contains itself through `#[serde(flatten)]`, \
              `#[serde(transparent)]`, `#[schemars(inline)]` or a newtype variant of an internally \
              tagged enum, and put the inner value in a named field",
         ),
-        Crash::Other(message) => (
+        Crash::Other(message) => Problem::new(
+            "",
             format!("making its schemas failed: {message}"),
             "look at the hand-written `JsonSchema` impls, `schema_with` functions and default \
              values of its types",
         ),
-    };
-    Problem { path: String::new(), message, fix: fix.to_owned() }
-}
-
-fn serde_crashed(tool: &ToolDescription, arguments: &str, crash: Crash) -> String {
-    let how = match &crash {
-        Crash::StackOverflow => "it overflowed the stack",
-        Crash::Other(message) => message,
-    };
-    let name = &tool.name;
-    format!(
-        "decoding the arguments of `{name}` crashed on {arguments}, which its schema allows: {how}"
-    )
+    }
 }

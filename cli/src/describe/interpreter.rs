@@ -43,15 +43,6 @@ impl Interpreter {
         self.module.imports().map(|import| (import.module(), import.name()))
     }
 
-    /// Even a release module can say this much.
-    pub fn tool_names(&self, toolset: &str) -> Result<Vec<String>> {
-        let mut running = self.start()?;
-        let handle: u32 = running.call(toolset, ())?;
-        let names = running.call("__webmcp_names", handle)?;
-        let names = running.text_at(names).context("the names of the tools are not text")?;
-        Ok(names.lines().map(str::to_owned).collect())
-    }
-
     fn start(&self) -> Result<Running> {
         let mut store = Store::new(self.module.engine(), None);
         let mut linker = Linker::new(self.module.engine());
@@ -131,12 +122,12 @@ impl Running {
                 let handle: u32 = self.call(toolset, ())?;
                 self.call("__webmcp_schemas", (handle, *index))?
             }
-            Question::Probe { toolset, index, arguments } => {
+            Question::Decode { toolset, index, arguments } => {
                 let handle: u32 = self.call(toolset, ())?;
                 let length = arguments.len() as u32;
                 let buffer: u32 = self.call("__webmcp_input", length)?;
                 self.memory.write(&mut self.store, buffer as usize, arguments.as_bytes())?;
-                self.call("__webmcp_probe", (handle, *index, length))?
+                self.call("__webmcp_decode", (handle, *index, length))?
             }
         };
         self.text_at(text).ok_or_else(|| Error::new("its answer is not text"))

@@ -3,19 +3,20 @@
 mod define;
 mod interpreter;
 pub mod native;
-mod release;
+mod sample;
+mod trial;
 
+use std::fmt::{self, Display};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use webmcp_tool_core::abi::{self, TOOLSET_PREFIX};
-use webmcp_tool_core::description::{Location, ToolDescription, ToolsetDescription};
+use webmcp_tool_core::description::{Location, ToolsetDescription};
 use webmcp_tool_core::schema::Problem;
 
 pub use self::interpreter::Interpreter;
-pub use self::release::match_release;
 use crate::cargo::compile::Kind;
 use crate::cargo::project::{Project, RUNTIME};
 use crate::model::Toolset;
@@ -27,7 +28,7 @@ pub enum Question {
     Abi,
     Describe { toolset: String },
     Schemas { toolset: String, index: u32 },
-    Probe { toolset: String, index: u32, arguments: String },
+    Decode { toolset: String, index: u32, arguments: String },
 }
 
 /// Compiled code that can be asked about itself.
@@ -49,15 +50,24 @@ pub enum Crash {
     Other(String),
 }
 
+impl Display for Crash {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::StackOverflow => formatter.write_str("it overflowed the stack"),
+            Self::Other(message) => formatter.write_str(message),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Examined {
     /// By name, and without the tools that have faults.
     pub toolsets: Vec<Toolset>,
     pub faults: Vec<Fault>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Fault>,
 }
 
-/// A reason why bindings cannot be generated.
+/// A problem, and whose it is.
 pub struct Fault {
     pub toolset: String,
     /// `None` stands for the toolset's state.
@@ -67,17 +77,15 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub fn each(
-        toolset: &ToolsetDescription,
-        tool: Option<&ToolDescription>,
-        problems: Vec<Problem>,
-    ) -> impl Iterator<Item = Self> {
-        problems.into_iter().map(move |problem| Self {
+    /// `tool` is a position in the toolset.
+    pub fn new(toolset: &ToolsetDescription, tool: Option<usize>, problem: Problem) -> Self {
+        let tool = tool.map(|index| &toolset.tools[index]);
+        Self {
             toolset: toolset.name.clone(),
-            tool: tool.map(|tool| tool.name.clone()),
+            tool: tool.map(|tool| tool.name.to_string()),
             location: tool.map_or(&toolset.location, |tool| &tool.location).clone(),
             problem,
-        })
+        }
     }
 }
 

@@ -153,12 +153,12 @@ unsafe fn answer(library: &libloading::Library, question: Question) -> Result<St
                     library.get::<extern "C" fn(usize, u32) -> Text>("__webmcp_schemas")?;
                 schemas(handle(&toolset)?, index)
             }
-            Question::Probe { toolset, index, arguments } => {
+            Question::Decode { toolset, index, arguments } => {
                 let input = library.get::<extern "C" fn(usize) -> *mut u8>("__webmcp_input")?;
                 input(arguments.len()).copy_from(arguments.as_ptr(), arguments.len());
-                let probe =
-                    library.get::<extern "C" fn(usize, u32, usize) -> Text>("__webmcp_probe")?;
-                probe(handle(&toolset)?, index, arguments.len())
+                let decode =
+                    library.get::<extern "C" fn(usize, u32, usize) -> Text>("__webmcp_decode")?;
+                decode(handle(&toolset)?, index, arguments.len())
             }
         };
         Ok(CStr::from_ptr(text).to_str()?.to_owned())

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use webmcp_tool_core::schema::exact;
 
 use crate::model::{Tool, Toolset};
 use crate::shell::failure;
@@ -91,8 +92,8 @@ impl Manifest {
                 tools.len() - 1
             });
             Member {
-                name: described.name.clone(),
-                key: described.key.clone(),
+                name: described.name.to_string(),
+                key: described.key.to_string(),
                 confirm: described.confirm,
                 needs_handler: described.needs_handler,
                 timeout_ms: described.timeout_ms,
@@ -106,7 +107,7 @@ impl Manifest {
             state: toolset.description.state.as_ref().map(|state| StateEntry {
                 has_default: state.has_default,
                 checkpointed: state.checkpointed,
-                input_schema: toolset.state.as_ref().map(|schemas| schemas.input.clone()),
+                input_schema: toolset.state.as_ref().map(|it| exact(&it.input, &toolset.types)),
             }),
             tools: toolset.tools.iter().map(|tool| member(toolset, tool)).collect(),
         };

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Context, Result, bail};
-use webmcp_tool_core::plan::ToolPlan;
 
 use super::Files;
 use super::signature::signed;
@@ -14,7 +13,7 @@ use crate::cargo::project::Project;
 use crate::describe::Interpreter;
 use crate::emit::bindings::{self, Module, WASM};
 use crate::emit::wasm;
-use crate::model::{Tool, Toolset};
+use crate::model::Toolset;
 use crate::shell::{self, failure};
 
 /// A toolset's custom section is named this and then the toolset.
@@ -49,20 +48,12 @@ pub fn files(
     }
     for toolset in toolsets {
         let name = format!("{SECTION_PREFIX}{}", toolset.description.name);
-        wasm::append_custom_section(&mut module, &name, section(toolset, kind).as_bytes());
+        let section = [&*toolset.fingerprint(), &toolset.export, &toolset.plan].join("\n");
+        wasm::append_custom_section(&mut module, &name, section.as_bytes());
     }
     let mut files = signed(loader?.into_iter().chain(snippets));
     files.insert(WASM.to_owned(), module);
     Ok(files)
-}
-
-fn section(toolset: &Toolset, kind: Kind) -> String {
-    let plan = |tool: &Tool| {
-        let ToolPlan { input, output } = tool.definition.plan.clone();
-        ToolPlan { input, output: output.filter(|_| kind != Kind::Release) }.pack()
-    };
-    let heading = [toolset.fingerprint(), toolset.export.clone()];
-    heading.into_iter().chain(toolset.tools.iter().map(plan)).collect::<Vec<_>>().join("\n")
 }
 
 /// By toolset. Only a module that we finished has any.

@@ -5,16 +5,17 @@ use crate::emit::bindings::WASM;
 use crate::emit::manifest::{self, GENERATOR};
 use crate::emit::module;
 use crate::emit::signature::{is_script, signature};
+use crate::emit::typescript::exported;
 
 pub fn could_be_ours(name: &str) -> bool {
-    is_script(name) || [WASM, manifest::FILE, manifest::STRICT_FILE].contains(&name)
+    is_script(name) || [WASM, manifest::FILE, manifest::STRICT_FILE, exported::FILE].contains(&name)
 }
 
 pub fn is_ours(name: &str, contents: &[u8]) -> bool {
     let says = |words: String| memchr::memmem::find(contents, words.as_bytes()).is_some();
     match name {
         WASM => !module::fingerprints(contents).is_empty(),
-        manifest::FILE | manifest::STRICT_FILE => says(format!("\"{GENERATOR}\"")),
+        manifest::FILE | manifest::STRICT_FILE | exported::FILE => says(format!("\"{GENERATOR}\"")),
         _ => says(signature(name)),
     }
 }

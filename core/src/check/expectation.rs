@@ -63,6 +63,10 @@ pub(super) fn push_expectation(message: &mut String, plan: &Plan, node: NodeId) 
                 message.push(' ');
                 message.push_str(&shorten(&plan.patterns[id as usize].wording, MAX_LIST_BYTES));
             }
+            if let Some(rule) = &rule.number {
+                message.push_str(" that holds ");
+                push_number_rule(message, rule);
+            }
         }
         Node::Array(rule) => {
             message.push_str("an array");

@@ -29,10 +29,22 @@ impl Kinds {
             Node::Enum(literals) => {
                 literals.iter().map(Self::of_literal).fold(Self::NONE, Self::or)
             }
-            Node::Tagged(branches) | Node::Untagged(branches) => branches
+            Node::Union(_, branches) => branches
                 .iter()
                 .map(|&branch| Self::of_node(plan, branch))
                 .fold(Self::NONE, Self::or),
+        }
+    }
+
+    /// serde also reads a struct from an array, and a unit variant from an object.
+    pub(super) fn read_by_serde(plan: &Plan, node: NodeId) -> Self {
+        match plan.node(node) {
+            Node::Object(_) => Self::OBJECT.or(Self::ARRAY),
+            Node::Enum(_) => Self::of_node(plan, node).or(Self::OBJECT),
+            Node::Union(_, branches) => {
+                branches.iter().map(|&it| Self::read_by_serde(plan, it)).fold(Self::NONE, Self::or)
+            }
+            _ => Self::of_node(plan, node),
         }
     }
 
@@ -61,7 +73,7 @@ impl Kinds {
             Token::Text { .. } => Self::STRING,
             Token::Array { .. } => Self::ARRAY,
             Token::Object { .. } => Self::OBJECT,
-            Token::Moved(_) | Token::Absent => Self::NONE,
+            Token::Moved(_) | Token::Absent { .. } => Self::NONE,
         })
     }
 }

@@ -1,56 +1,114 @@
-//! Checks a document against a [`Plan`], and repairs what is unambiguous.
+//! Holds a document to a [`Plan`], and repairs what is unambiguous.
 //!
 //! The walk only notes where a fault is. Paths and words are worked out afterwards, in `report`.
 
+mod array;
+mod audit;
+mod defaults;
 mod expectation;
+mod follow;
 mod kinds;
 mod object;
 mod pattern;
 mod report;
+mod spelling;
 mod suggest;
+mod tally;
 mod union;
 mod unique;
 
-use crate::json::MAX_SAFE_INTEGER;
-use crate::json::{Document, Position, Token};
-use crate::plan::{ArrayRule, Count, Literal, Node, NodeId, NumberRule, Plan, StringRule};
-use kinds::Kinds;
-pub use report::push_fault;
+pub use self::audit::{Audit, Refusal, Rehearse};
+pub use self::follow::{Follower, Open};
+use self::kinds::Kinds;
+pub use self::pattern::Matcher;
+pub use self::report::{push_fault, push_serde_error};
+use self::unique::Sameness;
+use crate::json::{Document, MAX_SAFE_INTEGER, Position, Token};
+use crate::plan::{
+    Count, Literal, Node, NodeId, NumberRule, ObjectRule, Plan, Spelling, StringRule,
+};
 
 /// More than this would not fit in a message.
 const MAX_FAULTS_KEPT: usize = 100;
 
-/// Checks and repairs a tool's arguments, and gives the keys that belong to flattened `Option`s.
-/// The error is the list of faults, a line each.
-pub fn check_input(
-    plan: &Plan,
-    document: &mut Document<'_>,
-    max_depth: usize,
-) -> Result<Vec<Position>, String> {
-    let mut checker = Checker::new(plan, document, Some(max_depth));
-    checker.run()?;
-    // A repair may have made an earlier variant of an untagged enum fit, and serde would take that.
-    if checker.repaired && checker.trials.were_needed() {
-        checker = Checker::new(plan, checker.document, None);
-        checker.run()?;
-    }
-    if checker.trials.would_stall_serde(checker.document.token_count()) {
-        return Err(union::TOO_AMBIGUOUS.to_owned());
-    }
-    Ok(checker.group_keys)
+/// One of a plan's schemas. An error from any of its checks is a list of faults, a line each.
+#[derive(Clone, Copy)]
+pub struct Schema<'p> {
+    pub plan: &'p Plan,
+    pub root: NodeId,
 }
 
-pub fn check_output(plan: &Plan, document: &mut Document<'_>) -> Result<(), String> {
-    Checker { is_input: false, ..Checker::new(plan, document, None) }.run()
+/// An input that fits its schema. What serde then makes of it has yet to be audited.
+pub struct Checked<'p> {
+    schema: Schema<'p>,
+    /// An untagged enum has an earlier variant that serde might take.
+    has_rivals: bool,
+    /// Keys that the schema leaves to a map, and serde might read as a field.
+    extra_keys: Vec<Key>,
+    /// Maps and sets whose keys may be equal once they are parsed.
+    parsed: Vec<(Position, Spelling)>,
 }
 
-/// From best to worst.
+impl<'p> Schema<'p> {
+    /// `max_depth` is how deep the JSON in a string may take the document.
+    pub fn check_input(
+        self,
+        document: &mut Document<'_>,
+        max_depth: usize,
+    ) -> Result<Checked<'p>, String> {
+        let mut checker = Checker::new(self.plan, document, Purpose::Input);
+        checker.repair_depth = Some(max_depth);
+        checker.run(self.root)?;
+        // A repair may have made an earlier branch of a union fit, and serde would take that.
+        if checker.repaired && checker.trials.were_needed {
+            checker = Checker::new(self.plan, checker.document, Purpose::Input);
+            checker.run(self.root)?;
+        }
+        checker.trials.refuse_too_costly(checker.document.token_count())?;
+        Ok(Checked {
+            schema: self,
+            has_rivals: checker.has_rivals,
+            extra_keys: checker.extra_keys,
+            parsed: checker.parsed,
+        })
+    }
+
+    pub fn check_output(self, document: &mut Document<'_>) -> Result<(), String> {
+        Checker::new(self.plan, document, Purpose::Output).run(self.root)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Input,
+    Output,
+    Defaults,
+    Audit,
+}
+
+/// What a walk does besides checking. A module that needs neither an audit nor defaults can then
+/// leave their code out.
+struct Hooks {
+    /// May check the value itself.
+    value: fn(&mut Checker<'_, '_>, NodeId, Position) -> Option<Fit>,
+    /// At an untagged enum, before its branch is checked.
+    choice: fn(&mut Checker<'_, '_>, union::Choice, &[NodeId], Position),
+    /// After an object's entries.
+    object: fn(&mut Checker<'_, '_>, &ObjectRule, Position),
+}
+
+/// How well a value fits a node, by what serde would make of it. From best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Exact,
-    /// serde would take the value, but without its unknown keys or with a number changed.
+    /// serde would take it, without its unknown keys.
     Lossy,
-    No,
+    /// It breaks a limit, which serde may or may not know of.
+    Doubtful,
+    /// serde refuses it, unless an alias or a lenient reader lets it in.
+    Unlikely,
+    /// It is another kind of JSON value.
+    Foreign,
 }
 
 #[derive(Clone, Copy)]
@@ -72,68 +130,96 @@ enum FaultKind {
         branch: NodeId,
         property: u32,
     },
+    /// `at` is an item or a key that equals an earlier one.
     Duplicate,
     UnsafeInteger,
     OverflowsF32,
 }
 
+/// A key of the document, and the rule of its object.
+#[derive(Clone, Copy)]
+struct Key {
+    at: Position,
+    object: Position,
+    node: NodeId,
+}
+
 struct Checker<'c, 's> {
     plan: &'c Plan,
     document: &'c mut Document<'s>,
-    is_input: bool,
+    purpose: Purpose,
+    hooks: Option<&'static Hooks>,
     /// How deep the JSON in a string may be at the current value. `None` allows no repairs.
     repair_depth: Option<usize>,
+    repaired: bool,
     /// A union's branch is being tried: nothing is repaired and no fault is noted.
     is_trying: bool,
-    repaired: bool,
-    group_keys: Vec<Position>,
+    is_in_set: bool,
     faults: Vec<Fault>,
     fault_count: usize,
+    has_rivals: bool,
+    extra_keys: Vec<Key>,
+    parsed: Vec<(Position, Spelling)>,
+    /// Entries to add, by object.
+    defaults: Vec<(Position, String)>,
     trials: union::Trials,
-    matcher: pattern::Matcher,
+    tally: tally::Tally,
+    matcher: Matcher,
 }
 
 impl<'c, 's> Checker<'c, 's> {
-    fn new(plan: &'c Plan, document: &'c mut Document<'s>, repair_depth: Option<usize>) -> Self {
+    fn new(plan: &'c Plan, document: &'c mut Document<'s>, purpose: Purpose) -> Self {
         Self {
             plan,
             document,
-            is_input: true,
-            repair_depth,
-            is_trying: false,
+            purpose,
+            hooks: None,
+            repair_depth: None,
             repaired: false,
-            group_keys: Vec::new(),
+            is_trying: false,
+            is_in_set: false,
             faults: Vec::new(),
             fault_count: 0,
+            has_rivals: false,
+            extra_keys: Vec::new(),
+            parsed: Vec::new(),
+            defaults: Vec::new(),
             trials: union::Trials::default(),
-            matcher: pattern::Matcher::default(),
+            tally: tally::Tally::default(),
+            matcher: Matcher::default(),
         }
     }
 
-    fn run(&mut self) -> Result<(), String> {
-        match self.value(0, self.document.resolve(0)) {
+    fn run(&mut self, root: NodeId) -> Result<(), String> {
+        match self.value(root, self.document.resolve(0)) {
             Fit::Exact => Ok(()),
-            _ => Err(report::list(self.plan, self.document, &self.faults, self.fault_count)),
+            _ => Err(self.list_faults()),
         }
     }
 
     #[cold]
-    fn fault(&mut self, node: NodeId, at: Position, kind: FaultKind) -> Fit {
+    fn fault(&mut self, node: NodeId, at: Position, kind: FaultKind, fit: Fit) -> Fit {
         if !self.is_trying {
             self.fault_count += 1;
             if self.faults.len() < MAX_FAULTS_KEPT {
                 self.faults.push(Fault { at, node, kind });
             }
         }
-        Fit::No
+        fit
     }
 
+    /// For a limit.
     #[inline]
     fn require(&mut self, holds: bool, node: NodeId, at: Position) -> Fit {
-        if holds { Fit::Exact } else { self.fault(node, at, FaultKind::Mismatch) }
+        if holds { Fit::Exact } else { self.fault(node, at, FaultKind::Mismatch, Fit::Doubtful) }
     }
 
     fn value(&mut self, node: NodeId, at: Position) -> Fit {
+        if let Some(hooks) = self.hooks
+            && let Some(fit) = (hooks.value)(self, node, at)
+        {
+            return fit;
+        }
         self.trials.count_step();
         match (self.plan.node(node), self.document.token(at)) {
             (Node::Null, Token::Null) | (Node::Boolean, Token::Boolean(_)) => Fit::Exact,
@@ -151,21 +237,28 @@ impl<'c, 's> Checker<'c, 's> {
                 let outer = self.descend();
                 let fit = self.array(node, rule, at, len);
                 self.repair_depth = outer;
-                fit
+                fit.min(Fit::Unlikely)
             }
             (Node::Object(rule), Token::Object { len, .. }) => {
                 let outer = self.descend();
                 let fit = self.object(node, rule, at, len);
                 self.repair_depth = outer;
-                fit
+                fit.min(Fit::Unlikely)
             }
-            (Node::Tagged(branches), _) => self.union(node, branches, true, at),
-            (Node::Untagged(branches), _) => self.union(node, branches, false, at),
-            (Node::Any, _) => match self.document.find_unsafe_integer(at) {
-                Some(at) if self.is_input => self.fault(node, at, FaultKind::UnsafeInteger),
-                _ => Fit::Exact,
-            },
+            (Node::Object(rule), Token::Array { len, .. }) if self.is_trying => {
+                self.array_as_struct(rule, at, len)
+            }
+            (Node::Union(style, branches), _) => self.union(node, *style, branches, at),
+            (Node::Any, _) if self.purpose == Purpose::Input => self.anything(node, at),
+            (Node::Any, _) => Fit::Exact,
             _ => self.wrong_kind(node, at),
+        }
+    }
+
+    /// Leaves the comparing of parsed keys or items to the audit.
+    fn note_spelling(&mut self, at: Position, spelling: Spelling) {
+        if spelling != Spelling::Exact && !self.is_trying && self.document.end_of(at) > at + 2 {
+            self.parsed.push((at, spelling));
         }
     }
 
@@ -174,6 +267,19 @@ impl<'c, 's> Checker<'c, 's> {
         let outer = self.repair_depth;
         self.repair_depth = outer.map(|depth| depth.saturating_sub(1));
         outer
+    }
+
+    /// Even a `serde_json::Value` cannot hold a rounded integer, or both values of a repeated key.
+    fn anything(&mut self, node: NodeId, at: Position) -> Fit {
+        if let Some(at) = self.document.find_unsafe_integer(at) {
+            return self.fault(node, at, FaultKind::UnsafeInteger, Fit::Doubtful);
+        }
+        let mut objects = (at..self.document.end_of(at))
+            .filter(|&it| matches!(self.document.token(it), Token::Object { len: 2.., .. }));
+        match objects.find_map(|it| unique::find_repeat(self.document, it, Sameness::JSON)) {
+            Some(key) => self.fault(node, key, FaultKind::Duplicate, Fit::Doubtful),
+            None => Fit::Exact,
+        }
     }
 
     /// Some clients send numbers, booleans, arrays and objects as JSON inside a string.
@@ -189,7 +295,12 @@ impl<'c, 's> Checker<'c, 's> {
             self.repaired = true;
             return self.value(node, parsed);
         }
-        self.fault(node, at, FaultKind::Mismatch)
+        self.fault(node, at, FaultKind::Mismatch, self.misfit(node, at))
+    }
+
+    fn misfit(&self, node: NodeId, at: Position) -> Fit {
+        let may_be_read = Kinds::read_by_serde(self.plan, node).admit(self.document.token(at));
+        if may_be_read { Fit::Unlikely } else { Fit::Foreign }
     }
 
     fn equals(&self, literal: &Literal, at: Position) -> bool {
@@ -208,96 +319,38 @@ impl<'c, 's> Checker<'c, 's> {
         let token = self.document.token(at);
         let number = token.number().unwrap_or_default();
         let safe = MAX_SAFE_INTEGER as f64;
-        if rule.integer && number.abs() > safe {
-            // A narrower bound is the more useful thing to hear.
-            let bound = if number > 0.0 { rule.max } else { rule.min };
-            if bound.is_none_or(|bound| bound.abs() >= safe) {
-                self.fault(node, at, FaultKind::UnsafeInteger);
-                return self.misfit(token.is_unsafe_integer());
-            }
+        // A narrower bound is the more useful thing to hear.
+        if rule.integer
+            && number.abs() > safe
+            && if number > 0.0 { rule.max } else { rule.min }.is_none()
+        {
+            let fit = if number.abs() <= u64::MAX as f64 { Fit::Doubtful } else { Fit::Unlikely };
+            return self.fault(node, at, FaultKind::UnsafeInteger, fit);
         }
         if rule.single && (number as f32).is_infinite() {
-            self.fault(node, at, FaultKind::OverflowsF32);
-            return self.misfit(true);
+            return self.fault(node, at, FaultKind::OverflowsF32, Fit::Doubtful);
         }
-        let holds = (!rule.integer || matches!(token, Token::Integer(_)))
-            && rule.min.is_none_or(|min| number >= min)
-            && rule.max.is_none_or(|max| number <= max)
-            && rule.above.is_none_or(|above| number > above)
-            && rule.below.is_none_or(|below| number < below)
-            && rule.multiple_of.is_none_or(|step| is_multiple(number, step));
-        self.require(holds, node, at)
-    }
-
-    /// A later variant of an untagged enum is no way out for an input that serde takes here.
-    fn misfit(&self, serde_takes_it: bool) -> Fit {
-        if serde_takes_it && self.is_input { Fit::Lossy } else { Fit::No }
+        let is_of_its_type = !rule.integer || matches!(token, Token::Integer(_));
+        if is_of_its_type && rule.admits(number) {
+            return Fit::Exact;
+        }
+        let may_be_taken = rule.has_limits && (is_of_its_type || token.is_unsafe_integer());
+        self.fault(
+            node,
+            at,
+            FaultKind::Mismatch,
+            if may_be_taken { Fit::Doubtful } else { Fit::Unlikely },
+        )
     }
 
     fn string_fits(&mut self, rule: &StringRule, at: Position) -> bool {
-        if rule.length == Count::default() && rule.patterns.is_empty() {
+        if rule.length == Count::default() && rule.patterns.is_empty() && rule.number.is_none() {
             return true;
         }
         let text = self.document.key(at);
-        // A code point takes one to four bytes, which usually settles it without counting.
-        let length_fits = rule.length.admits(text.len())
-            && rule.length.admits(text.len().div_ceil(4))
-            || rule.length.admits(text.chars().count());
         let matches = |&id: &u32| self.matcher.is_match(&self.plan.patterns[id as usize], text);
-        length_fits && rule.patterns.iter().all(matches)
-    }
-
-    fn array(&mut self, node: NodeId, rule: &ArrayRule, at: Position, len: u32) -> Fit {
-        let mut fit = self.require(rule.length.admits(len as usize), node, at);
-        let mut items = self.document.contents(at);
-        let mut prefix = rule.prefix.iter();
-        // Items past the most allowed have been reported with the length.
-        for _ in 0..len.min(rule.length.max.unwrap_or(len)) {
-            let Some(item) = items.next_item(self.document) else { break };
-            fit = fit.max(self.value(*prefix.next().unwrap_or(&rule.items), item));
-        }
-        if rule.unique
-            && let Some(repeat) = unique::find_repeat(self.document, at)
-        {
-            fit = self.fault(node, repeat, FaultKind::Duplicate);
-        }
-        fit
-    }
-}
-
-fn is_multiple(number: f64, step: f64) -> bool {
-    let quotient = number / step;
-    // 0.3 is a multiple of 0.1, although neither is exact in binary.
-    let slack = if step.trunc() == step { 0.0 } else { 2.0 * f64::EPSILON * quotient.abs() };
-    (quotient - quotient.round_ties_even()).abs() <= slack
-}
-
-impl Count {
-    #[inline]
-    fn admits(self, count: usize) -> bool {
-        count >= self.min as usize && self.max.is_none_or(|max| count <= max as usize)
-    }
-}
-
-impl Plan {
-    #[inline]
-    fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id as usize]
-    }
-
-    /// The nodes that a value may have to fit: `id` itself, or the branches of nested unions.
-    fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
-        let mut found = Vec::new();
-        let mut pending = vec![id];
-        while let Some(id) = pending.pop() {
-            match self.node(id) {
-                Node::Tagged(branches) | Node::Untagged(branches) => {
-                    pending.extend(branches.iter().rev())
-                }
-                _ if found.contains(&id) => {}
-                _ => found.push(id),
-            }
-        }
-        found
+        rule.admits_length(text)
+            && rule.patterns.iter().all(matches)
+            && rule.number.as_ref().is_none_or(|it| it.admits_text(text))
     }
 }

@@ -4,7 +4,7 @@ use crate::plan::{Pattern, Step};
 
 /// Buffers that are kept from one string to the next.
 #[derive(Default)]
-pub(super) struct Matcher {
+pub struct Matcher {
     /// The round in which each step was last reached.
     reached: Vec<u64>,
     round: u64,
@@ -13,7 +13,7 @@ pub(super) struct Matcher {
 }
 
 impl Matcher {
-    pub(super) fn is_match(&mut self, pattern: &Pattern, text: &str) -> bool {
+    pub fn is_match(&mut self, pattern: &Pattern, text: &str) -> bool {
         self.reached.resize(self.reached.len().max(pattern.steps.len()), 0);
         self.pending.clear();
         self.advanced.clear();

@@ -2,7 +2,8 @@
 
 use super::expectation::{push_expectation, push_list, push_literals};
 use super::union::tag_value;
-use super::{Fault, FaultKind, suggest};
+use super::{Checker, Fault, FaultKind, suggest};
+use crate::decoding::SerdeError;
 use crate::json::{Document, Position, Token, push_count, push_key, push_quoted, shorten};
 use crate::plan::{Count, Literal, Node, NodeId, Plan, Property};
 
@@ -17,24 +18,42 @@ pub fn push_fault(message: &mut String, path: &str, text: &str) {
     message.push_str(&shorten(&line, MAX_LINE_BYTES));
 }
 
+/// Adds the line for an error that serde raised, with the path of `at`.
 #[cold]
-pub(super) fn list(plan: &Plan, document: &Document<'_>, faults: &[Fault], total: usize) -> String {
-    let mut message = String::new();
-    let mut left = total;
-    for &fault in faults {
-        if message.len() >= MAX_MESSAGE_BYTES {
-            break;
+pub fn push_serde_error(
+    message: &mut String,
+    document: &Document<'_>,
+    at: Position,
+    error: &SerdeError,
+) {
+    let mut text = error.message.clone();
+    if error.at == Some(at) && document.end_of(at) == at + 1 && error.subject.is_none() {
+        text.push_str(", got ");
+        document.push_summary(&mut text, at);
+    }
+    push_fault(message, &document.path_to(at), &text);
+}
+
+impl Checker<'_, '_> {
+    #[cold]
+    pub(super) fn list_faults(&self) -> String {
+        let (plan, document) = (self.plan, &*self.document);
+        let (mut message, mut left) = (String::new(), self.fault_count);
+        for &fault in &self.faults {
+            if message.len() >= MAX_MESSAGE_BYTES {
+                break;
+            }
+            let mut line =
+                Line { plan, document, path: document.path_to(fault.at), text: String::new() };
+            line.explain(fault);
+            push_fault(&mut message, line.path.strip_prefix('.').unwrap_or(&line.path), &line.text);
+            left -= 1;
         }
-        let mut line =
-            Line { plan, document, path: document.path_to(fault.at), text: String::new() };
-        line.explain(fault);
-        push_fault(&mut message, line.path.strip_prefix('.').unwrap_or(&line.path), &line.text);
-        left -= 1;
+        if left > 0 {
+            push_fault(&mut message, "", &format!("and {left} more"));
+        }
+        message
     }
-    if left > 0 {
-        push_fault(&mut message, "", &format!("and {left} more"));
-    }
-    message
 }
 
 struct Line<'r> {
@@ -64,7 +83,10 @@ impl<'r> Line<'r> {
                 self.tag(node, at, &self.properties(branch)[property as usize].name);
             }
             FaultKind::Duplicate => {
-                self.text.push_str("expected unique items, got a duplicate of ");
+                self.text.push_str(match self.plan.node(node) {
+                    Node::Array(_) => "expected unique items, got a duplicate of ",
+                    _ => "expected each key once, got a duplicate of ",
+                });
                 self.document.push_summary(&mut self.text, at);
             }
             FaultKind::UnsafeInteger => self.text.push_str(
@@ -115,7 +137,7 @@ impl<'r> Line<'r> {
                 self.text.push(')');
             }
             // The key of an externally tagged variant.
-            (Node::Tagged(_) | Node::Untagged(_), Token::Object { len: 1, .. }) => {
+            (Node::Union(..), Token::Object { len: 1, .. }) => {
                 self.text.push_str(", ");
                 push_quoted(&mut self.text, self.document.key(at + 1));
                 self.suggest(at + 1, &self.names(node, true));

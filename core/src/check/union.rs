@@ -1,62 +1,74 @@
-//! Unions: finding the branch that serde will take, or the one that the caller meant.
+//! Unions: finding the branch that a value means, and what serde will do on its way there.
 
 use super::{Checker, FaultKind, Fit, Kinds};
 use crate::json::{Position, Token};
-use crate::plan::{Literal, Node, NodeId, ObjectRule, Plan, Property};
+use crate::plan::{Literal, Node, NodeId, ObjectRule, Plan, Property, Style};
 
-pub(super) const TOO_AMBIGUOUS: &str = "\n- the input nests so many look-alike alternatives that \
-    decoding it would take too long. Nest less deeply, or give the untagged enum a #[serde(tag)]";
-
-/// Remembers which branch each union took at each container, which keeps nested unions linear.
-/// serde has no such memory, so this also counts the steps that serde will need.
+/// Remembers each union's choice at each container, which keeps nested unions linear. serde has no
+/// such memory, so this also counts what serde will spend.
 #[derive(Default)]
 pub(super) struct Trials {
-    /// For each position, one more than the index of its latest trial.
+    pub were_needed: bool,
+    /// Grows whenever a trial meets something at which serde may swallow an error or misread a key.
+    pub noise: u32,
+    /// For each position, one more than the index of its latest choice.
     latest: Vec<u32>,
-    trials: Vec<Trial>,
+    choices: Vec<(Choice, u32)>,
     steps: u32,
-    were_needed: bool,
+    /// The tokens that serde holds copies of, now and at the most.
+    copies: u64,
+    most_copies: u64,
 }
 
+/// The first branch that a value fits, or else how near it came to any.
 #[derive(Clone, Copy)]
-struct Trial {
-    union: NodeId,
-    taken: NodeId,
-    fit: Fit,
-    steps: u32,
-    earlier: u32,
+pub(super) struct Choice {
+    pub union: NodeId,
+    pub index: usize,
+    pub fit: Fit,
+    /// The earlier branch that the value comes nearest to.
+    pub rival: (Fit, NodeId),
+    /// Whether serde may swallow errors inside the earlier branches, and inside any.
+    pub is_noisy: [bool; 2],
+    /// Of the earlier branches, and of all.
+    steps: [u32; 2],
 }
 
 impl Trials {
     #[inline]
-    pub(super) fn count_step(&mut self) {
+    pub fn count_step(&mut self) {
         self.steps = self.steps.saturating_add(1);
     }
 
-    pub(super) fn were_needed(&self) -> bool {
-        self.were_needed
+    pub fn refuse_too_costly(&self, token_count: usize) -> Result<(), String> {
+        let tokens = token_count as u64;
+        if self.steps < u32::MAX
+            && u64::from(self.steps) <= 64 * tokens + (1 << 20)
+            && self.most_copies <= 2 * tokens + (2 << 20)
+        {
+            return Ok(());
+        }
+        Err("\n- the input nests enums or flattened maps so deeply that decoding it would take too much \
+             time or memory. Nest less deeply, or give an untagged enum a #[serde(tag)]"
+            .to_owned())
     }
 
-    pub(super) fn would_stall_serde(&self, token_count: usize) -> bool {
-        self.steps == u32::MAX || u64::from(self.steps) > 64 * token_count as u64 + (1 << 20)
-    }
-
-    fn recall(&self, union: NodeId, at: Position) -> Option<Trial> {
+    fn recall(&self, union: NodeId, at: Position) -> Option<Choice> {
         let mut link = *self.latest.get(at as usize)?;
         loop {
-            let trial = self.trials[link.checked_sub(1)? as usize];
-            if trial.union == union {
-                return Some(trial);
+            let (choice, earlier) = self.choices[link.checked_sub(1)? as usize];
+            if choice.union == union {
+                return Some(choice);
             }
-            link = trial.earlier;
+            link = earlier;
         }
     }
 
-    fn remember(&mut self, at: Position, trial: Trial) {
+    fn remember(&mut self, at: Position, choice: Choice) {
         let at = at as usize;
         self.latest.resize(self.latest.len().max(at + 1), 0);
-        self.trials.push(Trial { earlier: self.latest[at], ..trial });
-        self.latest[at] = self.trials.len() as u32;
+        self.choices.push((choice, self.latest[at]));
+        self.latest[at] = self.choices.len() as u32;
     }
 }
 
@@ -68,31 +80,139 @@ impl Checker<'_, '_> {
         fit
     }
 
+    /// Checks a value that serde copies before it reads it.
+    pub(super) fn buffered(
+        &mut self,
+        at: Position,
+        check: &mut dyn FnMut(&mut Self) -> Fit,
+    ) -> Fit {
+        let size = u64::from(self.document.end_of(at) - at);
+        self.trials.copies += size;
+        self.trials.most_copies = self.trials.most_copies.max(self.trials.copies);
+        let fit = check(self);
+        self.trials.copies -= size;
+        fit
+    }
+
     pub(super) fn union(
         &mut self,
         node: NodeId,
+        style: Style,
         branches: &[NodeId],
-        tagged: bool,
         at: Position,
     ) -> Fit {
-        let mut candidates =
-            branches.iter().filter(|&&branch| self.is_candidate(branch, tagged, at));
-        let trial = match (candidates.next(), candidates.next()) {
-            (Some(&only), None) => return self.value(only, at),
-            (None, _) => Trial { union: node, taken: node, fit: Fit::No, steps: 0, earlier: 0 },
-            _ => self.try_branches(node, branches, tagged, at),
-        };
-        if trial.fit == Fit::Exact || self.is_trying { trial.fit } else { self.report(trial, at) }
+        let token = self.document.token(at);
+        match style {
+            Style::Choice
+                if matches!(token, Token::Null)
+                    && branches.iter().any(|&it| *self.plan.node(it) == Node::Null) =>
+            {
+                Fit::Exact
+            }
+            Style::Choice | Style::Tagged => {
+                // An `Option` hands on any value, and an array may be its struct.
+                if let [some, none] = *branches
+                    && self.is_trying
+                    && *self.plan.node(none) == Node::Null
+                {
+                    return self.value(some, at);
+                }
+                let mut candidates =
+                    branches.iter().filter(|&&it| self.is_candidate(it, style, at));
+                match (candidates.next(), candidates.next(), style) {
+                    (Some(&only), None, Style::Choice) => self.value(only, at),
+                    (Some(&only), None, _) => match self.plan.node(only) {
+                        Node::Object(rule) if tag_of(self.plan, rule).is_some() => {
+                            self.buffered(at, &mut |it| it.value(only, at))
+                        }
+                        _ => self.value(only, at),
+                    },
+                    _ => self.follow_choice(node, style, branches, at),
+                }
+            }
+            Style::Untagged | Style::Flattened => {
+                self.buffered(at, &mut |it| it.follow_choice(node, style, branches, at))
+            }
+        }
     }
 
-    fn is_candidate(&self, branch: NodeId, tagged: bool, at: Position) -> bool {
-        let token = self.document.token(at);
-        match (self.plan.node(branch), token) {
-            (Node::Object(rule), Token::Object { .. }) if tagged => match tag_of(self.plan, rule) {
-                Some(_) => self.wrong_tag(rule, at).is_none(),
-                None => rule.required().all(|it| self.document.get(at, &it.name).is_some()),
-            },
-            _ => Kinds::of_node(self.plan, branch).admit(token),
+    fn follow_choice(
+        &mut self,
+        node: NodeId,
+        style: Style,
+        branches: &[NodeId],
+        at: Position,
+    ) -> Fit {
+        let is_untagged = matches!(style, Style::Untagged | Style::Flattened);
+        let choice =
+            self.trials.recall(node, at).unwrap_or_else(|| self.choose(node, style, branches, at));
+        self.trials.steps =
+            self.trials.steps.saturating_add(choice.steps[usize::from(self.is_trying)]);
+        self.trials.noise += u32::from(is_untagged || choice.is_noisy[1]);
+        match branches.get(choice.index) {
+            _ if self.is_trying => choice.fit,
+            None => self.report(node, choice.fit, at),
+            Some(&meant) => {
+                if is_untagged {
+                    self.has_rivals |= choice.rival.0 != Fit::Foreign;
+                    if let Some(hooks) = self.hooks {
+                        (hooks.choice)(self, choice, branches, at);
+                    }
+                }
+                self.value(meant, at)
+            }
+        }
+    }
+
+    fn choose(&mut self, union: NodeId, style: Style, branches: &[NodeId], at: Position) -> Choice {
+        self.trials.were_needed = true;
+        let (steps, noise, watched) =
+            (std::mem::take(&mut self.trials.steps), self.trials.noise, self.tally.watched.len());
+        let rival = (Fit::Foreign, union);
+        let mut choice = Choice {
+            union,
+            index: 0,
+            fit: Fit::Foreign,
+            rival,
+            is_noisy: [false; 2],
+            steps: [0; 2],
+        };
+        for &branch in branches {
+            let fit = match style == Style::Tagged && !self.is_candidate(branch, style, at) {
+                true => self.misfit(branch, at),
+                false => self.try_value(branch, at),
+            };
+            choice.fit = choice.fit.min(fit);
+            if fit == Fit::Exact {
+                break;
+            }
+            choice.index += 1;
+            if fit < choice.rival.0 {
+                choice.rival = (fit, branch);
+            }
+            // The errors inside a scalar's failed attempt are counted exactly.
+            choice.is_noisy[0] =
+                self.trials.noise != noise && self.document.token(at).is_container();
+            choice.steps[0] = self.trials.steps;
+        }
+        choice.is_noisy[1] = self.trials.noise != noise;
+        choice.steps[1] = std::mem::replace(&mut self.trials.steps, steps);
+        self.tally.watched.truncate(watched);
+        if self.document.end_of(at) > at + 1 {
+            self.trials.remember(at, choice);
+        }
+        choice
+    }
+
+    fn is_candidate(&self, branch: NodeId, style: Style, at: Position) -> bool {
+        match (self.plan.node(branch), self.document.token(at)) {
+            (Node::Object(rule), Token::Object { .. }) if style == Style::Tagged => {
+                match tag_of(self.plan, rule) {
+                    Some(_) => self.wrong_tag(rule, at).is_none(),
+                    None => rule.required().all(|it| self.document.get(at, &it.name).is_some()),
+                }
+            }
+            (_, token) => Kinds::of_node(self.plan, branch).admit(token),
         }
     }
 
@@ -105,57 +225,24 @@ impl Checker<'_, '_> {
         })
     }
 
-    fn try_branches(
-        &mut self,
-        node: NodeId,
-        branches: &[NodeId],
-        tagged: bool,
-        at: Position,
-    ) -> Trial {
-        self.trials.were_needed = true;
-        if let Some(trial) = self.trials.recall(node, at) {
-            self.trials.steps = self.trials.steps.saturating_add(trial.steps);
-            return trial;
-        }
-        let steps_before = self.trials.steps;
-        let mut trial = Trial { union: node, taken: node, fit: Fit::No, steps: 0, earlier: 0 };
-        for &branch in branches {
-            if self.is_candidate(branch, tagged, at) {
-                (trial.taken, trial.fit) = (branch, self.try_value(branch, at));
-                if trial.fit != Fit::No {
-                    break;
-                }
-            }
-        }
-        trial.steps = self.trials.steps - steps_before;
-        if self.document.end_of(at) > at + 1 {
-            self.trials.remember(at, trial);
-        }
-        trial
-    }
-
     /// Checks the branch that was meant, so that its faults are noted or repaired.
     #[cold]
-    fn report(&mut self, trial: Trial, at: Position) -> Fit {
-        let node = trial.union;
-        let Some(meant) = self.closest(node, at) else {
-            return match trial.fit {
-                Fit::Lossy => self.value(trial.taken, at),
-                _ => self.wrong_kind(node, at),
-            };
-        };
+    fn report(&mut self, node: NodeId, fit: Fit, at: Position) -> Fit {
+        let Some(meant) = self.closest(node, at) else { return self.wrong_kind(node, at) };
         if let Node::Object(rule) = self.plan.node(meant) {
             if let Some(property) = self.wrong_tag(rule, at) {
-                let tag = FaultKind::Tag { branch: meant, property: property as u32 };
-                return self.fault(node, at, tag);
+                return self.fault(
+                    node,
+                    at,
+                    FaultKind::Tag { branch: meant, property: property as u32 },
+                    fit,
+                );
             }
-            if trial.fit == Fit::No && !self.is_recognisable(rule, at) {
-                return self.fault(node, at, FaultKind::Mismatch);
+            if fit > Fit::Lossy && !self.is_recognisable(rule, at) {
+                return self.fault(node, at, FaultKind::Mismatch, fit);
             }
         }
-        // serde would stop at the earlier branch, and drop the keys that make the later one fit.
-        let is_shadowed = trial.fit == Fit::Lossy && self.try_value(meant, at) == Fit::Exact;
-        self.value(if is_shadowed { trial.taken } else { meant }, at)
+        self.value(meant, at)
     }
 
     /// The alternative that a container is most like.

@@ -31,8 +31,10 @@ pub enum Token {
     },
     /// A string that held JSON, which was parsed to this position.
     Moved(Position),
-    /// A null that stood for "not given". Its key is skipped too.
-    Absent,
+    /// A value that stood for "not given". Its key is skipped too.
+    Absent {
+        end: Position,
+    },
 }
 
 /// Keeps a token at 12 bytes, which bounds the memory that `[1,1,1,..]` takes.
@@ -50,6 +52,11 @@ impl Token {
         }
     }
 
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::Array { .. } | Self::Object { .. })
+    }
+
+    #[inline]
     pub fn number(self) -> Option<f64> {
         match self {
             Self::Integer(Packed(number)) => Some(number as f64),
@@ -105,7 +112,7 @@ impl Cursor {
         while self.next < self.end {
             let (key, value) = (self.next, self.next + 1);
             self.next = document.end_of(value);
-            if !matches!(document.token(value), Token::Absent) {
+            if !matches!(document.token(value), Token::Absent { .. }) {
                 return Some((key, document.resolve(value)));
             }
         }
@@ -127,7 +134,7 @@ impl Document<'_> {
     #[inline]
     pub fn end_of(&self, at: Position) -> Position {
         match self.token(at) {
-            Token::Array { end, .. } | Token::Object { end, .. } => end,
+            Token::Array { end, .. } | Token::Object { end, .. } | Token::Absent { end } => end,
             _ => at + 1,
         }
     }
@@ -187,13 +194,13 @@ impl Document<'_> {
         self.unescaped = String::new();
     }
 
-    /// Renames a key to one that serde will ignore.
-    pub fn blank_key(&mut self, key: Position) {
-        self.tokens[key as usize] = Token::Text { start: 0, len: 0 };
+    pub fn copy_scalar(&mut self, from: Position, to: Position) {
+        self.tokens[to as usize] = self.token(from);
     }
 
+    /// Leaves a value out, with its key. A container's contents stay in place behind it.
     pub fn mark_absent(&mut self, at: Position) {
-        self.tokens[at as usize] = Token::Absent;
+        self.tokens[at as usize] = Token::Absent { end: self.end_of(at) };
     }
 
     /// The first value within `at` that JavaScript would round.

@@ -10,6 +10,6 @@ mod show;
 mod write;
 
 pub use document::{Cursor, Document, MAX_SAFE_INTEGER, Packed, Position, Token, is_safe};
-pub use parse::{OWN_DEPTH, ParseError};
+pub use parse::{OWN_DEPTH, ParseError, parse_number};
 pub use show::{push_count, push_index, push_key, push_quoted, shorten};
 pub use write::{push_float, push_string};

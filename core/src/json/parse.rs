@@ -57,6 +57,19 @@ impl<'s> Document<'s> {
     }
 }
 
+/// The number in a string, which may have a plus sign and leading zeros.
+pub fn parse_number(text: &str) -> Option<f64> {
+    let (sign, mut digits) = match text.split_at_checked(1)? {
+        ("-", digits) => (-1.0, digits),
+        ("+", digits) => (1.0, digits),
+        _ => (1.0, text),
+    };
+    while let [b'0', b'0'..=b'9', ..] = digits.as_bytes() {
+        digits = digits.get(1..)?;
+    }
+    Some(sign * Document::parse(digits, 0).ok()?.token(0).number()?)
+}
+
 struct Parser<'p, 's> {
     document: &'p mut Document<'s>,
     json: &'p str,

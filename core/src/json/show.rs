@@ -82,7 +82,7 @@ impl Document<'_> {
             }
             // A page has rounded these already, and every host must say the same.
             token if token.is_unsafe_integer() => message.push_str("an integer past 2^53 - 1"),
-            _ => self.push_value(message, at),
+            _ => message.push_str(&self.json_at(at)),
         }
     }
 }

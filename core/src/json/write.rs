@@ -35,34 +35,52 @@ pub fn push_float(json: &mut String, number: impl zmij::Float) {
 impl Document<'_> {
     /// The document with its repairs.
     pub fn to_json(&self) -> String {
+        self.json_at(self.resolve(0))
+    }
+
+    /// Each of `entries`, such as `"a":1`, is added at the end of its object.
+    pub fn to_json_with(&self, entries: &[(Position, String)]) -> String {
+        let mut added =
+            vec![String::new(); if entries.is_empty() { 0 } else { self.token_count() }];
+        entries.iter().for_each(|(object, entry)| added[*object as usize].extend([",", entry]));
         let mut json = String::new();
-        self.push_value(&mut json, self.resolve(0));
+        self.push_value(&mut json, self.resolve(0), &added);
         json
     }
 
-    pub(super) fn push_value(&self, json: &mut String, at: Position) {
-        match self.token(at) {
-            Token::Null | Token::Absent | Token::Moved(_) => json.push_str("null"),
-            Token::Boolean(value) => json.push_str(if value { "true" } else { "false" }),
-            Token::Integer(Packed(value)) => json.push_str(itoa::Buffer::new().format(value)),
-            Token::Huge(Packed(value)) => json.push_str(itoa::Buffer::new().format(value)),
-            Token::Float(Packed(value)) => push_float(json, value),
-            Token::Text { .. } => push_string(json, self.key(at)),
-            Token::Array { .. } => self.push_container(json, at, '[', ']'),
-            Token::Object { .. } => self.push_container(json, at, '{', '}'),
-        }
+    pub fn json_at(&self, at: Position) -> String {
+        let mut json = String::new();
+        self.push_value(&mut json, at, &[]);
+        json
     }
 
-    fn push_container(&self, json: &mut String, at: Position, open: char, close: char) {
+    fn push_value(&self, json: &mut String, at: Position, added: &[String]) {
+        let (open, close) = match self.token(at) {
+            Token::Array { .. } => ('[', ']'),
+            Token::Object { .. } => ('{', '}'),
+            Token::Boolean(value) => return json.push_str(if value { "true" } else { "false" }),
+            Token::Integer(Packed(value)) => {
+                return json.push_str(itoa::Buffer::new().format(value));
+            }
+            Token::Huge(Packed(value)) => return json.push_str(itoa::Buffer::new().format(value)),
+            Token::Float(Packed(value)) => return push_float(json, value),
+            Token::Text { .. } => return push_string(json, self.key(at)),
+            _ => return json.push_str("null"),
+        };
         json.push(open);
-        for (index, (key, value)) in self.children(at).enumerate() {
-            json.push_str(if index == 0 { "" } else { "," });
+        let mut separator = "";
+        for (key, value) in self.children(at) {
+            json.push_str(std::mem::replace(&mut separator, ","));
             if key != value {
-                self.push_value(json, key);
+                self.push_value(json, key, added);
                 json.push(':');
             }
-            self.push_value(json, value);
+            self.push_value(json, value, added);
         }
+        // The first entry of an object needs no comma.
+        json.push_str(
+            added.get(at as usize).and_then(|it| it.get(1 - separator.len()..)).unwrap_or_default(),
+        );
         json.push(close);
     }
 }

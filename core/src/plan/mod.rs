@@ -5,25 +5,32 @@
 
 mod pack;
 
+use serde::{Deserialize, Serialize};
+
+use crate::json::{MAX_SAFE_INTEGER, parse_number};
+
 /// A position in [`Plan::nodes`].
-pub type NodeId = u32;
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NodeId(pub(crate) u32);
 
 /// A position in [`Plan::patterns`].
 pub type PatternId = u32;
 
-/// What the call path needs to know about one tool.
-#[derive(Clone, Debug)]
-pub struct ToolPlan {
-    pub input: Plan,
-    /// For the bare output. Only debug builds check it, so a release module is given none.
-    pub output: Option<Plan>,
-}
-
-/// The root is the first node. A cycle always passes through an array or an object.
+/// A toolset's schemas. A cycle of nodes always passes through an array or an object.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub nodes: Vec<Node>,
     pub patterns: Vec<Pattern>,
+    pub tools: Vec<Roots>,
+    /// For a state that the page gives.
+    pub state: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Roots {
+    pub input: NodeId,
+    /// For the bare output.
+    pub output: NodeId,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,10 +45,32 @@ pub enum Node {
     Enum(Vec<Literal>),
     Array(ArrayRule),
     Object(ObjectRule),
-    /// Branches that exclude each other, as the variants of a tagged enum do. None is a union.
-    Tagged(Vec<NodeId>),
-    /// Branches that serde tries in this order: an untagged enum, or an `Option`.
-    Untagged(Vec<NodeId>),
+    Union(Style, Vec<NodeId>),
+}
+
+/// How serde chooses among a union's branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    /// They exclude each other, as the variants of a tagged enum do.
+    Tagged,
+    /// One Rust type takes them all, as an `Option` does.
+    Choice,
+    /// It tries each in turn.
+    Untagged,
+    /// It tries a flattened part of each in turn. The rest is the same in all of them.
+    Flattened,
+}
+
+/// Whether two different strings can be one key of a map, or one item of a set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Spelling {
+    /// The type's source was not found.
+    #[default]
+    Unknown,
+    /// No: they are read as they are.
+    Exact,
+    /// They may: the type parses them, as `Uuid` does.
+    Parsed,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,10 +83,12 @@ pub enum Literal {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NumberRule {
-    /// Implies the range ±[`MAX_SAFE_INTEGER`].
+    /// Implies the range ±(2^53 - 1).
     pub integer: bool,
     /// Read as an `f32`, so it must not overflow one.
     pub single: bool,
+    /// Its bounds are more than its Rust type's, so serde may take a number that breaks them.
+    pub has_limits: bool,
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub above: Option<f64>,
@@ -70,9 +101,11 @@ pub struct NumberRule {
 pub struct StringRule {
     pub length: Count,
     pub patterns: Vec<PatternId>,
+    /// For the number that the text must hold.
+    pub number: Option<Box<NumberRule>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Count {
     pub min: u32,
     pub max: Option<u32>,
@@ -85,6 +118,7 @@ pub struct ArrayRule {
     pub items: NodeId,
     pub length: Count,
     pub unique: bool,
+    pub spelling: Spelling,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -97,16 +131,22 @@ pub struct ObjectRule {
     /// serde itself refuses other keys, so an untagged enum moves on to its next variant.
     pub closed: bool,
     pub size: Count,
+    pub spelling: Spelling,
+    /// serde may read one of `entries` as a field that the schema does not show.
+    pub may_hide_fields: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Property {
     pub name: String,
     pub node: NodeId,
     pub required: bool,
     /// Positions of the properties that must come with this one: the rest of a flattened `Option`.
-    /// Every member of such a group lists all of its required members, itself included.
     pub needs: Vec<u32>,
+    /// serde swallows an error when this one is absent, since its flattened `Option` is then too.
+    pub leads_group: bool,
+    /// As JSON.
+    pub default: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -138,4 +178,74 @@ pub enum Step {
     /// An ASCII word boundary, or with `false` the lack of one.
     Boundary(bool),
     Match,
+}
+
+impl Plan {
+    #[inline]
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    /// The nodes that a value may have to fit: `id` itself, or the branches of nested unions.
+    pub(crate) fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
+        let mut found = Vec::new();
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            match self.node(id) {
+                Node::Union(_, branches) => pending.extend(branches.iter().rev()),
+                _ if found.contains(&id) => {}
+                _ => found.push(id),
+            }
+        }
+        found
+    }
+}
+
+impl Count {
+    #[inline(always)]
+    pub fn admits(self, count: usize) -> bool {
+        count >= self.min as usize && self.max.is_none_or(|max| count <= max as usize)
+    }
+
+    /// What both admit.
+    pub fn and(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.into_iter().chain(other.max).min() }
+    }
+}
+
+impl StringRule {
+    /// A code point takes one to four bytes, which usually settles it without counting.
+    #[inline]
+    pub fn admits_length(&self, text: &str) -> bool {
+        self.length.admits(text.len()) && self.length.min as usize <= text.len().div_ceil(4)
+            || self.length.admits(text.chars().count())
+    }
+}
+
+impl NumberRule {
+    /// By its bounds and its step alone.
+    #[inline]
+    pub fn admits(&self, number: f64) -> bool {
+        self.min.is_none_or(|min| number >= min)
+            && self.max.is_none_or(|max| number <= max)
+            && self.above.is_none_or(|above| number > above)
+            && self.below.is_none_or(|below| number < below)
+            && self.multiple_of.is_none_or(|step| is_multiple(number, step))
+    }
+
+    /// Past 2^53 neighbouring integers compare equal, so there a tie with a bound is refused.
+    pub fn admits_text(&self, text: &str) -> bool {
+        parse_number(text).is_some_and(|number| {
+            let is_tie = [self.min, self.max].contains(&Some(number))
+                && number.abs() > MAX_SAFE_INTEGER as f64;
+            self.admits(number) && !is_tie
+        })
+    }
+}
+
+fn is_multiple(number: f64, step: f64) -> bool {
+    let quotient = number / step;
+    // 0.3 is a multiple of 0.1, although neither is exact in binary.
+    let slack = if step.trunc() == step { 0.0 } else { 2.0 * f64::EPSILON * quotient.abs() };
+    (quotient - quotient.round_ties_even()).abs() <= slack
 }

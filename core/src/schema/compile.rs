@@ -1,227 +1,232 @@
-//! Compiles an exact schema into a [`Plan`]. Equal nodes are shared, since plans are downloaded.
+//! Compiles shapes into one [`Plan`]. Equal nodes are shared, since plans are downloaded.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Problem, View, formats, pattern, unless_problems, walk};
+use super::limits::{Bounds, Number, Text, Width};
+use super::shape::{Kind, Object, Shape, Style, TypeId, Types, View};
+use super::{formats, pattern};
 use crate::json::MAX_SAFE_INTEGER;
 use crate::plan::{
-    ArrayRule, Count, Entry, Literal, Node, NodeId, NumberRule, ObjectRule, PatternId, Plan,
-    Property, StringRule,
+    ArrayRule, Entry, Literal, Node, NodeId, NumberRule, ObjectRule, PatternId, Plan, Property,
+    StringRule,
 };
 
-pub fn plan(root: &Value, view: View) -> Result<Plan, Vec<Problem>> {
-    let mut compiler = Compiler {
-        root,
-        view,
-        plan: Plan { nodes: vec![Node::Any], patterns: Vec::new() },
-        definitions: BTreeMap::new(),
-        problems: Vec::new(),
-    };
-    compiler.plan.nodes[0] = compiler.node(root);
-    unless_problems(compiler.plan, compiler.problems)
-}
-
-struct Compiler<'a> {
-    root: &'a Value,
+pub(super) struct Compiler<'a> {
+    pub plan: Plan,
+    types: &'a Types,
     view: View,
-    plan: Plan,
-    /// `None` while a definition is being compiled and has not yet met itself.
-    definitions: BTreeMap<&'a str, Option<NodeId>>,
-    problems: Vec<Problem>,
+    /// `None` while a type is being compiled and has not yet met itself.
+    named: HashMap<TypeId, Option<NodeId>>,
+    /// By their packed form.
+    nodes: HashMap<String, NodeId>,
 }
 
 impl<'a> Compiler<'a> {
-    fn id(&mut self, schema: &'a Value) -> NodeId {
-        match schema.as_object().and_then(walk::target) {
-            Some(name) => self.definition(name),
-            None => {
-                let node = self.node(schema);
-                self.share(node)
-            }
+    pub fn new(types: &'a Types) -> Self {
+        Self {
+            plan: Plan::default(),
+            types,
+            view: View::Input,
+            named: HashMap::new(),
+            nodes: HashMap::new(),
         }
     }
 
-    fn definition(&mut self, name: &'a str) -> NodeId {
-        let id = match self.definitions.get(name) {
+    pub fn root(&mut self, shape: &Shape, view: View) -> NodeId {
+        self.view = view;
+        self.id(shape)
+    }
+
+    fn id(&mut self, shape: &Shape) -> NodeId {
+        let Kind::Named(name) = shape.kind else {
+            let node = self.node(shape, &[]);
+            return self.share(node);
+        };
+        let id = match self.named.get(&name) {
             Some(Some(id)) => *id,
-            // Holds the place of a recursive type. No finished node is an empty union.
-            Some(None) => self.push(Node::Tagged(Vec::new())),
+            // Holds the place of a recursive type.
+            Some(None) => self.push(Node::Never),
             None => {
-                self.definitions.insert(name, None);
-                let node = self.node(&self.root["$defs"][name]);
-                match self.definitions[name] {
+                self.named.insert(name, None);
+                let node = self.node(&self.types[name].shape, &[]);
+                match self.named[&name] {
                     Some(id) => {
-                        self.plan.nodes[id as usize] = node;
+                        self.plan.nodes[id.0 as usize] = node;
                         id
                     }
                     None => self.share(node),
                 }
             }
         };
-        self.definitions.insert(name, Some(id));
+        self.named.insert(name, Some(id));
         id
     }
 
     fn share(&mut self, node: Node) -> NodeId {
-        // The root's place is filled last, so it cannot be shared.
-        match self.plan.nodes[1..].iter().position(|known| *known == node) {
-            Some(index) => index as NodeId + 1,
-            None => self.push(node),
-        }
+        let next = NodeId(self.plan.nodes.len() as u32);
+        let id = *self.nodes.entry(node.pack()).or_insert(next);
+        if id == next { self.push(node) } else { id }
     }
 
     fn push(&mut self, node: Node) -> NodeId {
         self.plan.nodes.push(node);
-        self.plan.nodes.len() as NodeId - 1
+        NodeId(self.plan.nodes.len() as u32 - 1)
     }
 
-    fn node(&mut self, schema: &'a Value) -> Node {
-        let schema = walk::resolve(self.root, schema);
-        if let Some((keyword, branches)) = walk::union(schema) {
-            return match keyword {
-                "oneOf" => self.tagged(branches),
-                _ => Node::Untagged(branches.iter().map(|branch| self.id(branch)).collect()),
-            };
-        }
-        if let Some(values) = schema["enum"].as_array() {
-            return Node::Enum(values.iter().map(literal).collect());
-        }
-        match schema["type"].as_str() {
-            Some("null") => Node::Null,
-            Some("boolean") => Node::Boolean,
-            Some("integer" | "number") => Node::Number(number(schema)),
-            Some("string") => Node::String(self.string(schema)),
-            Some("array") => Node::Array(self.array(schema)),
-            Some(_) => Node::Object(self.object(schema)),
-            None if walk::is_never(schema) => Node::Never,
-            None => Node::Any,
+    /// `variant_keys` name the variants of the flattened enums that this is one shape of.
+    fn node(&mut self, shape: &Shape, variant_keys: &[&str]) -> Node {
+        match &self.types.resolve(shape).kind {
+            Kind::Any | Kind::Named(_) => Node::Any,
+            Kind::Never => Node::Never,
+            Kind::Null => Node::Null,
+            Kind::Boolean => Node::Boolean,
+            Kind::Number(number) => Node::Number(number_rule(number)),
+            Kind::Text(text) => Node::String(self.string(text)),
+            Kind::Literals(values) => Node::Enum(values.iter().map(literal).collect()),
+            Kind::Array(array) => Node::Array(ArrayRule {
+                prefix: array.prefix.iter().map(|item| self.id(item)).collect(),
+                items: self.id(array.items.as_ref().unwrap_or(&Shape::default())),
+                length: array.length,
+                unique: array.unique,
+                spelling: array.spelling,
+            }),
+            Kind::Object(object) => Node::Object(self.object(object, variant_keys)),
+            Kind::Union(style, branches) => self.union(*style, branches, variant_keys),
         }
     }
 
-    /// Documented unit variants come one to a branch, and are gathered into one list.
-    fn tagged(&mut self, branches: &'a [Value]) -> Node {
-        let mut literals = Vec::new();
-        let mut ids = Vec::new();
-        let mut nested = false;
+    fn union(&mut self, style: Style, branches: &[Shape], variant_keys: &[&str]) -> Node {
+        let (mut literals, mut ids, mut variant_keys) =
+            (Vec::new(), Vec::new(), variant_keys.to_vec());
+        let maps = branches
+            .iter()
+            .filter(|it| style == Style::Tagged && !matches!(it.kind, Kind::Named(_)));
+        let maps = maps
+            .filter_map(|it| self.types.alternatives(it).first()?.as_object())
+            .filter(|it| it.is_map());
+        let maps: Vec<&Object> = maps.collect();
+        let is_external = |it: &&&Object| maps.iter().all(|other| other.tags().eq(it.tags()));
+        let properties = maps.iter().filter(is_external).flat_map(|it| &it.properties);
+        variant_keys.extend(properties.map(|it| &*it.name));
         for branch in branches {
-            let resolved = walk::resolve(self.root, branch);
-            nested |= walk::union(resolved).is_some();
-            match resolved["enum"].as_array() {
-                Some(values) => literals.extend(values.iter().map(literal)),
-                None => ids.push(self.id(branch)),
+            match &self.types.resolve(branch).kind {
+                // Documented unit variants come one to a branch, and are gathered into one list.
+                Kind::Literals(values) if style == Style::Tagged => {
+                    literals.extend(values.iter().map(literal))
+                }
+                _ if variant_keys.is_empty() || matches!(branch.kind, Kind::Named(_)) => {
+                    ids.push(self.id(branch))
+                }
+                _ => {
+                    let node = self.node(branch, &variant_keys);
+                    ids.push(self.share(node));
+                }
             }
         }
-        if ids.is_empty() {
-            return Node::Enum(literals);
+        match (ids.is_empty(), literals.is_empty()) {
+            (true, _) => Node::Enum(literals),
+            (false, true) => Node::Union(style, ids),
+            (false, false) => Node::Union(
+                style,
+                [self.share(Node::Enum(literals))].into_iter().chain(ids).collect(),
+            ),
         }
-        if !literals.is_empty() {
-            ids.insert(0, self.share(Node::Enum(literals)));
-        }
-        if nested { Node::Untagged(ids) } else { Node::Tagged(ids) }
     }
 
-    fn string(&mut self, schema: &Value) -> StringRule {
-        let mut length = count(schema, "minLength", "maxLength");
-        let mut patterns = Vec::new();
-        if let Some(format) = schema["format"].as_str().and_then(formats::named)
-            && self.view == View::Input
-        {
-            patterns.extend(self.pattern(&format.pattern, format.wording()));
+    fn string(&mut self, text: &Text) -> StringRule {
+        let (mut length, mut patterns) = (text.length, Vec::new());
+        let formats = text.formats.iter().filter_map(|name| formats::named(name));
+        for format in formats.filter(|_| self.view == View::Input).collect::<Vec<_>>() {
+            patterns.push(self.pattern(&format.pattern, format.wording()));
             length.max = length.max.into_iter().chain(format.max_length).min();
         }
-        if let Some(source) = schema["pattern"].as_str() {
-            patterns.extend(self.written_pattern(source));
-        }
-        StringRule { length, patterns }
+        patterns.extend(
+            text.patterns.iter().map(|source| self.pattern(source, format!("matching {source}"))),
+        );
+        let number = text.number.as_ref().filter(|it| !it.is_empty()).map(Bounds::rule);
+        StringRule { length, patterns, number: number.map(Box::new) }
     }
 
-    fn written_pattern(&mut self, source: &str) -> Option<PatternId> {
-        self.pattern(source, format!("matching {source}"))
-    }
-
-    fn pattern(&mut self, source: &str, wording: String) -> Option<PatternId> {
+    fn pattern(&mut self, source: &str, wording: String) -> PatternId {
         let patterns = &mut self.plan.patterns;
-        if let Some(index) = patterns.iter().position(|known| known.wording == wording) {
-            return Some(index as PatternId);
-        }
-        let compiled = pattern::compile(source, wording);
-        patterns.push(compiled.map_err(|error| self.problems.push(error.at(""))).ok()?);
-        Some(patterns.len() as PatternId - 1)
+        patterns.iter().position(|known| known.wording == wording).unwrap_or_else(|| {
+            patterns.push(pattern::compile(source, wording).expect("the reader has checked it"));
+            patterns.len() - 1
+        }) as PatternId
     }
 
-    fn array(&mut self, schema: &'a Value) -> ArrayRule {
-        ArrayRule {
-            prefix: walk::list(&schema["prefixItems"]).iter().map(|item| self.id(item)).collect(),
-            items: self.id(&schema["items"]),
-            length: count(schema, "minItems", "maxItems"),
-            unique: schema["uniqueItems"] == true,
+    fn object(&mut self, object: &Object, variant_keys: &[&str]) -> ObjectRule {
+        let position =
+            |name: &String| Some(object.properties.iter().position(|it| it.name == *name)? as u32);
+        let mut properties = Vec::new();
+        for property in &object.properties {
+            let default =
+                property.shape.annotations.default.as_ref().filter(|_| self.view == View::Input);
+            properties.push(Property {
+                name: property.name.clone(),
+                default: default.map(Value::to_string),
+                node: self.id(&property.shape),
+                required: property.required,
+                needs: property.needs.iter().filter_map(position).collect(),
+                leads_group: property.leads_group,
+            });
         }
-    }
-
-    fn object(&mut self, schema: &'a Value) -> ObjectRule {
-        let properties = walk::entries(&schema["properties"]).map(|(name, property)| Property {
-            name: name.clone(),
-            node: self.id(property),
-            required: walk::is_required(schema, name),
-            needs: needs(schema, name),
-        });
+        // serde would take the first key that names a variant, and not leave it to the map.
+        for &name in variant_keys.iter().filter(|_| object.is_map()) {
+            if properties.iter().all(|it| it.name != name) {
+                properties.push(Property {
+                    name: name.to_owned(),
+                    node: self.share(Node::Never),
+                    ..Property::default()
+                });
+            }
+        }
         ObjectRule {
-            properties: properties.collect(),
-            entries: self.entries(schema),
-            closed: schema["additionalProperties"] == false,
-            size: count(schema, "minProperties", "maxProperties"),
+            properties,
+            entries: self.entries(object),
+            closed: object.is_closed(),
+            size: object.size,
+            spelling: object.spelling,
+            may_hide_fields: !object.is_plain_map,
         }
     }
 
-    fn entries(&mut self, schema: &'a Value) -> Vec<Entry> {
-        let names = walk::resolve(self.root, &schema["propertyNames"]);
+    fn entries(&mut self, object: &Object) -> Vec<Entry> {
+        let keys = object.keys.as_ref().map(|keys| self.types.resolve(keys));
         let mut entries = Vec::new();
-        for (source, value) in walk::entries(&schema["patternProperties"]) {
-            let mut key = self.string(names);
-            key.patterns.extend(self.written_pattern(source));
-            entries.push(Entry { key: Some(self.share(Node::String(key))), value: self.id(value) });
+        for (source, value) in &object.patterns {
+            let mut key = if let Some(Kind::Text(text)) = keys.map(|it| &it.kind) {
+                text.clone()
+            } else {
+                Box::default()
+            };
+            key.patterns.push(source.clone());
+            entries
+                .push(Entry { key: Some(self.id(&Kind::Text(key).into())), value: self.id(value) });
         }
-        let others = &schema["additionalProperties"];
-        // An output may hold more than schemars knows of, such as the tag of a struct.
-        if others.is_object()
-            || others.is_null() && (self.view == View::Output || names.is_object())
-        {
-            let key = names.is_object().then(|| self.id(names));
-            entries.push(Entry { key, value: self.id(others) });
+        // A result may hold more than its schema names, which misleads no reader.
+        let takes_any = object.others.is_none() && (self.view == View::Output || keys.is_some());
+        if takes_any || object.others.is_some() && !object.is_closed() {
+            let value = self.id(object.others.as_ref().unwrap_or(&Shape::default()));
+            entries.push(Entry { key: keys.map(|keys| self.id(keys)), value });
         }
         entries
     }
 }
 
-/// A member of a flattened `Option` also needs itself, which has the decoder watch for lost errors.
-fn needs(object: &Value, name: &str) -> Vec<u32> {
-    let needed = walk::list(&object["dependentRequired"][name]).iter().filter_map(Value::as_str);
-    let own = walk::lists(&object[walk::IN_OPTION], name).then_some(name);
-    let position = |name| walk::entries(&object["properties"]).position(|(key, _)| key == name);
-    needed.chain(own).filter_map(position).map(|position| position as u32).collect()
-}
-
-fn number(schema: &Value) -> NumberRule {
-    let integer = schema["type"] == "integer";
-    let unless_implied = |bound: &Value, implied: i64| {
-        bound.as_f64().filter(|&bound| !integer || bound != implied as f64)
+fn number_rule(number: &Number) -> NumberRule {
+    let mut rule = NumberRule {
+        integer: number.is_integer(),
+        single: number.width == Width::F32,
+        has_limits: !number.limits.is_empty(),
+        ..number.bounds().rule()
     };
-    NumberRule {
-        integer,
-        single: schema["format"] == "float",
-        min: unless_implied(&schema["minimum"], -MAX_SAFE_INTEGER),
-        max: unless_implied(&schema["maximum"], MAX_SAFE_INTEGER),
-        above: schema["exclusiveMinimum"].as_f64(),
-        below: schema["exclusiveMaximum"].as_f64(),
-        multiple_of: schema["multipleOf"].as_f64(),
+    for bound in [&mut rule.min, &mut rule.max] {
+        bound.take_if(|bound| rule.integer && bound.abs() == MAX_SAFE_INTEGER as f64);
     }
-}
-
-fn count(schema: &Value, min: &str, max: &str) -> Count {
-    let bound = |keyword| Some(schema.get(keyword)?.as_u64()?.try_into().unwrap_or(u32::MAX));
-    Count { min: bound(min).unwrap_or(0), max: bound(max) }
+    rule
 }
 
 fn literal(value: &Value) -> Literal {

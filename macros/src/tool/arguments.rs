@@ -4,10 +4,11 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Type};
+use syn::{DeriveInput, Type};
 
 use super::ast::{Tool, mentions};
 use super::parameter::{Argument, Parameter, Role, option_of};
+use crate::omissions;
 
 /// `None` for a tool without arguments.
 pub(super) fn declare(tool: &Tool) -> Option<TokenStream> {
@@ -27,7 +28,7 @@ pub(super) fn declare(tool: &Tool) -> Option<TokenStream> {
 
 fn field(parameter: &Parameter) -> Option<TokenStream> {
     let Parameter {
-        role: Role::Argument(Argument { name, owned, .. }),
+        role: Role::Argument(argument @ Argument { name, owned, .. }),
         cfgs,
         field_attributes,
         ..
@@ -40,32 +41,56 @@ fn field(parameter: &Parameter) -> Option<TokenStream> {
         serde.any(|it| mentions(it.to_token_stream(), word))
     };
     // Left alone, serde reads null and absence alike, and the inner `Option` could never be `None`.
-    let keep_null = option_of(owned).and_then(option_of).map(|_| {
+    let keep_null = (is_patch(argument) == Some(true)).then(|| {
         let default = (!says("default")).then(|| quote!(#[serde(default)]));
         let present = (!says("with") && !says("deserialize_with"))
             .then(|| quote!(#[serde(deserialize_with = "__webmcp::present")]));
         quote!(#default #present #[schemars(transform = __webmcp::keep_null)])
     });
-    let is_plain = !["with", "deserialize_with", "schema_with", "skip", "skip_deserializing"]
-        .iter()
-        .any(|word| field_attributes.iter().any(|it| mentions(it.to_token_stream(), word)));
+    let is_plain = !has_any(
+        parameter,
+        &["with", "deserialize_with", "schema_with", "skip", "skip_deserializing"],
+    );
     let ty = if is_plain && !is_built_in(owned) { checked(owned) } else { quote!(#owned) };
-    let limits = (is_plain && !says("flatten")).then(|| keep_limits(field_attributes, owned));
-    Some(quote!(#(#cfgs)* #(#field_attributes)* #keep_null #limits #name: #ty))
+    Some(quote!(#(#cfgs)* #(#field_attributes)* #keep_null #name: #ty))
 }
 
-/// schemars drops a limit without a word unless it sees the type that the limit is for. So the
-/// type's schema is written in place, and a limit that still does not apply is reported.
-fn keep_limits(attributes: &[Attribute], ty: &Type) -> TokenStream {
-    const LIMITS: [&str; 6] = ["length", "range", "pattern", "regex", "contains", "inner"];
-    let lists = attributes.iter().filter(|it| !it.path().is_ident("serde"));
-    let words = lists.filter_map(|it| it.meta.require_list().ok()).flat_map(|it| it.tokens.clone());
-    let limits: Vec<String> =
-        words.map(|word| word.to_string()).filter(|word| LIMITS.contains(&word.as_str())).collect();
-    let inlined = quote!(__webmcp::Inlined<#ty>).to_string();
-    let inlined =
-        (!limits.is_empty() && !is_built_in(ty)).then(|| quote!(#[schemars(with = #inlined)]));
-    quote!(#inlined #(#[schemars(transform = __webmcp::Limit(#limits))])*)
+/// `None` if it may be one behind an alias, and the source cannot be read.
+fn is_patch(Argument { name, owned, .. }: &Argument) -> Option<bool> {
+    match option_of(owned).and_then(option_of) {
+        None if !is_built_in(owned) => omissions::is_patch(name.span(), owned),
+        inner => Some(inner.is_some()),
+    }
+}
+
+/// Has rustc refuse an `Option<Option<T>>` that was not recognised as one.
+pub(super) fn assertion(parameter: &Parameter) -> Option<TokenStream> {
+    let Parameter { role: Role::Argument(argument), cfgs, .. } = parameter else { return None };
+    let owned = &argument.owned;
+    let is_unsure = !is_built_in(owned) && is_patch(argument) == Some(false);
+    let message = "write this type as `Option<Option<T>>`, so that null can be told from absence";
+    (is_unsure && !has_any(parameter, &["with", "deserialize_with"])).then(|| {
+        quote_spanned! {owned.span()=>
+            #(#cfgs)* if __webmcp::IsPatch::<#owned>::ANSWER { ::core::panic!(#message) }
+        }
+    })
+}
+
+fn has_any(parameter: &Parameter, words: &[&str]) -> bool {
+    let attributes = || parameter.field_attributes.iter().map(ToTokens::to_token_stream);
+    words.iter().any(|word| attributes().any(|it| mentions(it, word)))
+}
+
+/// The arguments as their author wrote them.
+pub(super) fn as_written(tool: &Tool) -> Option<DeriveInput> {
+    let fields =
+        tool.parameters.iter().filter_map(|Parameter { role, cfgs, field_attributes, .. }| {
+            let Role::Argument(Argument { name, owned, .. }) = role else { return None };
+            Some(quote!(#(#cfgs)* #(#field_attributes)* #name: #owned))
+        });
+    let rename_all = tool.settings.rename_all.iter();
+    syn::parse2(quote!(#(#[serde(rename_all = #rename_all)])* struct Arguments { #(#fields,)* }))
+        .ok()
 }
 
 /// The same type, through a constant that fails once if a trait is missing. The derives would each

@@ -10,7 +10,7 @@ use super::arguments;
 use super::ast::{Function, Tool};
 use super::parameter::{Argument, Parameter, Passing, Role};
 use crate::options::Flag;
-use crate::{docs, names, runtime_path};
+use crate::{docs, names, omissions, runtime_path};
 
 pub(super) fn function(tool: &Tool) -> Option<TokenStream> {
     let Function { attributes, visibility, signature, body } = &tool.function;
@@ -38,20 +38,24 @@ pub(super) fn stand_in(tool: &Tool) -> TokenStream {
 pub(super) fn definition(tool: &Tool) -> TokenStream {
     let name = tool.name();
     let arguments = arguments::declare(tool);
-    let facts = facts(tool, arguments.is_some());
+    let written = arguments::as_written(tool);
+    let (omissions, is_plain) = omissions::of_tool(
+        tool.function.signature.ident.span(),
+        written.as_ref(),
+        &output_type(tool),
+    );
+    let describer = describer(tool, arguments.is_some(), &omissions);
     let assertions = assertions(tool);
-    let can_be_served = match sendness(tool) {
-        Some(sendness) => quote!(__webmcp::is_send(|| #sendness)),
-        None => tool.function.body.is_some().to_token_stream(),
-    };
-    let run = run(tool, arguments.is_some());
+    let is_send =
+        sendness(tool).map_or(quote!(true), |sendness| quote!(__webmcp::is_send(|| #sendness)));
+    let run = run(tool, arguments.is_some(), is_plain);
     let free =
         (!tool.is_associated() && tool.function.body.is_some()).then(|| quote!(.called_as_free()));
     let value = quote! {
-        use __webmcp::{FutureIsLocal as _, FutureIsSend as _, ReturnsValue as _, WriteOnly as _};
+        use __webmcp::{FutureIsLocal as _, FutureIsSend as _, NotAPatch as _, ReturnsValue as _};
         #arguments
         #assertions
-        __webmcp::Tool::new(#name, &const { #facts }, #can_be_served, #run) #free
+        __webmcp::Tool::new(#name, &const { #describer }, #is_send, #run) #free
     };
     constant(tool, tool.state(), tool.provided(), &value)
 }
@@ -79,7 +83,7 @@ fn constant(
     }
 }
 
-/// For the options that are constant expressions, which only rustc can evaluate.
+/// For the options that are constant expressions, and for types, which only rustc can evaluate.
 fn assertions(tool: &Tool) -> TokenStream {
     let description = tool.settings.description.iter().map(|text| {
         let message = "agents choose a tool by its description; write one that is not empty";
@@ -90,7 +94,8 @@ fn assertions(tool: &Tool) -> TokenStream {
             "write a `timeout_ms` from 1 to 2147483647, the longest that a browser's timer runs";
         quote_spanned!(ms.span()=> ::core::assert!(__webmcp::is_timeout(#ms), #message);)
     });
-    quote!(#(#description)* #(#timeout)*)
+    let arguments = tool.parameters.iter().filter_map(arguments::assertion);
+    quote!(#(#description)* #(#timeout)* #(#arguments)*)
 }
 
 fn optional(value: Option<impl ToTokens>) -> TokenStream {
@@ -100,13 +105,15 @@ fn optional(value: Option<impl ToTokens>) -> TokenStream {
     )
 }
 
-fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
+fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> TokenStream {
     let (settings, ident) = (&tool.settings, &tool.function.signature.ident);
-    let key = names::key(ident);
-    let title = optional(settings.title.as_ref());
-    let description = match (&settings.description, docs::concatenate(&tool.function.attributes)) {
-        (Some(given), _) => quote!(__webmcp::Text::Given(#given)),
-        (None, docs) => quote!(__webmcp::Text::Docs(#docs)),
+    let (name, key) = (tool.name(), names::key(ident));
+    let title =
+        optional(settings.title.as_ref().map(|title| quote!(__webmcp::Cow::Borrowed(#title))));
+    let has_doc_comments = settings.description.is_none();
+    let description = match &settings.description {
+        Some(given) => given.to_token_stream(),
+        None => docs::concatenate(&tool.function.attributes),
     };
     let hint = |flag: &Option<Flag>| optional(flag.as_ref().map(|flag| flag.value));
     let (read_only, idempotent) = (optional(tool.read_only()), hint(&settings.idempotent));
@@ -115,37 +122,40 @@ fn facts(tool: &Tool, has_arguments: bool) -> TokenStream {
     let (confirm, allow) = (settings.confirm, &settings.allow);
     let timeout_ms = optional(settings.timeout_ms.as_ref());
     let (is_async, needs_handler) = (tool.is_async(), tool.function.body.is_none());
-    let location = quote_spanned!(ident.span()=> (::core::file!(), ::core::line!()));
+    let location = names::location(ident);
     let input = if has_arguments {
         quote!(<__Arguments as __webmcp::schemars::JsonSchema>::json_schema)
     } else {
         quote!(__webmcp::no_arguments)
     };
     let (output, generator) = (output_type(tool), local("generator"));
-    let rewrite_output = quote!(|__json| __webmcp::Returns::<#output>::NEW.kind().rewrite(__json));
     let output =
         quote_spanned!(output.span()=> __webmcp::Returns::<#output>::NEW.kind().schema(#generator));
     let counterparts = counterparts(tool);
     quote! {
-        __webmcp::ToolFacts {
-            key: #key,
-            title: #title,
-            description: #description,
-            hints: __webmcp::Hints {
-                read_only: #read_only,
-                idempotent: #idempotent,
-                destructive: #destructive,
-                open_world: #open_world,
-                consequential: #consequential,
-                debugging: #debugging,
+        __webmcp::ToolDescriber {
+            description: __webmcp::ToolDescription {
+                name: __webmcp::Cow::Borrowed(#name),
+                key: __webmcp::Cow::Borrowed(#key),
+                title: #title,
+                description: __webmcp::Cow::Borrowed(#description),
+                hints: __webmcp::Hints {
+                    read_only: #read_only,
+                    idempotent: #idempotent,
+                    destructive: #destructive,
+                    open_world: #open_world,
+                    consequential: #consequential,
+                    debugging: #debugging,
+                },
+                confirm: #confirm,
+                timeout_ms: #timeout_ms,
+                is_async: #is_async,
+                needs_handler: #needs_handler,
+                allow: __webmcp::Cow::Borrowed(&[#(__webmcp::Cow::Borrowed(#allow)),*]),
+                location: #location,
             },
-            confirm: #confirm,
-            timeout_ms: #timeout_ms,
-            is_async: #is_async,
-            needs_handler: #needs_handler,
-            allow: &[#(#allow),*],
-            location: #location,
-            rewrite_output: #rewrite_output,
+            has_doc_comments: #has_doc_comments,
+            omissions: #omissions,
             input: #input,
             output: |#generator| #output,
             counterparts: #counterparts,
@@ -204,11 +214,12 @@ fn sendness(tool: &Tool) -> Option<TokenStream> {
     tool.is_async().then(|| quote!((&__webmcp::FutureOf::new(|| #call)).sendness()))
 }
 
-fn run(tool: &Tool, has_arguments: bool) -> TokenStream {
+fn run(tool: &Tool, has_arguments: bool, is_plain: bool) -> TokenStream {
     let (invocation, arguments, output) =
         (local("invocation"), local("arguments"), local("output"));
     let decode = if has_arguments {
-        quote!(let #arguments: __Arguments = #invocation.arguments()?;)
+        let audit = if is_plain { quote!(AUDIT_PLAIN) } else { quote!(AUDIT) };
+        quote!(let #arguments: __Arguments = #invocation.arguments(__webmcp::#audit)?;)
     } else {
         quote!(#invocation.no_arguments()?;)
     };
@@ -229,17 +240,22 @@ fn run(tool: &Tool, has_arguments: bool) -> TokenStream {
             _ => pass(parameter, name),
         });
     let call = call(tool, passed);
-    let span = output_type(tool).span();
+    let (span, schema) = (output_type(tool).span(), local("schema"));
     let (encode, located) =
         (Ident::new("encode", span), Ident::new("__output", output.span().located_at(span)));
-    let encode = quote!(__webmcp::Returns::of(&#output).kind().#encode(#located));
+    let encode = quote!(__webmcp::Returns::of(&#output).kind().#encode(#located, &#schema));
     let started = match sendness(tool) {
         Some(sendness) => {
             quote!(#sendness.start(async move { let #output = #call.await; #encode }))
         }
         None => quote!({ let #output = #call; __webmcp::Started::Done(#encode) }),
     };
-    quote!(|#invocation| { #decode #(#injections)* ::core::option::Option::Some(#started) })
+    quote!(|#invocation| {
+        #decode
+        let #schema = #invocation.output();
+        #(#injections)*
+        ::core::option::Option::Some(#started)
+    })
 }
 
 /// Every state parameter is fetched as the first one's type, so rustc points at any that differs.

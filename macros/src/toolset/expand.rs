@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Type};
 
 use super::ast::{Entry, Toolset};
-use crate::{docs, names, runtime_path};
+use crate::{docs, names, omissions, runtime_path};
 
 pub(super) fn toolset(toolset: &Toolset) -> TokenStream {
     let Toolset { attributes, visibility, name, .. } = toolset;
@@ -20,7 +20,8 @@ pub(super) fn toolset(toolset: &Toolset) -> TokenStream {
     let (state, provided) = (or_unit(toolset.state.as_ref()), or_unit(toolset.provided.as_ref()));
     let constructors = constructors(toolset);
     let tools = toolset.entries.iter().map(|entry| listed(toolset, entry));
-    let (info, unique_names, servable) = (info(toolset), unique_names(toolset), servable(toolset));
+    let (erased, unique_names, servable) =
+        (erased(toolset), unique_names(toolset), servable(toolset));
     let export = export(toolset);
     quote! {
         #default_docs
@@ -37,13 +38,13 @@ pub(super) fn toolset(toolset: &Toolset) -> TokenStream {
 
             #constructors
 
-            const __TOOLS: &[__webmcp::ErasedTool] = &[#(#tools),*];
-            static __INFO: __webmcp::ErasedToolset = #info;
+            const __TOOLS: &[__webmcp::Listed] = &[#(#tools),*];
+            static __ERASED: __webmcp::ErasedToolset = #erased;
 
             impl __runtime::Toolset for #name {
                 type Provided = #provided;
 
-                const INFO: &'static __webmcp::ErasedToolset = &__INFO;
+                const ERASED: &'static __webmcp::ErasedToolset = &__ERASED;
 
                 fn erased_state(&self) -> &dyn ::core::any::Any {
                     &self.0
@@ -52,7 +53,7 @@ pub(super) fn toolset(toolset: &Toolset) -> TokenStream {
 
             impl ::core::fmt::Debug for #name {
                 fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    formatter.write_str(__INFO.name)
+                    formatter.write_str(__ERASED.name)
                 }
             }
 
@@ -136,7 +137,7 @@ fn listed(toolset: &Toolset, entry: &Entry) -> TokenStream {
     quote_spanned!(entry.span()=> #(#cfgs)* __webmcp::list::<#state, #provided, _, _, _, _>(#path #associated))
 }
 
-fn info(toolset: &Toolset) -> TokenStream {
+fn erased(toolset: &Toolset) -> TokenStream {
     let Toolset { settings, name, .. } = toolset;
     let limit =
         |given: &Option<Expr>, field: TokenStream, highest: TokenStream, message: &str| match given
@@ -162,7 +163,7 @@ fn info(toolset: &Toolset) -> TokenStream {
     let traits = quote!(__webmcp::StateTraits::<#state>::NEW);
     let checkpoint =
         if settings.skips_checkpoints { none.clone() } else { quote!(#traits.checkpoint()) };
-    let state_info = toolset.state.as_ref().map_or(none.clone(), |_| {
+    let erased_state = toolset.state.as_ref().map_or(none.clone(), |_| {
         quote!(::core::option::Option::Some(|| __webmcp::ErasedState {
             type_id: #traits.shared_type(),
             default: #traits.default_state(),
@@ -174,22 +175,25 @@ fn info(toolset: &Toolset) -> TokenStream {
         .as_ref()
         .map_or(none, |it| quote!(::core::option::Option::Some(::core::stringify!(#it))));
     let (text, docs) = (name.unraw().to_string(), docs::concatenate(&toolset.attributes));
-    let location = quote_spanned!(name.span()=> (::core::file!(), ::core::line!()));
+    let location = names::location(name);
+    let omissions =
+        toolset.state.as_ref().map_or(quote!(&[]), |it| omissions::of_state(name.span(), it));
     quote! {
         __webmcp::ErasedToolset {
             name: #text,
-            tools: __TOOLS,
+            tools: &const { __webmcp::erase::<{ __TOOLS.len() }>(__TOOLS) },
             limits: __webmcp::Limits { #bytes, #depth },
-            state: #state_info,
-            facts: __webmcp::ToolsetFacts::if_described(&const {
-                __webmcp::ToolsetFacts {
-                    docs: __webmcp::Text::Docs(#docs),
+            state: #erased_state,
+            describer: __webmcp::ToolsetDescriber::if_described(&const {
+                __webmcp::ToolsetDescriber {
+                    docs: #docs,
                     module: ::core::module_path!(),
                     version: ::core::option_env!("CARGO_PKG_VERSION"),
                     location: #location,
                     provided: #provided,
                     state_name: ::core::any::type_name::<#state>,
                     state_schema: || #traits.schema(),
+                    omissions: #omissions,
                 }
             }),
         }

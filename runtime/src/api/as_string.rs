@@ -1,12 +1,21 @@
 //! Carries a value as a JSON string.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt::{self, Display};
 use std::ops::Deref;
 use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use webmcp_tool_core::description::AS_STRING;
+
+/// The `meta_schema` of the run of schemars that only looks for limits.
+pub(crate) const INLINING: &str = "webmcp-tool:inlining";
+
+thread_local! {
+    pub(crate) static WAS_DESCRIBED: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Sends a `T` as a string. `AsString<u64>` carries the ids that JavaScript would round.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,8 +67,21 @@ impl<T: JsonSchema> JsonSchema for AsString<T> {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let inner = T::json_schema(&mut generator.settings().clone().into_generator());
-        if inner.get("type").is_none_or(|kind| kind != "integer") {
+        WAS_DESCRIBED.set(true);
+        let mut inner = T::json_schema(&mut generator.settings().clone().into_generator());
+        let is = |name: &str| inner.get("type").is_some_and(|kind| kind == name);
+        let (is_integer, is_number, is_text) = (is("integer"), is("number"), is("string"));
+        if generator.settings().meta_schema.as_deref() == Some(INLINING)
+            && (is_integer || is_number || is_text)
+        {
+            // schemars keeps a `range` only on what may be a number.
+            if !is_text {
+                inner.insert("type".into(), ["string", "number"].as_slice().into());
+                inner.insert(AS_STRING.into(), true.into());
+            }
+            return inner;
+        }
+        if !is_integer {
             return json_schema!({ "type": "string" });
         }
         let is_unsigned = inner.get("minimum").is_some_and(serde_json::Value::is_u64);

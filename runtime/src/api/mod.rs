@@ -1,6 +1,6 @@
 //! The types that tools name in their signatures.
 
-mod as_string;
+pub(crate) mod as_string;
 mod call;
 mod error;
 mod image;
@@ -22,5 +22,5 @@ pub use self::untrusted::Untrusted;
 ///
 /// An `Option<Option<T>>` parameter gets this by itself.
 pub fn keep_null(schema: &mut schemars::Schema) {
-    schema.insert("x-keep-null".to_owned(), true.into());
+    schema.insert(webmcp_tool_core::description::KEEP_NULL.to_owned(), true.into());
 }

@@ -7,6 +7,7 @@ use std::ops::{Deref, DerefMut};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
+use webmcp_tool_core::description::OPTIONAL;
 
 /// Text that someone else wrote, which an agent must not take for instructions.
 ///
@@ -77,16 +78,11 @@ impl<T: JsonSchema> JsonSchema for Untrusted<T> {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         WAS_DESCRIBED.set(true);
-        T::json_schema(generator)
-    }
-
-    // Without these two, an `Untrusted<Option<T>>` field would be advertised as required.
-    fn _schemars_private_non_optional_json_schema(generator: &mut SchemaGenerator) -> Schema {
-        WAS_DESCRIBED.set(true);
-        T::_schemars_private_non_optional_json_schema(generator)
-    }
-
-    fn _schemars_private_is_option() -> bool {
-        T::_schemars_private_is_option()
+        let mut schema = T::json_schema(generator);
+        // schemars takes only its own `Option` for an optional field.
+        if T::schema_id().starts_with("Option<") {
+            schema.insert(OPTIONAL.into(), true.into());
+        }
+        schema
     }
 }

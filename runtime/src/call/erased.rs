@@ -1,77 +1,41 @@
 //! A tool and a toolset as the macros write them down: constants, with every type erased.
 
 use std::any::{Any, TypeId};
-use std::pin::Pin;
 
 use schemars::{Schema, SchemaGenerator};
+use webmcp_tool_core::check;
+use webmcp_tool_core::decoding::Decoding;
+use webmcp_tool_core::description::{Counterpart, Location, ToolDescription};
+use webmcp_tool_core::json::Document;
 
-use crate::call::Invocation;
-use crate::call::{DecodeError, Decoder, EncodeError};
-use crate::{Shared, ToolError};
-use webmcp_tool_core::description::{Counterpart, Hints};
+use super::encode::{EncodeError, Integers};
+use super::invocation::Run;
+use crate::api::Shared;
 
 /// Whether this build can describe its tools. Where it cannot, the constants below drop their
-/// pointers to text and schema generators, and the linker drops those.
-pub(crate) const IS_DESCRIBED: bool =
+/// describers, and the linker drops the text and the schema generators that those point to.
+pub const IS_DESCRIBED: bool =
     cfg!(any(feature = "describe", feature = "page", not(target_family = "wasm")));
-
-/// The bare output as JSON, or the failure.
-pub type Outcome = Result<String, ToolError>;
-
-/// A call that has begun. A synchronous tool is already done.
-pub enum Started {
-    Done(Outcome),
-    Send(Pin<Box<dyn Future<Output = Outcome> + Send>>),
-    Local(Pin<Box<dyn Future<Output = Outcome>>>),
-}
-
-impl Started {
-    pub async fn finish(self) -> Outcome {
-        match self {
-            Self::Done(outcome) => outcome,
-            Self::Send(future) => future.await,
-            Self::Local(future) => future.await,
-        }
-    }
-}
-
-/// Decodes the arguments and runs the function. `None` leaves the reason in the invocation.
-pub type Run = fn(&mut Invocation<'_>) -> Option<Started>;
 
 pub type MakeSchema = fn(&mut SchemaGenerator) -> Schema;
 
 #[derive(Clone, Copy)]
 pub struct ErasedTool {
-    pub name: &'static str,
-    pub(crate) run: Run,
-    pub(crate) facts: Option<&'static ToolFacts>,
-    pub(crate) can_be_served: bool,
+    pub run: Run,
+    /// For a tool that the page implements, which gets no help from serde.
+    pub with_defaults: Option<fn(check::Schema<'_>, &mut Document<'_>) -> String>,
+    pub describer: Option<&'static ToolDescriber>,
 }
 
-/// See [`webmcp_tool_core::description::ToolDescription`].
-pub struct ToolFacts {
-    pub key: &'static str,
-    pub title: Option<&'static str>,
-    pub description: Text,
-    pub hints: Hints,
-    pub confirm: bool,
-    pub timeout_ms: Option<u32>,
-    pub is_async: bool,
-    pub needs_handler: bool,
-    pub allow: &'static [&'static str],
-    pub location: (&'static str, u32),
+pub struct ToolDescriber {
+    /// Its text is as it was written.
+    pub description: ToolDescription,
+    /// The text is doc comments, a line each.
+    pub has_doc_comments: bool,
     pub input: MakeSchema,
     pub output: MakeSchema,
-    /// Reads JSON as the output type and writes it again, if that type is `Deserialize`.
-    pub rewrite_output: fn(&str) -> Option<String>,
+    pub omissions: &'static [&'static str],
     pub counterparts: fn() -> Vec<Counterpart>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Text {
-    Given(&'static str),
-    /// Doc comments as written, a line each.
-    Docs(&'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -93,21 +57,24 @@ pub struct ErasedToolset {
     pub tools: &'static [ErasedTool],
     pub limits: Limits,
     pub state: Option<fn() -> ErasedState>,
-    pub facts: Option<&'static ToolsetFacts>,
+    pub describer: Option<&'static ToolsetDescriber>,
 }
 
-pub struct ToolsetFacts {
-    pub docs: Text,
+pub struct ToolsetDescriber {
+    /// Doc comments as written, a line each.
+    pub docs: &'static str,
     pub module: &'static str,
     /// Of the crate that lists the tools.
     pub version: Option<&'static str>,
-    pub location: (&'static str, u32),
+    pub location: Location,
     pub provided: Option<&'static str>,
     pub state_name: fn() -> &'static str,
     pub state_schema: fn() -> Option<MakeSchema>,
+    /// Of the state's type.
+    pub omissions: &'static [&'static str],
 }
 
-impl ToolsetFacts {
+impl ToolsetDescriber {
     pub const fn if_described(&'static self) -> Option<&'static Self> {
         if IS_DESCRIBED { Some(self) } else { None }
     }
@@ -134,9 +101,15 @@ pub struct ErasedState {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(not(all(feature = "exports", target_family = "wasm")), expect(dead_code))]
 pub struct Checkpoint {
-    /// `None` while the state is held.
-    pub(crate) save: fn(&dyn Any) -> Option<Result<String, EncodeError>>,
-    pub(crate) restore: fn(Decoder<'_>) -> Result<Box<dyn AnyState>, DecodeError>,
+    pub save: Save,
+    pub restore: fn(&Document<'_>, &mut Decoding) -> Option<Box<dyn AnyState>>,
+    /// Always `from_json`, which is thus left out of a module without a state.
+    pub build: fn(Self, Option<check::Schema<'_>>, &str, bool) -> Built,
 }
+
+/// A state, or its faults, a line each.
+pub type Built = Result<Box<dyn AnyState>, String>;
+
+/// Gives `None` while the state is held.
+type Save = fn(&dyn Any, Integers) -> Option<Result<String, EncodeError>>;

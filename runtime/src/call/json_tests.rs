@@ -1,10 +1,9 @@
 //! Holds the parser and the encoder to serde_json and the standard library, on seeded input.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 use webmcp_tool_core::json::Document;
 
-use super::{Decoder, Encoder, Integers};
+use super::{Encoder, Integers, decode};
 
 struct Random(u64);
 
@@ -43,7 +42,7 @@ impl Random {
 }
 
 fn parse(json: &str) -> Option<Value> {
-    Some(Value::deserialize(Decoder::new(&Document::parse(json, 100).ok()?)).unwrap())
+    Some(decode(&Document::parse(json, 100).ok()?, &mut Default::default()).unwrap())
 }
 
 /// We read `2.0` as `2`.

@@ -1,15 +1,25 @@
-//! The one call path, which every host takes: parse, check, decode, run, encode.
+//! The one call path, which every host takes. Parsing and checking are in `webmcp_tool_core`.
 
 #![allow(missing_docs, reason = "what is public here is only reached through `__private`")]
 
+#[cfg(any(feature = "exports", feature = "page", not(target_family = "wasm")))]
+mod callable;
 mod decode;
 mod encode;
 mod erased;
-mod invoke;
+mod initial;
+mod invocation;
 #[cfg(test)]
 mod json_tests;
+mod output;
 
-pub(crate) use self::decode::*;
-pub(crate) use self::encode::*;
+#[cfg(any(feature = "exports", feature = "page", not(target_family = "wasm")))]
+pub(crate) use self::callable::Callable;
+pub(crate) use self::decode::decode;
+pub use self::encode::Encoder;
+#[cfg(any(test, all(target_family = "wasm", any(feature = "exports", feature = "page"))))]
+pub(crate) use self::encode::Integers;
 pub use self::erased::*;
-pub use self::invoke::*;
+pub(crate) use self::initial::from_json;
+pub use self::invocation::*;
+pub use self::output::{Outcome, Output};

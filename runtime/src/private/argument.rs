@@ -1,5 +1,7 @@
 //! Support for the struct that holds a tool's arguments.
 
+use std::marker::PhantomData;
+
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -27,6 +29,19 @@ pub trait Passes<const IS_ARGUMENT: bool> {
 impl<T> Passes<true> for T {
     type Type = T;
 }
+
+/// `IsPatch::<T>::ANSWER` is the inherent constant for an `Option<Option<_>>`, and else the trait's.
+pub struct IsPatch<T>(PhantomData<T>);
+
+impl<T> IsPatch<Option<Option<T>>> {
+    pub const ANSWER: bool = true;
+}
+
+pub trait NotAPatch {
+    const ANSWER: bool = false;
+}
+
+impl<T> NotAPatch for IsPatch<T> {}
 
 /// Reads an `Option<Option<T>>` so that null is `Some(None)`. Absence is its default, `None`.
 pub fn present<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(

@@ -2,14 +2,24 @@
 
 use std::marker::PhantomData;
 
-use crate::call::{ErasedTool, IS_DESCRIBED, Run, ToolFacts};
+use crate::call::{ErasedTool, IS_DESCRIBED, Run, ToolDescriber};
 
 /// A tool that takes the state `S` and the provided type `P`.
 pub struct Tool<S, P> {
-    info: ErasedTool,
+    listed: Listed,
     is_called_as_free: bool,
     takes: PhantomData<fn(S, P)>,
 }
+
+/// A tool with what only these checks need to know, which stays out of the program.
+#[derive(Clone, Copy)]
+pub struct Listed {
+    erased: ErasedTool,
+    name: &'static str,
+    can_be_served: bool,
+}
+
+const BROKEN: ErasedTool = ErasedTool { run: |_| None, with_defaults: None, describer: None };
 
 pub enum NoState {}
 
@@ -18,13 +28,22 @@ pub enum NothingProvided {}
 impl<S, P> Tool<S, P> {
     pub const fn new(
         name: &'static str,
-        facts: &'static ToolFacts,
-        can_be_served: bool,
+        describer: &'static ToolDescriber,
+        is_send: bool,
         run: Run,
     ) -> Self {
-        let facts = if IS_DESCRIBED { Some(facts) } else { None };
+        let has_body = !describer.description.needs_handler;
+        let erased = ErasedTool {
+            run,
+            with_defaults: if has_body {
+                None
+            } else {
+                Some(|schema, it| schema.with_defaults(it))
+            },
+            describer: if IS_DESCRIBED { Some(describer) } else { None },
+        };
         Self {
-            info: ErasedTool { name, run, facts, can_be_served },
+            listed: Listed { erased, name, can_be_served: is_send && has_body },
             is_called_as_free: false,
             takes: PhantomData,
         }
@@ -48,7 +67,7 @@ impl<S, P> Tool<S, P> {
     /// Stands in for a tool whose definition has an error, so that its toolset adds no second one.
     pub const fn broken(name: &'static str) -> Self {
         Self {
-            info: ErasedTool { name, run: |_| None, facts: None, can_be_served: true },
+            listed: Listed { erased: BROKEN, name, can_be_served: true },
             is_called_as_free: false,
             takes: PhantomData,
         }
@@ -83,24 +102,33 @@ impl<P> ProvidedBy<P, Same> for P {}
 #[diagnostic::do_not_recommend]
 impl<P> ProvidedBy<P, Unused> for NothingProvided {}
 
-pub const fn list<State, Provided, S, P, HowS, HowP>(tool: Tool<S, P>) -> ErasedTool
+pub const fn list<State, Provided, S, P, HowS, HowP>(tool: Tool<S, P>) -> Listed
 where
     S: StateOf<State, HowS>,
     P: ProvidedBy<Provided, HowP>,
 {
-    tool.info
+    tool.listed
+}
+
+pub const fn erase<const COUNT: usize>(tools: &[Listed]) -> [ErasedTool; COUNT] {
+    let (mut erased, mut index) = ([BROKEN; COUNT], 0);
+    while index < COUNT {
+        erased[index] = tools[index].erased;
+        index += 1;
+    }
+    erased
 }
 
 /// Walks a toolset's tools in a constant. A table of `SLOTS` keeps that linear in their number.
 pub struct ToolList<const SLOTS: usize> {
-    tools: &'static [ErasedTool],
+    tools: &'static [Listed],
     next: usize,
     names: [Option<&'static str>; SLOTS],
     keys: [Option<&'static str>; SLOTS],
 }
 
 impl<const SLOTS: usize> ToolList<SLOTS> {
-    pub const fn new(tools: &'static [ErasedTool]) -> Self {
+    pub const fn new(tools: &'static [Listed]) -> Self {
         Self { tools, next: 0, names: [None; SLOTS], keys: [None; SLOTS] }
     }
 

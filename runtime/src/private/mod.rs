@@ -3,7 +3,6 @@
 mod argument;
 #[cfg(not(target_family = "wasm"))]
 pub mod js;
-mod limit;
 mod list;
 mod output;
 mod sendness;
@@ -11,23 +10,25 @@ mod state;
 #[cfg(all(feature = "ts-rs", feature = "describe"))]
 pub mod ts_rs;
 
-pub use argument::{Checked, is_argument, no_arguments, present};
-pub use limit::{Inlined, Limit};
-pub use list::{NoState, NothingProvided, Tool, ToolList, list};
-pub use output::{Returns, ReturnsValue, WriteOnly};
+pub use argument::{Checked, IsPatch, NotAPatch, is_argument, no_arguments, present};
+pub use list::{Listed, NoState, NothingProvided, Tool, ToolList, erase, list};
+pub use output::{Returns, ReturnsValue};
 pub use sendness::{
     CanBeServed, FutureIsLocal, FutureIsSend, FutureOf, Served, is_send, unreachable,
 };
 pub use state::{DefaultState, Lacks, StateTraits};
+pub use std::borrow::Cow;
+
 pub use {schemars, serde};
 
 pub use crate::call::Invocation;
 pub use crate::call::{
-    ErasedState, ErasedTool, ErasedToolset, Limits, Started, Text, ToolFacts, ToolsetFacts,
+    AUDIT, AUDIT_PLAIN, ErasedState, ErasedToolset, Limits, Started, ToolDescriber,
+    ToolsetDescriber,
 };
 pub use crate::toolset::AllToolsAreSend;
 pub use crate::{ReadOnly, keep_null};
-pub use webmcp_tool_core::description::Hints;
+pub use webmcp_tool_core::description::{Hints, Location, ToolDescription};
 
 pub const fn is_blank(text: &str) -> bool {
     text.trim_ascii().is_empty()
@@ -45,7 +46,7 @@ macro_rules! __export_toolset {
     ($symbol:ident, $toolset:ty) => {
         #[unsafe(no_mangle)]
         extern "C" fn $symbol() -> usize {
-            $crate::__private::register(<$toolset as $crate::Toolset>::INFO)
+            $crate::__private::register(<$toolset as $crate::Toolset>::ERASED)
         }
     };
 }

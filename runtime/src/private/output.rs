@@ -6,12 +6,10 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::ToolError;
-use crate::call::Outcome;
-use crate::call::{Decoder, EncodeError, Encoder, Integers};
-use webmcp_tool_core::json::{Document, OWN_DEPTH};
+use crate::call::{Outcome, Output};
 
 pub struct Returns<T>(PhantomData<fn() -> T>);
 
@@ -76,11 +74,11 @@ impl<T> Value<T> {
         generator.subschema_for::<T>()
     }
 
-    pub fn encode(self, value: T) -> Outcome
+    pub fn encode(self, value: T, output: &Output) -> Outcome
     where
         T: Sendable,
     {
-        Encoder::encode(&value, Integers::Safe).map_err(unencodable)
+        output.encode(&value)
     }
 }
 
@@ -92,50 +90,13 @@ impl<T, E> Fallible<T, E> {
         generator.subschema_for::<T>()
     }
 
-    pub fn encode(self, result: Result<T, E>) -> Outcome
+    pub fn encode(self, result: Result<T, E>, output: &Output) -> Outcome
     where
         T: Sendable,
         E: Readable,
     {
-        Value(PhantomData).encode(result.map_err(|error| failure(&error))?)
+        Value(PhantomData).encode(result.map_err(|error| failure(&error))?, output)
     }
-}
-
-impl<T: Serialize + Deserialize<'static>> Value<T> {
-    pub fn rewrite(self, json: &str) -> Option<String> {
-        let output = T::deserialize(Decoder::new(lasting_document(json)?)).ok()?;
-        Encoder::encode(&output, Integers::Safe).ok()
-    }
-}
-
-impl<T: Serialize + Deserialize<'static>, E> Fallible<T, E> {
-    pub fn rewrite(self, json: &str) -> Option<String> {
-        Value::<T>(PhantomData).rewrite(json)
-    }
-}
-
-/// Answers where the bounds above do not hold.
-pub trait WriteOnly: Sized {
-    fn rewrite(self, _: &str) -> Option<String> {
-        None
-    }
-}
-
-impl<T> WriteOnly for Value<T> {}
-impl<T, E> WriteOnly for Fallible<T, E> {}
-
-/// An output may borrow for `'static`. Only a few small samples are read, once per process.
-fn lasting_document(json: &str) -> Option<&'static Document<'static>> {
-    Some(Box::leak(Box::new(Document::parse(json.to_owned().leak(), OWN_DEPTH).ok()?)))
-}
-
-#[cold]
-#[inline(never)]
-fn unencodable(error: EncodeError) -> ToolError {
-    ToolError::new(format!(
-        "The tool ran, but its result cannot be sent: {}",
-        error.explain("result")
-    ))
 }
 
 #[cold]

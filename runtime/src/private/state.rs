@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::Shared;
 use crate::call::{AnyState, Checkpoint, MakeSchema};
-use crate::call::{Encoder, Integers};
+use crate::call::{Encoder, decode, from_json};
 
 pub struct StateTraits<S>(PhantomData<S>);
 
@@ -32,11 +32,14 @@ impl<S: Default + 'static> StateTraits<S> {
 impl<S: Serialize + DeserializeOwned + 'static> StateTraits<S> {
     pub fn checkpoint(self) -> Option<Checkpoint> {
         Some(Checkpoint {
-            save: |state: &dyn Any| {
+            save: |state: &dyn Any, integers| {
                 let state = state.downcast_ref::<Shared<S>>()?;
-                state.try_read(|state| Encoder::encode(state, Integers::Wide)).ok()
+                state.try_read(|state| Encoder::encode(state, integers)).ok()
             },
-            restore: |decoder| Ok(Box::new(Shared::new(S::deserialize(decoder)?))),
+            restore: |document, decoding| {
+                Some(Box::new(Shared::new(decode::<S>(document, decoding)?)))
+            },
+            build: from_json,
         })
     }
 }

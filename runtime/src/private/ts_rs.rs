@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use ts_rs::{Config, Dependency, TS, TypeVisitor};
 
 use super::output::{Fallible, Value};
-use crate::toolset::describe::generate;
+use crate::toolset::schemas::generate;
 use webmcp_tool_core::description::{Counterpart, TsRsImport};
 
 /// Cargo's `[env]` table is where ts-rs tells its users to set this, and it reaches rustc too.

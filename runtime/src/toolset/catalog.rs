@@ -1,79 +1,73 @@
-//! A toolset's definitions and plans, worked out once per process.
+//! A toolset's definitions and plan, worked out once per process.
 
-use std::any::TypeId;
 use std::fmt::{self, Debug, Display};
 use std::sync::{Mutex, PoisonError};
 
-use crate::call::Callable;
-use crate::call::ErasedToolset;
-use crate::{ToolError, Toolset};
 use webmcp_tool_core::description::ToolsetDescription;
-use webmcp_tool_core::schema::{self, Definition, Problem};
+use webmcp_tool_core::schema::{self, Definitions, Fault};
 
-/// `definitions` and `description.tools` are in the order of `toolset!`.
+use crate::api::ToolError;
+use crate::call::{Callable, ErasedToolset};
+
+/// `definitions.tools` and `description.tools` are in the order of `toolset!`.
 pub(crate) struct Catalog {
-    pub(crate) info: &'static ErasedToolset,
-    #[allow(dead_code, reason = "only hosts read it")]
+    pub(crate) toolset: &'static ErasedToolset,
     pub(crate) description: ToolsetDescription,
-    pub(crate) definitions: Vec<Definition>,
+    pub(crate) definitions: Definitions,
     /// Indexes of the tools, sorted by name.
     by_name: Vec<usize>,
 }
 
 impl Catalog {
-    pub(crate) fn of<T: Toolset>() -> Result<&'static Self, DefinitionError> {
-        static BUILT: Mutex<Vec<(TypeId, &Catalog)>> = Mutex::new(Vec::new());
+    pub(crate) fn of(toolset: &'static ErasedToolset) -> Result<&'static Self, DefinitionError> {
+        static BUILT: Mutex<Vec<&Catalog>> = Mutex::new(Vec::new());
         let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&(_, catalog)) = built.iter().find(|(id, _)| *id == TypeId::of::<T>()) {
-            return Ok(catalog);
-        }
-        let catalog = Box::leak(Box::new(Self::build(T::INFO)?));
-        built.push((TypeId::of::<T>(), catalog));
-        Ok(catalog)
+        let known = built.iter().copied().find(|catalog| std::ptr::eq(catalog.toolset, toolset));
+        let catalog = known.unwrap_or_else(|| {
+            let catalog = &*Box::leak(Box::new(Self::build(toolset)));
+            built.push(catalog);
+            catalog
+        });
+        if catalog.definitions.faults.is_empty() { Ok(catalog) } else { Err(catalog.error()) }
     }
 
-    fn build(info: &'static ErasedToolset) -> Result<Self, DefinitionError> {
-        let description = info.describe();
-        let (mut definitions, mut lines) = (Vec::new(), Vec::new());
-        for (index, tool) in description.tools.iter().enumerate() {
-            let probe = &mut |sample: &str| info.tools[index].probe(sample);
-            let problems: Vec<Problem> =
-                match schema::define(tool, &info.schemas(index as u32), probe) {
-                    Ok(definition) => {
-                        let disagreements = schema::disagreements(&definition, probe);
-                        definitions.push(definition);
-                        disagreements
-                    }
-                    Err(problems) => problems,
-                };
-            let (name, at) = (&tool.name, &tool.location);
-            lines.extend(
-                problems.iter().map(|it| format!("tool `{name}` ({}:{}): {it}", at.file, at.line)),
-            );
-        }
-        if !lines.is_empty() {
-            return Err(DefinitionError(lines.join("\n")));
-        }
-        let mut by_name: Vec<usize> = (0..info.tools.len()).collect();
-        by_name.sort_unstable_by_key(|&index| info.tools[index].name);
-        Ok(Self { info, description, definitions, by_name })
+    fn build(toolset: &'static ErasedToolset) -> Self {
+        let description = toolset.describe();
+        let tools = description.tools.iter().enumerate();
+        let definitions = schema::define(
+            tools.map(|(index, tool)| (index, tool, toolset.schemas(index as u32))),
+            None,
+        );
+        let mut by_name: Vec<usize> = (0..toolset.tools.len()).collect();
+        by_name.sort_unstable_by_key(|&index| &description.tools[index].name);
+        Self { toolset, description, definitions, by_name }
+    }
+
+    fn error(&self) -> DefinitionError {
+        let line = |Fault { tool, problem }: &Fault| {
+            let tool = &self.description.tools[(*tool)?];
+            Some(format!(
+                "tool `{}` ({}:{}): {problem}",
+                tool.name, tool.location.file, tool.location.line
+            ))
+        };
+        DefinitionError(
+            self.definitions.faults.iter().filter_map(line).collect::<Vec<_>>().join("\n"),
+        )
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        let found = self.by_name.binary_search_by_key(&name, |&index| self.info.tools[index].name);
+        let found =
+            self.by_name.binary_search_by_key(&name, |&index| &self.description.tools[index].name);
         Some(self.by_name[found.ok()?])
     }
 
     pub(crate) fn callable(&'static self, index: usize) -> Callable {
-        Callable {
-            tool: &self.info.tools[index],
-            plan: &self.definitions[index].plan,
-            limits: self.info.limits,
-        }
+        Callable::new(self.toolset, &self.definitions.plan, index)
     }
 }
 
-/// A tool's schema cannot be enforced, or disagrees with serde. The text names each tool, field
+/// A tool's schema cannot be enforced. The text names each tool, field
 /// and fix.
 #[derive(Clone)]
 pub struct DefinitionError(String);

@@ -3,7 +3,9 @@
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
 pub(crate) mod catalog;
 #[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
-pub(crate) mod describe;
+mod describe;
+#[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
+pub(crate) mod schemas;
 
 use std::any::Any;
 
@@ -22,7 +24,7 @@ pub trait Toolset: Clone + 'static {
     type Provided: 'static;
 
     #[doc(hidden)]
-    const INFO: &'static ErasedToolset;
+    const ERASED: &'static ErasedToolset;
 
     /// The `Shared<S>`.
     #[doc(hidden)]
@@ -31,7 +33,7 @@ pub trait Toolset: Clone + 'static {
     /// Each tool as MCP's `tools/list` and `webmcp.json` give it.
     #[cfg(any(feature = "page", not(target_family = "wasm")))]
     fn definitions() -> Result<Vec<serde_json::Value>, DefinitionError> {
-        Ok(Catalog::of::<Self>()?.definitions.iter().map(|it| it.tool.clone()).collect())
+        Ok(Catalog::of(Self::ERASED)?.definitions.tools.iter().map(|it| it.tool.clone()).collect())
     }
 
     /// Checks `arguments`, runs the tool, and returns its bare output as JSON.
@@ -54,7 +56,7 @@ pub trait Toolset: Clone + 'static {
         arguments: &str,
     ) -> impl Future<Output = Result<String, ToolError>> {
         async move {
-            let catalog = Catalog::of::<Self>()?;
+            let catalog = Catalog::of(Self::ERASED)?;
             let unknown = || ToolError::new(format!("There is no tool named {name:?}."));
             let tool = catalog.callable(catalog.find(name).ok_or_else(unknown)?);
             let (provided, call) = (&Provided::new(provided), &Call::default());

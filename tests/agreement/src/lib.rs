@@ -5,8 +5,8 @@
 
 #![cfg(test)]
 
+mod arrivals;
 mod checker;
-mod disagreements;
 mod flattened_options;
 mod fuzz;
 mod generate;

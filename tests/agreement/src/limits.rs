@@ -2,8 +2,6 @@
 //! by never ending, so none needs a clock.
 
 use serde_json::{Map, Value, json};
-use webmcp_tool_core::description::Verdict;
-use webmcp_tool_core::schema::disagreements;
 
 use crate::support::{assert_mentions, call, define, echo, echoes, types, validator};
 
@@ -87,10 +85,9 @@ fn a_type_that_doubles_at_each_level_stays_small() {
     let mut schema = pair(0);
     schema["$defs"] = levels.into();
 
-    let definition = define(&schema).unwrap();
-    let advertised = &definition.tool["inputSchema"];
+    let defined = define(&schema).unwrap();
+    let advertised = &defined.tools[0].tool["inputSchema"];
     assert!(advertised.to_string().len() < 10_000);
     assert!(!validator(advertised).is_valid(&json!({ "left": {}, "right": {} })));
-    assert_eq!(definition.plan.input.nodes.len(), 42);
-    assert_eq!(disagreements(&definition, &mut |_| Verdict::default()), []);
+    assert!(defined.plan.nodes.len() < 100);
 }

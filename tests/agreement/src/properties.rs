@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use fastrand::Rng;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
-use webmcp_tool_core::schema::openai_strict;
+use webmcp_tool::{toolset, webmcp_tool};
+use webmcp_tool_core::schema::{exact, openai_strict};
 
 use crate::generate;
 use crate::support::{define, echo, echoes, validator};
@@ -36,6 +38,41 @@ impl JsonSchema for Seeded {
 }
 
 echoes!(Tools { seeded: Seeded });
+
+/// Writes objects as serde writes structs. The encoder follows those in another way than maps.
+#[derive(JsonSchema)]
+#[schemars(with = "Seeded")]
+struct Structs(Value);
+
+impl Serialize for Structs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Value::Array(items) => serializer.collect_seq(items.iter().cloned().map(Self)),
+            Value::Object(fields) => {
+                let mut object = serializer.serialize_struct("Structs", fields.len())?;
+                for (name, field) in fields {
+                    object.serialize_field(name.clone().leak(), &Self(field.clone()))?;
+                }
+                object.end()
+            }
+            scalar => scalar.serialize(serializer),
+        }
+    }
+}
+
+/// Returns any value, whatever its output schema says.
+#[webmcp_tool]
+fn as_maps(value: Value) -> Seeded {
+    Seeded(value)
+}
+
+/// Does the same with structs.
+#[webmcp_tool]
+fn as_structs(value: Value) -> Structs {
+    Structs(value)
+}
+
+toolset!(Results { as_maps, as_structs });
 
 fn checked(seed: u64, value: &Value) -> Result<Value, String> {
     let key = seed.to_string();
@@ -89,14 +126,37 @@ fn the_checker_agrees_with_jsonschema() {
 }
 
 #[test]
+fn a_result_is_sent_exactly_when_jsonschema_allows_it() {
+    let mut verdicts = [0; 2];
+    for seed in 0..SCHEMAS {
+        let schema = generate::object(seed, true);
+        let judge = validator(&schema);
+        for value in values(seed, &schema) {
+            let is_valid = judge.is_valid(&value);
+            verdicts[usize::from(is_valid)] += 1;
+            for tool in ["as_maps", "as_structs"] {
+                let outcome = echo(&Results::new(), tool, &json!({ seed.to_string(): value }));
+                assert_eq!(
+                    outcome.is_ok(),
+                    is_valid,
+                    "{tool}, seed {seed}: {value} gave {outcome:?} against {schema}"
+                );
+            }
+        }
+    }
+    assert_balanced(verdicts);
+}
+
+#[test]
 fn the_transforms_keep_meaning() {
     let mut verdicts = [0; 2];
     for seed in 0..SCHEMAS {
         let raw = generate::object(seed, seed % 2 == 0);
-        let definition = define(&raw).unwrap_or_else(|problems| panic!("{problems:?} in {raw}"));
+        let defined = define(&raw).unwrap_or_else(|problems| panic!("{problems:?} in {raw}"));
+        let definition = &defined.tools[0];
         let forms = [
             &raw,
-            &definition.input,
+            &exact(&definition.input, &defined.types),
             &definition.tool["inputSchema"],
             &definition.tool["outputSchema"],
         ];
@@ -125,12 +185,13 @@ fn the_call_path_accepts_what_the_strict_profile_advertises() {
     for seed in 0..SCHEMAS {
         let raw = generate::object(seed, true);
         // The profile can state uniqueness only in words.
-        let strict = openai_strict(&define(&raw).unwrap()).ok();
-        let Some(tool) = strict.filter(|_| !raw.to_string().contains("uniqueItems")) else {
+        let defined = define(&raw).unwrap();
+        let strict = openai_strict(&defined.tools[0].input, &defined.types).ok();
+        let Some(strict) = strict.filter(|_| !raw.to_string().contains("uniqueItems")) else {
             continue;
         };
-        let judge = validator(&tool["inputSchema"]);
-        for value in values(seed, &tool["inputSchema"]).filter(|value| judge.is_valid(value)) {
+        let judge = validator(&strict);
+        for value in values(seed, &strict).filter(|value| judge.is_valid(value)) {
             checked(seed, &value).unwrap_or_else(|error| panic!("seed {seed}: {value}: {error}"));
             accepted += 1;
         }

@@ -3,8 +3,8 @@ use std::task::{Context, Poll, Waker};
 
 use serde_json::Value;
 use webmcp_tool::Toolset;
-use webmcp_tool_core::description::{Schemas, ToolDescription, Verdict};
-use webmcp_tool_core::schema::{self, Definition, Problem};
+use webmcp_tool_core::description::{RawSchema, Schemas, ToolDescription};
+use webmcp_tool_core::schema::{self, Definitions, Problem};
 
 /// Declares a toolset whose tools each take a `value` of the given type and return it.
 macro_rules! echoes {
@@ -28,7 +28,31 @@ macro_rules! types {
     )*};
 }
 
-pub(crate) use {echoes, types};
+/// Declares a toolset whose tools each take a `value` and return its `Debug` form, which shows the
+/// variant that serde chose and anything that it dropped.
+macro_rules! reports {
+    ($toolset:ident { $($tool:ident: $type:ty),* $(,)? }) => {
+        $(
+            /// Reports what arrived.
+            #[webmcp_tool::webmcp_tool]
+            fn $tool(value: $type) -> String {
+                format!("{value:?}")
+            }
+        )*
+        webmcp_tool::toolset!($toolset { $($tool),* });
+    };
+}
+
+/// Derives `Debug`, `Deserialize` and `JsonSchema` for each item.
+macro_rules! inputs {
+    ($($item:item)*) => {$(
+        #[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
+        #[allow(dead_code, reason = "only `Debug` reads the fields")]
+        $item
+    )*};
+}
+
+pub(crate) use {echoes, inputs, reports, types};
 
 /// Calls a synchronous tool with JSON text.
 pub fn call(tools: &impl Toolset<Provided = ()>, name: &str, json: &str) -> Result<String, String> {
@@ -48,22 +72,44 @@ pub fn echo(
     Ok(serde_json::from_str(&output).unwrap())
 }
 
+/// What a tool of `reports!` got for some JSON, or the refusal.
+pub fn report(
+    tools: &impl Toolset<Provided = ()>,
+    name: &str,
+    json: &str,
+) -> Result<String, String> {
+    let output = call(tools, name, &format!(r#"{{"value":{json}}}"#))?;
+    Ok(serde_json::from_str(&output).unwrap())
+}
+
+/// Each case is a tool, its value, and what arrives or else a part of the refusal.
+#[track_caller]
+pub fn assert_reports(
+    tools: &impl Toolset<Provided = ()>,
+    cases: &[(&str, &str, Result<&str, &str>)],
+) {
+    for &(name, json, expected) in cases {
+        match (report(tools, name, json), expected) {
+            (Ok(arrived), Ok(expected)) if arrived == expected => {}
+            (Err(refusal), Err(part)) if refusal.contains(part) => {}
+            (outcome, _) => panic!("{name} with {json} gave {outcome:?}, not {expected:?}"),
+        }
+    }
+}
+
 pub fn listed<T: Toolset>(name: &str) -> Value {
     T::definitions().unwrap().into_iter().find(|tool| tool["name"] == name).unwrap()
 }
 
-/// Defines a tool from a bare schema, as if serde took everything and taught nothing.
-pub fn define(both_ways: &Value) -> Result<Definition, Vec<Problem>> {
-    let schemas = Schemas {
-        input: both_ways.clone(),
-        output: both_ways.clone(),
-        untrusted: false,
-        counterparts: Default::default(),
-    };
-    let refusal = serde_json::json!({ "kind": "Custom", "path": "", "message": "" });
-    let verdict =
-        Verdict { refusal: serde_json::from_value(refusal).unwrap(), ..Verdict::default() };
-    schema::define(&ToolDescription::default(), &schemas, &mut |_| verdict.clone())
+/// Defines one tool from a bare schema.
+pub fn define(both_ways: &Value) -> Result<Definitions, Vec<Problem>> {
+    let [input, output] = [both_ways; 2].map(RawSchema::from_json);
+    let schemas = Schemas { input, output, ..Schemas::default() };
+    let defined = schema::define([(0, &ToolDescription::default(), schemas)], None);
+    match defined.faults.is_empty() {
+        true => Ok(defined),
+        false => Err(defined.faults.into_iter().map(|fault| fault.problem).collect()),
+    }
 }
 
 pub fn validator(schema: &Value) -> jsonschema::Validator {

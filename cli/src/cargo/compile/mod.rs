@@ -10,7 +10,7 @@ use std::io::{BufReader, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::{ArtifactDebuginfo, Message};
 
 use self::config::Config;
@@ -26,6 +26,8 @@ pub enum Kind {
     Debug,
     /// Wasm that only runs them.
     Release,
+    /// Wasm that describes them under the `cfg` of `Release`, and is quicker to compile.
+    ReleaseTwin,
     /// A library for this machine that describes them.
     Native,
 }
@@ -53,6 +55,11 @@ impl fmt::Display for CargoFailed {
 impl std::error::Error for CargoFailed {}
 
 pub fn compile(project: &Project, kind: Kind) -> Result<Artifact> {
+    compile_telling(project, kind, &|| {})
+}
+
+/// `on_progress` is first called once cargo has let go of the locks that a second cargo needs.
+pub fn compile_telling(project: &Project, kind: Kind, on_progress: &dyn Fn()) -> Result<Artifact> {
     let config = Config::load(project)?;
     let profile = Profile::of(project, kind, &config);
     let mut command = command(project, kind, &profile, &config)?;
@@ -61,16 +68,19 @@ pub fn compile(project: &Project, kind: Kind) -> Result<Artifact> {
     if kind != Kind::Native && !built_before {
         target::install_if_missing(project)?;
     }
-    let mut outcome = run(&mut command, project, kind)?;
+    let mut outcome = run(&mut command, project, kind, on_progress)?;
     if let Err(log) = &outcome
         && log.contains("target may not be installed")
         && target::install_if_missing(project)?
     {
-        outcome = run(&mut command, project, kind)?;
+        outcome = run(&mut command, project, kind, on_progress)?;
     }
     outcome.map_err(|log| {
         let summary = remedy::for_failed_build(project, kind, &log).to_string();
-        CargoFailed { log, summary }.into()
+        match kind {
+            Kind::ReleaseTwin => anyhow!("{summary}\n\n{log}"),
+            _ => CargoFailed { log, summary }.into(),
+        }
     })
 }
 
@@ -108,6 +118,12 @@ fn command(project: &Project, kind: Kind, profile: &Profile, config: &Config) ->
     if let Some(dir) = &project.options.target_dir {
         command.arg("--target-dir").arg(dir);
     }
+    let has_debug_info =
+        [profile.name, "release"].iter().any(|it| config.has(&["profile", it, "debug"]));
+    if kind == Kind::Release && !has_debug_info {
+        // The linker otherwise pads each address to five bytes.
+        command.args(["--", "-Clink-arg=--strip-debug", "-Clink-arg=--compress-relocations"]);
+    }
     // We read cargo's messages on their way to the terminal, so it cannot see that there is one.
     let shows_progress =
         std::io::stderr().is_terminal() && shell::has_color() && !shell::is_quiet();
@@ -119,12 +135,23 @@ fn command(project: &Project, kind: Kind, profile: &Profile, config: &Config) ->
 }
 
 /// The inner error is what cargo printed, without colours.
-fn run(command: &mut Command, project: &Project, kind: Kind) -> Result<Result<Artifact, String>> {
+fn run(
+    command: &mut Command,
+    project: &Project,
+    kind: Kind,
+    on_progress: &dyn Fn(),
+) -> Result<Result<Artifact, String>> {
     shell::detail("Running", format_args!("{command:?}"));
     let mut cargo = command.spawn().context("could not run cargo")?;
     let (stdout, stderr) = cargo.stdout.take().zip(cargo.stderr.take()).expect("both are piped");
-    let relay = std::thread::spawn(|| relay(stderr));
-    let artifact = find_artifact(stdout, project, kind);
+    // The twin is compiled beside the release, whose messages say the same.
+    let terminal: Box<dyn Write + Send> = match kind {
+        Kind::ReleaseTwin => Box::new(std::io::sink()),
+        _ => Box::new(std::io::stderr()),
+    };
+    let relay = std::thread::spawn(|| relay(stderr, terminal));
+    let messages = Message::parse_stream(BufReader::new(stdout)).map_while(Result::ok);
+    let artifact = find_artifact(messages.inspect(|_| on_progress()), project, kind);
     let succeeded = cargo.wait()?.success();
     let log = relay.join().expect("relaying does not panic");
     if !succeeded {
@@ -135,22 +162,26 @@ fn run(command: &mut Command, project: &Project, kind: Kind) -> Result<Result<Ar
     artifact.context("cargo did not say where it put the library").map(Ok)
 }
 
-/// Copies to standard error as the bytes come, since a progress bar ends no line.
-fn relay(mut source: impl Read) -> Vec<u8> {
+/// Copies as the bytes come, since a progress bar ends no line.
+fn relay(mut source: impl Read, mut terminal: impl Write) -> Vec<u8> {
     let mut log = Vec::new();
     let mut chunk = [0; 8192];
     while let Ok(length @ 1..) = source.read(&mut chunk) {
-        let _ = std::io::stderr().write_all(&chunk[..length]);
+        let _ = terminal.write_all(&chunk[..length]);
         log.extend_from_slice(&chunk[..length]);
     }
     log
 }
 
-fn find_artifact(messages: impl Read, project: &Project, kind: Kind) -> Option<Artifact> {
+fn find_artifact(
+    messages: impl Iterator<Item = Message>,
+    project: &Project,
+    kind: Kind,
+) -> Option<Artifact> {
     let extension = if kind == Kind::Native { std::env::consts::DLL_EXTENSION } else { "wasm" };
     let mut library = None;
     let mut wasm_bindgen = None;
-    for message in Message::parse_stream(BufReader::new(messages)).map_while(Result::ok) {
+    for message in messages {
         let Message::CompilerArtifact(built) = message else { continue };
         if built.target.name == "wasm_bindgen" {
             // An id ends in `#name@version`, or in `#version` when the folder has that name.

@@ -13,10 +13,20 @@ const DEBUG_DEFAULTS: &[(&str, &str)] = &[("debug", "false")];
 const RELEASE_DEFAULTS: &[(&str, &str)] =
     &[("opt-level", "'s'"), ("lto", "'fat'"), ("codegen-units", "1")];
 
+/// None of these changes a `cfg`.
+const TWIN_SETTINGS: [&str; 6] = [
+    "inherits='webmcp-release'",
+    "opt-level=0",
+    "lto='off'",
+    "codegen-units=256",
+    "debug=false",
+    "incremental=true",
+];
+
 pub struct Profile {
     pub name: &'static str,
-    /// Keys and TOML values.
-    settings: Vec<(&'static str, String)>,
+    /// Such as `webmcp.debug=false`.
+    settings: Vec<String>,
 }
 
 impl Profile {
@@ -26,6 +36,12 @@ impl Profile {
         let (name, parent, defaults) = match kind {
             Kind::Debug => ("webmcp", "dev", DEBUG_DEFAULTS),
             Kind::Release => ("webmcp-release", "release", RELEASE_DEFAULTS),
+            Kind::ReleaseTwin => {
+                let name = "webmcp-release-twin";
+                let mut settings = Self::of(project, Kind::Release, config).settings;
+                settings.extend(TWIN_SETTINGS.map(|setting| format!("{name}.{setting}")));
+                return Self { name, settings };
+            }
             Kind::Native if has_own_dylib => ("webmcp", "dev", DEBUG_DEFAULTS),
             // Nothing collides, and the dependencies of a server are already built there.
             Kind::Native => return Self { name: "dev", settings: Vec::new() },
@@ -42,20 +58,19 @@ impl Profile {
         let is_set = |profile, key| config.has(&["profile", profile, key]);
         let mut settings = Vec::new();
         if !is_set(name, "inherits") {
-            settings.push(("inherits", format!("'{parent}'")));
+            settings.push(format!("{name}.inherits='{parent}'"));
         }
         for &(key, value) in defaults {
             if !is_set(name, key) && !is_set(parent, key) {
-                settings.push((key, value.to_owned()));
+                settings.push(format!("{name}.{key}={value}"));
             }
         }
         Self { name, settings }
     }
 
     pub fn flags(&self) -> Vec<String> {
-        let name = self.name;
-        let config = |(key, value): &(_, _)| format!("--config=profile.{name}.{key}={value}");
-        self.settings.iter().map(config).chain([format!("--profile={name}")]).collect()
+        let settings = self.settings.iter().map(|setting| format!("--config=profile.{setting}"));
+        settings.chain([format!("--profile={}", self.name)]).collect()
     }
 }
 

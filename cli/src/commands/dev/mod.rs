@@ -53,8 +53,14 @@ pub struct Args {
     cargo: CargoOptions,
 }
 
+impl Args {
+    fn project(&self) -> Result<Project> {
+        Project::load(&self.cargo)?.with_out_dir(self.out_dir.as_deref())
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let project = Project::load(&args.cargo)?;
+    let project = args.project()?;
     let mut session = Session::new(args, project);
     if let Some(dir) = session.static_dir().filter(|dir| !dir.is_dir()) {
         bail!(failure(
@@ -137,20 +143,16 @@ impl Session {
 
     fn build(&mut self) -> Result<Build> {
         // Cargo.toml may be what changed.
-        self.project = Project::load(&self.args.cargo)?;
+        self.project = self.args.project()?;
         let native = self.args.native || self.project.settings.native;
-        let profile = if self.args.release { Profile::Release } else { Profile::Debug };
+        let profile = Profile::of(self.args.release);
         let built = match native {
-            true => pipeline::generate(&self.project, true)?,
+            true => pipeline::generate(&self.project, true, profile)?,
             false => pipeline::build(&self.project, profile)?,
         };
         self.inputs.extend(inputs::read_by_build(&built.dep_info));
-        generate::write(&built, &self.out_dir())?;
+        generate::write(&built, &self.project.out_dir())?;
         Ok(Build::new(&self.project, built, native))
-    }
-
-    fn out_dir(&self) -> PathBuf {
-        self.project.out_dir(self.args.out_dir.as_deref())
     }
 
     fn static_dir(&self) -> Option<PathBuf> {
@@ -167,7 +169,7 @@ impl Session {
             packages: source_dirs.iter().chain(&self.packages).cloned().collect(),
             files: inputs.chain(shared.map(|name| workspace_root.join(name))).collect(),
             static_dir: self.static_dir().map(std::path::absolute).transpose()?,
-            outputs: vec![target_dir.clone(), std::path::absolute(self.out_dir())?],
+            outputs: vec![target_dir.clone(), self.project.out_dir()],
         };
         self.watcher.watch(&scope).context("could not watch for changes")?;
         let static_version = scope.static_version();

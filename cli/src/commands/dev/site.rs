@@ -6,6 +6,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::watch::hash;
+use webmcp_tool_core::schema::{Types, exact};
+
 use crate::cargo::project::Project;
 use crate::emit::Files;
 use crate::model::{Tool, Toolset};
@@ -69,7 +71,7 @@ fn toolset(project: &Project, toolset: &Toolset) -> Value {
             "type": state.rust_type,
             "hasDefault": state.has_default,
             "checkpointed": state.checkpointed,
-            "schema": toolset.state.as_ref().map(|schemas| &schemas.input),
+            "schema": toolset.state.as_ref().map(|it| exact(&it.input, &toolset.types)),
         })
     });
     json!({
@@ -77,11 +79,11 @@ fn toolset(project: &Project, toolset: &Toolset) -> Value {
         "docs": description.docs,
         "provided": description.provided,
         "state": state,
-        "tools": toolset.tools.iter().map(|it| tool(project, it)).collect::<Value>(),
+        "tools": toolset.tools.iter().map(|it| tool(project, it, &toolset.types)).collect::<Value>(),
     })
 }
 
-fn tool(project: &Project, Tool { description, definition, .. }: &Tool) -> Value {
+fn tool(project: &Project, Tool { description, definition, .. }: &Tool, types: &Types) -> Value {
     json!({
         "key": description.key,
         "location": project.locate(&description.location),
@@ -90,6 +92,6 @@ fn tool(project: &Project, Tool { description, definition, .. }: &Tool) -> Value
         "needsHandler": description.needs_handler,
         "definition": definition.tool,
         "wrapped": definition.wrapped,
-        "output": definition.output,
+        "output": exact(&definition.output, types),
     })
 }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
+use webmcp_tool_core::schema::{View, read_advertised};
 
-use super::inclusion::{Side, gaps};
+use super::inclusion::gaps;
 use crate::emit::manifest::{Manifest, ToolsetEntry};
-use crate::json_schema::members;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Change {
@@ -29,6 +30,22 @@ pub enum Kind {
     Text,
 }
 
+/// Damage inside a stored schema would otherwise read as "anything goes".
+pub fn find_damage(manifest: &Manifest) -> Result<()> {
+    let members = manifest.toolsets.iter().flat_map(|it| &it.tools);
+    for tool in manifest.tools.iter().chain(members.filter_map(|it| it.definition.as_ref())) {
+        for (keyword, view) in [("inputSchema", View::Input), ("outputSchema", View::Output)] {
+            if let Some(Err(problems)) =
+                tool.get(keyword).filter(|it| !it.is_null()).map(|it| read_advertised(it, view))
+            {
+                bail!("the `{keyword}` of `{}` has {}", name_of(tool), problems[0].message);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Neither manifest has damage.
 pub fn between(old: &Manifest, new: &Manifest) -> Vec<Change> {
     let mut changes = Changes::default();
     let successor = |old: &ToolsetEntry| new.toolsets.iter().find(|it| it.name == old.name);
@@ -90,9 +107,9 @@ impl Changes {
         let Some(new) = new else {
             return self.add(true, Kind::Removed, old, "the tool was removed or renamed");
         };
-        self.schemas(old, new, Side::Input);
-        self.schemas(old, new, Side::Output);
-        let hints = members(&old["annotations"]).chain(members(&new["annotations"]));
+        self.schemas(old, new, View::Input);
+        self.schemas(old, new, View::Output);
+        let hints = [old, new].into_iter().filter_map(|it| it["annotations"].as_object()).flatten();
         for hint in hints.map(|it| it.0).filter(|it| *it != "title").collect::<BTreeSet<_>>() {
             let [was, is] = [old, new].map(|tool| &tool["annotations"][hint]);
             if hint == "readOnlyHint" && was == true && is != true {
@@ -107,10 +124,10 @@ impl Changes {
         }
     }
 
-    fn schemas(&mut self, old: &Value, new: &Value, side: Side) {
-        let (kind, keyword, sender, taker) = match side {
-            Side::Input => (Kind::Input, "inputSchema", old, new),
-            Side::Output => (Kind::Output, "outputSchema", new, old),
+    fn schemas(&mut self, old: &Value, new: &Value, view: View) {
+        let (kind, keyword, sender, taker) = match view {
+            View::Input => (Kind::Input, "inputSchema", old, new),
+            View::Output => (Kind::Output, "outputSchema", new, old),
         };
         let (sent, taken) = (&sender[keyword], &taker[keyword]);
         if sent == taken {
@@ -119,9 +136,9 @@ impl Changes {
         if sent.is_null() {
             return self.add(true, kind, old, "no longer has a structured output");
         }
-        let gaps = gaps(sent, taken, side);
+        let gaps = gaps(sent, taken, view);
         for gap in &gaps {
-            self.add(true, kind, old, gap.explain(side));
+            self.add(true, kind, old, gap.explain(view));
         }
         if gaps.is_empty() {
             self.add(

@@ -1,6 +1,6 @@
 //! Something that one side may send and the other does not take, and how to say so.
 
-use super::inclusion::Side;
+use webmcp_tool_core::schema::View;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gap {
@@ -40,24 +40,24 @@ impl Gap {
     }
 
     /// Callers send the input, so the old schema is the sender's. For the output it is the taker's.
-    pub fn explain(&self, side: Side) -> String {
-        let subject = match (self.path.strip_prefix('.'), side) {
-            (Some(path), Side::Input) => format!("the argument `{path}`"),
-            (Some(path), Side::Output) => format!("the output's `{path}`"),
-            (None, Side::Input) => "the input".to_owned(),
-            (None, Side::Output) => "the output".to_owned(),
+    pub fn explain(&self, view: View) -> String {
+        let subject = match (self.path.strip_prefix('.'), view) {
+            (Some(path), View::Input) => format!("the argument `{path}`"),
+            (Some(path), View::Output) => format!("the output's `{path}`"),
+            (None, View::Input) => "the input".to_owned(),
+            (None, View::Output) => "the output".to_owned(),
         };
-        let predicate = match (&self.reason, side) {
-            (Reason::Values(values), Side::Input) => &format!("no longer takes {values}"),
-            (Reason::Values(values), Side::Output) => &format!("may now hold {values}"),
-            (Reason::Absent, Side::Input) => "is new and required",
-            (Reason::Absent, Side::Output) => "was removed",
-            (Reason::Optional, Side::Input) => "is now required",
-            (Reason::Optional, Side::Output) => "may now be missing",
-            (Reason::Without(other), Side::Input) => &format!("now needs `{other}` beside it"),
-            (Reason::Without(other), Side::Output) => &format!("may now come without `{other}`"),
-            (Reason::UnknownKey, Side::Input) => "was removed, and a call that has it is refused",
-            (Reason::UnknownKey, Side::Output) => "is new, and the old schema allowed no such key",
+        let predicate = match (&self.reason, view) {
+            (Reason::Values(values), View::Input) => &format!("no longer takes {values}"),
+            (Reason::Values(values), View::Output) => &format!("may now hold {values}"),
+            (Reason::Absent, View::Input) => "is new and required",
+            (Reason::Absent, View::Output) => "was removed",
+            (Reason::Optional, View::Input) => "is now required",
+            (Reason::Optional, View::Output) => "may now be missing",
+            (Reason::Without(other), View::Input) => &format!("now needs `{other}` beside it"),
+            (Reason::Without(other), View::Output) => &format!("may now come without `{other}`"),
+            (Reason::UnknownKey, View::Input) => "was removed, and a call that has it is refused",
+            (Reason::UnknownKey, View::Output) => "is new, and the old schema allowed no such key",
             (Reason::TooDeep, _) => "is nested too deeply to compare",
         };
         format!("{subject} {predicate}")

@@ -6,10 +6,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
+use webmcp_tool_core::schema::{Array, Kind, Object, Shape, Types, View, read_advertised};
 
 use super::gap::{Gap, Reason};
 use super::scalars;
-use crate::json_schema::{branches, list, members, resolve};
 
 /// Gaps are copied to every place that uses a type, so their number is bounded.
 const MOST_GAPS: usize = 20;
@@ -17,43 +17,44 @@ const MOST_GAPS: usize = 20;
 /// Two cycles of references can unroll to the product of their lengths.
 const DEEPEST: usize = 256;
 
-static EVERY_KIND: LazyLock<Value> = LazyLock::new(|| {
-    json!([
-        { "type": "object", "additionalProperties": {} },
-        { "type": "null" },
-        { "type": "boolean" },
-        { "type": "number" },
-        { "type": "string" },
-        { "type": "array" },
-    ])
+pub static ANY: LazyLock<Shape> = LazyLock::new(Shape::default);
+
+static EVERY_KIND: LazyLock<[Shape; 6]> = LazyLock::new(|| {
+    let open = |name| read(&json!({ "type": name, "additionalProperties": {} }), View::Input).0;
+    ["object", "null", "boolean", "number", "string", "array"].map(open)
 });
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    /// The call path refuses unknown keys, and takes null for an optional property.
-    Input,
-    /// Whoever reads an output ignores the keys that they do not know.
-    Output,
-}
-
 /// What may be sent under the schema `sent` that the schema `taken` does not take.
-pub fn gaps(sent: &Value, taken: &Value, side: Side) -> Vec<Gap> {
-    let mut inclusion = Inclusion {
-        roots: [sent, taken],
-        side,
-        assumed: HashSet::new(),
-        trail: Vec::new(),
-        refuted: HashMap::new(),
+///
+/// In an input, the call path refuses unknown keys, and takes null for an optional property.
+/// Whoever reads an output ignores the keys that they do not know.
+pub fn gaps(sent: &Value, taken: &Value, view: View) -> Vec<Gap> {
+    let [(sent, sent_types), (taken, taken_types)] = [sent, taken].map(|it| read(it, view));
+    let (assumed, trail, refuted) = Default::default();
+    Inclusion {
+        sent_types: &sent_types,
+        taken_types: &taken_types,
+        view,
+        assumed,
+        trail,
+        refuted,
         depth: 0,
-    };
-    inclusion.compare(sent, taken)
+    }
+    .compare(&sent, &taken)
 }
 
-type Pair = [*const Value; 2];
+/// A schema that is absent takes anything.
+fn read(schema: &Value, view: View) -> (Shape, Types) {
+    let schema = if schema.is_null() { &Value::Bool(true) } else { schema };
+    read_advertised(schema, view).expect("damage is looked for first")
+}
+
+type Pair = [*const Shape; 2];
 
 pub struct Inclusion<'a> {
-    roots: [&'a Value; 2],
-    pub side: Side,
+    sent_types: &'a Types,
+    pub taken_types: &'a Types,
+    pub view: View,
     /// Pairs that hold, or are being compared further up. Assuming the latter ends recursion.
     assumed: HashSet<Pair>,
     /// `assumed` in order, since what was shown under a refuted assumption has to go with it.
@@ -63,7 +64,7 @@ pub struct Inclusion<'a> {
 }
 
 impl<'a> Inclusion<'a> {
-    pub fn compare(&mut self, sent: &'a Value, taken: &'a Value) -> Vec<Gap> {
+    pub fn compare(&mut self, sent: &'a Shape, taken: &'a Shape) -> Vec<Gap> {
         let pair: Pair = [sent, taken].map(std::ptr::from_ref);
         if let Some(gaps) = self.refuted.get(&pair) {
             return gaps.clone();
@@ -77,13 +78,15 @@ impl<'a> Inclusion<'a> {
         let mark = self.trail.len();
         self.trail.push(pair);
         self.depth += 1;
-        let choices = self.taken_choices(taken);
-        let mut gaps = Vec::new();
-        if !choices.iter().any(|choice| is_any(choice)) {
-            for sent in self.sent_choices(sent) {
-                gaps.extend(self.place(sent, &choices));
+        let (candidates, choices) =
+            (choices(self.sent_types, sent), choices(self.taken_types, taken));
+        let mut gaps: Vec<_> = match choices.iter().any(|it| it.kind == Kind::Any) {
+            true => Vec::new(),
+            false if candidates.iter().any(|it| it.kind == Kind::Any) => {
+                EVERY_KIND.iter().flat_map(|it| self.place(it, &choices)).collect()
             }
-        }
+            false => candidates.into_iter().flat_map(|it| self.place(it, &choices)).collect(),
+        };
         self.depth -= 1;
         if !gaps.is_empty() {
             gaps.truncate(MOST_GAPS);
@@ -95,125 +98,90 @@ impl<'a> Inclusion<'a> {
         gaps
     }
 
-    pub fn sent_choices(&self, sent: &'a Value) -> Vec<&'a Value> {
-        let choices = choices(self.roots[0], sent);
-        let has_any = choices.iter().any(|choice| is_any(choice));
-        if has_any { list(&EVERY_KIND).iter().collect() } else { choices }
-    }
-
-    pub fn taken_choices(&self, taken: &'a Value) -> Vec<&'a Value> {
-        choices(self.roots[1], taken)
-    }
-
     /// Looks among `choices` for one that takes all of `sent`, which is no union.
-    fn place(&mut self, sent: &'a Value, choices: &[&'a Value]) -> Vec<Gap> {
-        if let Some(values) = scalars::listed(sent) {
+    fn place(&mut self, sent: &'a Shape, choices: &[&'a Shape]) -> Vec<Gap> {
+        if let Some(values) = scalars::listed(&sent.kind) {
             let refused = values.iter().filter(|it| !scalars::is_taken(it, choices));
             return refused.map(|value| Gap::values(format!("`{value}`"))).collect();
         }
-        let alike: Vec<_> = choices.iter().copied().filter(|it| kind(it) == kind(sent)).collect();
+        let variants: Vec<_> = choices.iter().filter_map(|it| it.as_object()).collect();
         let mut nearest: Option<Vec<Gap>> = None;
-        for &choice in &alike {
-            let is_variant = alike.len() > 1 && kind(sent) == "object";
-            if is_variant && self.has_other_tag(sent, choice, &alike) {
-                continue;
-            }
-            let gaps = match kind(sent) {
-                "object" => self.objects(sent, choice),
-                "array" => self.arrays(sent, choice),
-                _ => scalars::gaps(sent, choice),
+        for choice in choices {
+            let (gaps, is_related) = match (&sent.kind, &choice.kind) {
+                (Kind::Object(sent), Kind::Object(taken)) => {
+                    if variants.len() > 1 && self.has_other_tag(sent, taken, &variants) {
+                        continue;
+                    }
+                    let shares_a_property =
+                        sent.properties.iter().any(|it| taken.property(&it.name).is_some());
+                    (self.objects(sent, taken), variants.len() == 1 || shares_a_property)
+                }
+                (Kind::Array(sent), Kind::Array(taken)) => (self.arrays(sent, taken), true),
+                (sent, taken) => match scalars::gaps(sent, taken) {
+                    Some(gaps) => (gaps, true),
+                    None => continue,
+                },
             };
             if gaps.is_empty() {
                 return gaps;
             }
-            let is_related = !is_variant || shares_a_property(sent, choice);
             if is_related && nearest.as_ref().is_none_or(|nearest| gaps.len() < nearest.len()) {
                 nearest = Some(gaps);
             }
         }
-        nearest.unwrap_or_else(|| vec![Gap::values(describe(sent))])
+        nearest.unwrap_or_else(|| vec![Gap::values(describe(&sent.kind))])
     }
 
     /// A reader tells variants apart by their tags, so a tag is not a key that they can ignore.
-    fn has_other_tag(&self, sent: &Value, choice: &Value, variants: &[&Value]) -> bool {
-        tags(sent).any(|(key, value)| match choice["properties"].get(key) {
-            Some(property) => !scalars::is_taken(value, &choices(self.roots[1], property)),
+    fn has_other_tag(&self, sent: &Object, choice: &Object, variants: &[&Object]) -> bool {
+        sent.tags().any(|(key, value)| match choice.property(key) {
+            Some(property) => {
+                !scalars::is_taken(value, &self.taken_types.alternatives(&property.shape))
+            }
             None => {
-                self.side == Side::Output
-                    && variants.iter().any(|variant| tags(variant).any(|tag| tag.0 == key))
+                self.view == View::Output
+                    && variants.iter().any(|it| it.tags().any(|tag| tag.0 == key))
             }
         })
     }
 
-    fn arrays(&mut self, sent: &'a Value, taken: &'a Value) -> Vec<Gap> {
-        let mut gaps = scalars::count_gaps(sent, taken, "Items", "items");
-        let longest = sent["maxItems"].as_u64().unwrap_or(u64::MAX);
-        if taken["uniqueItems"] == true && sent["uniqueItems"] != true && longest > 1 {
+    fn arrays(&mut self, sent: &'a Array, taken: &'a Array) -> Vec<Gap> {
+        let mut gaps = scalars::count_gaps(sent.length, taken.length, "items");
+        let longest = sent.length.max.map_or(usize::MAX, |max| max as usize);
+        if taken.unique && !sent.unique && longest > 1 {
             gaps.push(Gap::values("repeated items"));
         }
-        let item =
-            |array: &'a Value, at: usize| array["prefixItems"].get(at).unwrap_or(&array["items"]);
-        let prefix = list(&sent["prefixItems"]).len().max(list(&taken["prefixItems"]).len());
-        for at in (0..=prefix).take_while(|&at| (at as u64) < longest) {
+        let prefix = sent.prefix.len().max(taken.prefix.len());
+        for at in (0..=prefix).take(longest) {
             let step = if at < prefix { format!("[{at}]") } else { "[]".to_owned() };
-            gaps.extend(Gap::under(&step, self.compare(item(sent, at), item(taken, at))));
+            let [sent, taken] = [sent, taken].map(|array| array.item(at).unwrap_or(&ANY));
+            gaps.extend(Gap::under(&step, self.compare(sent, taken)));
         }
         gaps
     }
 }
 
-/// The branches of a schema, through references and nested unions, less those that take nothing.
-fn choices<'a>(root: &'a Value, schema: &'a Value) -> Vec<&'a Value> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![schema]);
-    while let Some(schema) = pending.pop() {
-        if !seen.insert(std::ptr::from_ref(schema)) {
-            continue;
+/// `{"type": "object"}` is an empty struct, except in the spelling of any JSON value.
+fn choices<'a>(types: &'a Types, shape: &'a Shape) -> Vec<&'a Shape> {
+    let found = types.alternatives(shape);
+    let spells_any = found
+        .iter()
+        .any(|it| matches!(&it.kind, Kind::Array(it) if it.items.as_ref() == Some(&ANY)));
+    let is_open = |it: &Shape| spells_any && it.as_object() == Some(&Object::default());
+    found.into_iter().map(|it| if is_open(it) { &EVERY_KIND[0] } else { it }).collect()
+}
+
+fn describe(kind: &Kind) -> String {
+    match kind {
+        Kind::Object(object) => {
+            match (object.tags().next(), object.properties.iter().find(|it| it.required)) {
+                (Some((key, value)), _) => format!("an object whose `{key}` is `{value}`"),
+                (None, Some(required)) => format!("an object with `{}`", required.name),
+                (None, None) => "objects".to_owned(),
+            }
         }
-        if schema.get("$ref").is_some() {
-            pending.push(resolve(root, schema));
-        } else if let Some(branches) = branches(schema) {
-            pending.extend(branches.iter().rev());
-        } else if schema != false && schema.get("not").is_none() {
-            found.push(schema);
-        }
-    }
-    // `{"type": "object"}` is an empty struct, except in the spelling of any JSON value.
-    if found.iter().any(|it| it["items"] == json!({})) {
-        for choice in found.iter_mut().filter(|it| ***it == json!({ "type": "object" })) {
-            *choice = &EVERY_KIND[0];
-        }
-    }
-    found
-}
-
-fn is_any(choice: &Value) -> bool {
-    choice.get("type").is_none() && choice.get("enum").is_none()
-}
-
-fn kind(choice: &Value) -> &str {
-    match choice["type"].as_str() {
-        Some("integer") => "number",
-        kind => kind.unwrap_or_default(),
-    }
-}
-
-/// The required properties that have just one value.
-fn tags(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    let required = list(&object["required"]).iter().filter_map(Value::as_str);
-    required.filter_map(|key| match list(&object["properties"][key]["enum"]) {
-        [only] => Some((key, only)),
-        _ => None,
-    })
-}
-
-fn shares_a_property(sent: &Value, taken: &Value) -> bool {
-    members(&sent["properties"]).any(|(key, _)| taken["properties"].get(key).is_some())
-}
-
-fn describe(choice: &Value) -> String {
-    match (tags(choice).next(), list(&choice["required"]).first()) {
-        (Some((key, value)), _) => format!("an object whose `{key}` is `{value}`"),
-        (None, Some(Value::String(key))) => format!("an object with `{key}`"),
-        _ => format!("{}s", choice["type"].as_str().unwrap_or("other value")),
+        Kind::Number(number) => if number.is_integer() { "integers" } else { "numbers" }.to_owned(),
+        Kind::Text(_) => "strings".to_owned(),
+        _ => "arrays".to_owned(),
     }
 }

@@ -1,7 +1,6 @@
 //! `cargo webmcp diff`: would the current code break a caller of a stored manifest?
 
 mod changes;
-mod damage;
 mod gap;
 mod inclusion;
 mod objects;
@@ -49,7 +48,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let name = args.old.display();
     let old = manifest::read(&args.old)?;
-    damage::check(&old).with_context(|| format!("{name} is not a valid manifest"))?;
+    changes::find_damage(&old).with_context(|| format!("{name} is not a valid manifest"))?;
     let project = Project::load(&args.cargo)?;
     let new = Manifest::of(&pipeline::describe(&project, args.native)?);
 

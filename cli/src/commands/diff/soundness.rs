@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use webmcp_tool_core::schema::View;
 
-use super::inclusion::{Side, gaps};
-use crate::json_schema::{branches, list, members};
+use super::inclusion::gaps;
 
 const KEYS: [&str; 3] = ["a", "b", "c"];
 
@@ -76,16 +76,22 @@ impl Schemas {
         match self.pick(6) {
             0 => object["additionalProperties"] = other,
             1 => object["additionalProperties"] = false.into(),
-            2 => object["dependentRequired"] = json!({ "a": ["b"] }),
+            2 if object["properties"].get("a").and(object["properties"].get("b")).is_some() => {
+                object["dependentRequired"] = json!({ "a": ["b"] })
+            }
             _ => {}
         }
         object
     }
 }
 
+fn requires(object: &Value, key: &str) -> bool {
+    object["required"].as_array().unwrap().contains(&key.into())
+}
+
 /// Has the shape that `schema` asks for, and often fits its limits too.
 fn sample(root: &Value, schema: &Value, rng: &mut Rng, depth: usize) -> Value {
-    if let Some(branches) = branches(schema) {
+    if let Some(branches) = schema["anyOf"].as_array() {
         return sample(root, &branches[rng.usize(..branches.len())], rng, depth);
     }
     let mut inner = |schema: &Value| sample(root, schema, &mut rng.fork(), depth + 1);
@@ -103,7 +109,7 @@ fn sample(root: &Value, schema: &Value, rng: &mut Rng, depth: usize) -> Value {
                 let property = schema["properties"].get(key);
                 (key, inner(property.unwrap_or(&schema["additionalProperties"])))
             });
-            let is_required = |key: &str| list(&schema["required"]).contains(&key.into());
+            let is_required = |key: &str| requires(schema, key);
             let is_kept =
                 |(key, value): &(&str, Value)| is_required(key) || (!value.is_null() && rng.bool());
             values.into_iter().filter(is_kept).collect()
@@ -128,14 +134,15 @@ fn spelt_out(mut schema: Value, is_closed: bool, takes_null: bool) -> Value {
     }
     if schema["type"] == "object" {
         let property = |(key, value): (&String, &Value)| {
-            let is_nullable = takes_null && !list(&schema["required"]).contains(&json!(key));
+            let is_nullable = takes_null && !requires(&schema, key);
             let value = recur(value);
             (
                 key.clone(),
                 if is_nullable { json!({ "anyOf": [value, { "type": "null" }] }) } else { value },
             )
         };
-        schema["properties"] = members(&schema["properties"]).map(property).collect();
+        schema["properties"] =
+            schema["properties"].as_object().unwrap().iter().map(property).collect();
         if schema.get("additionalProperties").is_none() {
             schema["additionalProperties"] = (!is_closed).into();
         }
@@ -153,7 +160,7 @@ fn where_there_is_no_gap_every_value_that_can_be_sent_is_taken() {
         });
         let is_input = seed % 2 == 0;
         if sent == taken
-            || !gaps(&sent, &taken, if is_input { Side::Input } else { Side::Output }).is_empty()
+            || !gaps(&sent, &taken, if is_input { View::Input } else { View::Output }).is_empty()
         {
             continue;
         }

@@ -1,10 +1,12 @@
 use serde_json::{Value, json};
 
-use super::inclusion::{Side, gaps};
+use webmcp_tool_core::schema::{View, read_advertised};
 
-fn explained(old: &Value, new: &Value, side: Side) -> Vec<String> {
-    let (sent, taken) = if side == Side::Input { (old, new) } else { (new, old) };
-    gaps(sent, taken, side).iter().map(|gap| gap.explain(side)).collect()
+use super::inclusion::gaps;
+
+fn explained(old: &Value, new: &Value, view: View) -> Vec<String> {
+    let (sent, taken) = if view == View::Input { (old, new) } else { (new, old) };
+    gaps(sent, taken, view).iter().map(|gap| gap.explain(view)).collect()
 }
 
 /// An object whose properties are required unless their name ends in `?`.
@@ -72,7 +74,7 @@ fn each_step_of_a_ladder_takes_the_steps_below_and_none_above() {
     for ladder in ladders {
         for (i, sent) in ladder.iter().enumerate() {
             for (j, taken) in ladder.iter().enumerate() {
-                let found = gaps(sent, taken, Side::Input);
+                let found = gaps(sent, taken, View::Input);
                 assert_eq!(found.is_empty(), i <= j, "{sent} into {taken}: {found:?}");
             }
         }
@@ -83,16 +85,16 @@ fn each_step_of_a_ladder_takes_the_steps_below_and_none_above() {
 fn an_input_refuses_unknown_keys_and_an_output_ignores_them() {
     let (one, two) =
         (object(&[("a", of("string"))]), object(&[("a", of("string")), ("b?", of("string"))]));
-    assert!(explained(&one, &two, Side::Input).is_empty());
-    assert!(explained(&one, &two, Side::Output).is_empty());
+    assert!(explained(&one, &two, View::Input).is_empty());
+    assert!(explained(&one, &two, View::Output).is_empty());
     assert_eq!(
-        explained(&two, &one, Side::Input),
+        explained(&two, &one, View::Input),
         ["the argument `b` was removed, and a call that has it is refused"]
     );
     let mut closed = one;
     closed["additionalProperties"] = false.into();
     assert_eq!(
-        explained(&closed, &two, Side::Output),
+        explained(&closed, &two, View::Output),
         ["the output's `b` is new, and the old schema allowed no such key"]
     );
 }
@@ -101,9 +103,9 @@ fn an_input_refuses_unknown_keys_and_an_output_ignores_them() {
 fn an_optional_argument_takes_null_unless_null_meant_something_else() {
     let nullable = either(&[of("string"), of("null")]);
     let plain = object(&[("a?", of("string"))]);
-    assert!(explained(&object(&[("a", nullable.clone())]), &plain, Side::Input).is_empty());
+    assert!(explained(&object(&[("a", nullable.clone())]), &plain, View::Input).is_empty());
     assert_eq!(
-        explained(&object(&[("a?", nullable)]), &plain, Side::Input),
+        explained(&object(&[("a?", nullable)]), &plain, View::Input),
         ["the argument `a` no longer takes `null`"]
     );
 }
@@ -116,7 +118,7 @@ fn a_new_property_must_take_what_the_map_took_under_its_key() {
     };
     let old = with_map(object(&[("id", of("integer"))]));
     let new = with_map(object(&[("id", of("integer")), ("size?", of("integer"))]));
-    assert_eq!(explained(&old, &new, Side::Input), ["the argument `size` no longer takes strings"]);
+    assert_eq!(explained(&old, &new, View::Input), ["the argument `size` no longer takes strings"]);
 }
 
 #[test]
@@ -124,9 +126,9 @@ fn keys_that_come_together_must_have_done_so_before() {
     let loose = object(&[("lat?", of("number")), ("lon?", of("number"))]);
     let mut paired = loose.clone();
     paired["dependentRequired"] = json!({ "lat": ["lon"] });
-    assert!(explained(&paired, &loose, Side::Input).is_empty());
+    assert!(explained(&paired, &loose, View::Input).is_empty());
     assert_eq!(
-        explained(&loose, &paired, Side::Input),
+        explained(&loose, &paired, View::Input),
         ["the argument `lat` now needs `lon` beside it"]
     );
 }
@@ -137,7 +139,7 @@ fn variants_are_matched_by_their_tags() {
     let old = either(&[variant("a", "number"), variant("b", "number"), variant("c", "number")]);
     let new = either(&[variant("b", "integer"), variant("a", "number")]);
     assert_eq!(
-        explained(&old, &new, Side::Input),
+        explained(&old, &new, View::Input),
         [
             "the argument `size` no longer takes fractions",
             "the input no longer takes an object whose `kind` is `\"c\"`"
@@ -151,7 +153,7 @@ fn a_variant_without_a_tag_does_not_absorb_a_new_one() {
     let [a, b] = [a, b].map(|tag| object(&[("q", of("string")), ("sort", tag)]));
     let (old, new) = (either(&[none.clone(), a.clone()]), either(&[none, a, b]));
     assert_eq!(
-        explained(&old, &new, Side::Output),
+        explained(&old, &new, View::Output),
         ["the output may now hold an object whose `sort` is `\"b\"`"]
     );
 }
@@ -169,10 +171,10 @@ fn cycle(length: usize, value: impl Fn(usize) -> Value) -> Value {
 #[test]
 fn recursive_types_are_compared_by_what_they_unroll_to() {
     let numbers = |length| cycle(length, |_| of("number"));
-    assert!(gaps(&numbers(5), &numbers(7), Side::Input).is_empty());
+    assert!(gaps(&numbers(5), &numbers(7), View::Input).is_empty());
     let narrowed = cycle(3, |at| of(if at == 1 { "integer" } else { "number" }));
-    assert!(gaps(&narrowed, &numbers(1), Side::Input).is_empty());
-    let messages = explained(&numbers(1), &narrowed, Side::Input);
+    assert!(gaps(&narrowed, &numbers(1), View::Input).is_empty());
+    let messages = explained(&numbers(1), &narrowed, View::Input);
     assert!(
         messages.contains(&"the argument `tree.left.value` no longer takes fractions".to_owned())
     );
@@ -181,7 +183,7 @@ fn recursive_types_are_compared_by_what_they_unroll_to() {
 #[test]
 fn a_type_reached_by_2_to_the_60_paths_is_compared_once() {
     let narrowed = cycle(60, |at| of(if at == 59 { "integer" } else { "number" }));
-    assert!(!gaps(&cycle(60, |_| of("number")), &narrowed, Side::Input).is_empty());
+    assert!(!gaps(&cycle(60, |_| of("number")), &narrowed, View::Input).is_empty());
 }
 
 #[test]
@@ -204,16 +206,15 @@ fn what_held_only_under_a_refuted_assumption_is_compared_again() {
         ),
     );
     assert_eq!(
-        explained(&old, &new, Side::Input)[0],
+        explained(&old, &new, View::Input)[0],
         "the argument `second.a.value` no longer takes fractions"
     );
 }
 
 #[test]
-fn a_union_that_holds_itself_ends() {
+fn a_union_that_holds_itself_is_damage() {
     let looping = json!({ "anyOf": [{ "$ref": "#" }, of("string")] });
-    assert_eq!(
-        explained(&of("number"), &looping, Side::Input),
-        ["the input no longer takes numbers"]
+    assert!(
+        read_advertised(&looping, View::Input).unwrap_err()[0].message.contains("holds itself")
     );
 }

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::json;
 use webmcp_tool_core::description::ToolDescription;
-use webmcp_tool_core::schema::Problem;
+use webmcp_tool_core::schema::{Problem, Types};
 
 use self::levels::{Level, Levels, Unknown};
 use self::rules::LINTS;
@@ -18,7 +18,7 @@ use crate::cargo::options::CargoOptions;
 use crate::cargo::project::Project;
 use crate::cargo::settings::LintSettings;
 use crate::describe::{Examined, Fault};
-use crate::model::Tool;
+use crate::model::{Tool, Toolset};
 use crate::pipeline;
 use crate::shell::{self, BOLD, ERROR, NOTE, WARNING};
 
@@ -70,8 +70,8 @@ pub fn run(Args { allow, warn, deny, json, native, cargo }: Args) -> Result<()> 
     let mut findings = Findings { project: &project, list: Vec::new() };
     let Examined { toolsets, faults, .. } = pipeline::examine(&project, native)?;
     faults.into_iter().for_each(|fault| findings.add_fault(fault));
-    for tool in toolsets.iter().flat_map(|toolset| &toolset.tools) {
-        findings.check(tool, &levels);
+    for Toolset { tools, types, .. } in &toolsets {
+        tools.iter().for_each(|tool| findings.check(tool, types, &levels));
     }
 
     // A tool may be in several toolsets.
@@ -99,9 +99,10 @@ impl Findings<'_> {
         });
     }
 
-    fn check(&mut self, tool: &Tool, levels: &Levels) {
+    fn check(&mut self, tool: &Tool, types: &Types, levels: &Levels) {
+        let subject = rules::Subject::new(tool, types);
         let mut allowed = Vec::new();
-        for name in &tool.description.allow {
+        for name in tool.description.allow.iter() {
             match levels::find(name) {
                 Ok(lint) => allowed.push(lint.name),
                 Err(Unknown { message, fix }) => {
@@ -112,7 +113,7 @@ impl Findings<'_> {
         for lint in LINTS.iter().filter(|lint| !allowed.contains(&lint.name)) {
             let level = levels.of(lint);
             if level != Level::Allow {
-                for message in (lint.check)(tool) {
+                for message in (lint.check)(&subject) {
                     self.add(level, lint.name, &tool.description, message, lint.fix);
                 }
             }
@@ -128,7 +129,7 @@ impl Findings<'_> {
         fix: &str,
     ) {
         let location = self.project.locate(&tool.location);
-        let (tool, fix) = (tool.name.clone(), fix.to_owned());
+        let (tool, fix) = (tool.name.to_string(), fix.to_owned());
         self.list.push(Finding { level, lint, tool, location, message, fix });
     }
 }

@@ -1,18 +1,31 @@
 //! The lints: what will trip a model or a client, and cannot be mended by rewriting the schema.
 
-use serde_json::Value;
+use webmcp_tool_core::schema::{Kind, Property, Shape, Types, View, read_advertised};
 
-use crate::json_schema::{branches, list, members, resolve, walk};
 use crate::model::Tool;
 
 // Chrome's advice for WebMCP tools, in characters.
 const LONGEST_NAME: usize = 30;
 const LONGEST_DESCRIPTION: usize = 500;
 const LONGEST_ARGUMENT_DESCRIPTION: usize = 150;
-const LONGEST_OUTPUT: u64 = 1500;
+const LONGEST_OUTPUT: u32 = 1500;
 
 /// Past this many bytes, Codex drops a schema's descriptions and then its unions.
 const LARGEST_SCHEMA: usize = 5000;
+
+/// A tool as its author wrote it, and its input as agents are shown it.
+pub struct Subject<'a> {
+    written: &'a Tool,
+    types: &'a Types,
+    advertised: (Shape, Types),
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(written: &'a Tool, types: &'a Types) -> Self {
+        let advertised = read_advertised(&written.definition.tool["inputSchema"], View::Input);
+        Self { written, types, advertised: advertised.expect("we wrote it") }
+    }
+}
 
 pub struct Lint {
     pub name: &'static str,
@@ -20,10 +33,10 @@ pub struct Lint {
     pub is_opt_in: bool,
     pub fix: &'static str,
     /// Returns a message for each fault.
-    pub check: fn(&Tool) -> Vec<String>,
+    pub check: fn(&Subject) -> Vec<String>,
 }
 
-const fn lint(name: &'static str, check: fn(&Tool) -> Vec<String>, fix: &'static str) -> Lint {
+const fn lint(name: &'static str, check: fn(&Subject) -> Vec<String>, fix: &'static str) -> Lint {
     Lint { name, is_opt_in: false, fix, check }
 }
 
@@ -97,150 +110,133 @@ pub const LINTS: &[Lint] = &[
     )),
 ];
 
-fn long_name(tool: &Tool) -> Vec<String> {
-    Vec::from_iter(too_long("the name", &tool.description.name, LONGEST_NAME))
+fn long_name(tool: &Subject) -> Vec<String> {
+    Vec::from_iter(too_long("the name", &tool.written.description.name, LONGEST_NAME))
 }
 
-fn unportable_name(tool: &Tool) -> Vec<String> {
-    let is_refused = !is_portable(&tool.description.name, "_-");
+fn unportable_name(tool: &Subject) -> Vec<String> {
+    let is_refused = !is_portable(&tool.written.description.name, "_-");
     Vec::from_iter(is_refused.then(|| "OpenAI's API refuses this name".to_owned()))
 }
 
-fn long_description(tool: &Tool) -> Vec<String> {
-    let description = tool.definition.tool["description"].as_str().unwrap_or_default();
+fn long_description(tool: &Subject) -> Vec<String> {
+    let description = &tool.written.description.description;
     Vec::from_iter(too_long("the description", description, LONGEST_DESCRIPTION))
 }
 
-/// Reads the exact schema, where a description is only what the author wrote.
-fn undescribed_argument(tool: &Tool) -> Vec<String> {
-    let root = &tool.definition.input;
-    let has_text =
-        |schema: &Value| schema["description"].as_str().is_some_and(|it| !it.trim().is_empty());
-    let is_described = |argument: &Value| {
-        let target = resolve(root, argument);
-        let mut variants = branches(target)
-            .unwrap_or_default()
-            .iter()
-            .filter(|it| it["type"] != "null")
-            .peekable();
-        has_text(argument)
-            || has_text(target)
-            || (variants.peek().is_some()
-                && variants.all(|it| has_text(it) || has_text(resolve(root, it))))
+/// What is advertised may have descriptions that the author did not write.
+fn undescribed_argument(Subject { written, types, .. }: &Subject) -> Vec<String> {
+    let has_own_text =
+        |it: &Shape| it.annotations.description.as_ref().is_some_and(|it| !it.trim().is_empty());
+    let has_text = |it: &Shape| has_own_text(it) || has_own_text(types.resolve(it));
+    let is_described = |argument: &Shape| match &types.resolve(argument).kind {
+        _ if has_text(argument) => true,
+        Kind::Union(_, variants) => variants.iter().all(|it| it.kind == Kind::Null || has_text(it)),
+        _ => false,
     };
-    let arguments = members(&resolve(root, root)["properties"]);
-    let undescribed = arguments.filter(|(_, argument)| !is_described(argument));
-    undescribed.map(|(name, _)| format!("the argument `{name}` has no description")).collect()
+    let arguments = types.resolve(&written.definition.input).as_object().into_iter();
+    let undescribed = arguments.flat_map(|it| &it.properties).filter(|it| !is_described(&it.shape));
+    undescribed.map(|it| format!("the argument `{}` has no description", it.name)).collect()
 }
 
-fn long_argument_name(tool: &Tool) -> Vec<String> {
-    each_property(tool, |path, name, _| {
+fn long_argument_name(tool: &Subject) -> Vec<String> {
+    each_property(tool, |path, Property { name, .. }| {
         too_long(&format!("the name of `{path}`"), name, LONGEST_NAME)
     })
 }
 
-fn unportable_argument_name(tool: &Tool) -> Vec<String> {
-    each_property(tool, |path, name, _| {
+fn unportable_argument_name(tool: &Subject) -> Vec<String> {
+    each_property(tool, |path, Property { name, .. }| {
         (!is_portable(name, "_-.")).then(|| format!("Anthropic's API refuses the name of `{path}`"))
     })
 }
 
-fn long_argument_description(tool: &Tool) -> Vec<String> {
-    each_property(tool, |path, _, schema| {
+fn long_argument_description(tool: &Subject) -> Vec<String> {
+    each_property(tool, |path, Property { shape, .. }| {
         let subject = format!("the description of `{path}`");
-        too_long(&subject, schema["description"].as_str()?, LONGEST_ARGUMENT_DESCRIPTION)
+        too_long(&subject, shape.annotations.description.as_ref()?, LONGEST_ARGUMENT_DESCRIPTION)
     })
 }
 
-fn long_output(tool: &Tool) -> Vec<String> {
-    each_position(&tool.definition.output, |_, schema| {
-        let longest = schema["maxLength"].as_u64().or(schema["minLength"].as_u64())?;
+fn long_output(tool: &Subject) -> Vec<String> {
+    each_position(&tool.written.definition.output, tool.types, |_, kind| {
+        let Kind::Text(text) = kind else { return None };
+        let longest = text.length.max.unwrap_or(text.length.min);
         (longest > LONGEST_OUTPUT).then(|| {
             format!("the output declares a text of {longest} characters; agents are advised {LONGEST_OUTPUT} in all")
         })
     })
 }
 
-fn large_schema(tool: &Tool) -> Vec<String> {
-    let size = advertised(tool).to_string().len();
+fn large_schema(tool: &Subject) -> Vec<String> {
+    let size = tool.written.definition.tool["inputSchema"].to_string().len();
     Vec::from_iter((size > LARGEST_SCHEMA).then(|| {
         format!("the input schema has {size} bytes; past {LARGEST_SCHEMA}, Codex drops parts of it")
     }))
 }
 
-fn schema_reference(tool: &Tool) -> Vec<String> {
-    let mut messages = each_position(advertised(tool), |path, schema| {
-        schema.get("$ref").map(|_| {
-            format!("`{path}` is recursive or too large to inline, and some clients refuse or drop its `$ref`")
-        })
-    });
-    messages.truncate(1);
-    messages
+fn schema_reference(tool: &Subject) -> Vec<String> {
+    let what = "is recursive or too large to inline, and some clients refuse or drop its `$ref`";
+    each_advertised(tool, |kind| matches!(kind, Kind::Named(_)), what).into_iter().take(1).collect()
 }
 
-fn any_value(tool: &Tool) -> Vec<String> {
-    each_position(&tool.definition.input, |path, schema| {
-        let is_any = ["type", "$ref", "anyOf", "oneOf", "not", "enum"]
-            .iter()
-            .all(|it| schema.get(it).is_none());
-        is_any
+fn any_value(tool: &Subject) -> Vec<String> {
+    each_position(&tool.written.definition.input, tool.types, |path, kind| {
+        (*kind == Kind::Any)
             .then(|| format!("`{path}` takes any JSON value, which some clients send as a string"))
     })
 }
 
-fn mixed_tuple(tool: &Tool) -> Vec<String> {
-    each_position(advertised(tool), |path, schema| {
-        schema.get("prefixItems").map(|_| {
-            format!("`{path}` is a tuple of several types, which OpenAI's strict mode refuses")
-        })
-    })
+fn mixed_tuple(tool: &Subject) -> Vec<String> {
+    let what = "is a tuple of several types, which OpenAI's strict mode refuses";
+    each_advertised(tool, |kind| matches!(kind, Kind::Array(it) if !it.prefix.is_empty()), what)
 }
 
-fn non_string_enum(tool: &Tool) -> Vec<String> {
-    each_position(advertised(tool), |path, schema| {
-        let value = list(&schema["enum"]).iter().find(|value| !value.is_string())?;
+fn non_string_enum(Subject { advertised: (root, types), .. }: &Subject) -> Vec<String> {
+    each_position(root, types, |path, kind| {
+        let Kind::Literals(values) = kind else { return None };
+        let value = values.iter().find(|value| !value.is_string())?;
         Some(format!(
             "`{path}` lists the value `{value}`, and Gemini refuses an `enum` of anything but strings"
         ))
     })
 }
 
-fn union_argument(tool: &Tool) -> Vec<String> {
-    each_position(advertised(tool), |path, schema| {
-        branches(schema)
-            .map(|_| format!("`{path}` is an `anyOf`, which some clients drop or show as a string"))
+fn union_argument(tool: &Subject) -> Vec<String> {
+    let what = "is an `anyOf`, which some clients drop or show as a string";
+    each_advertised(tool, |kind| matches!(kind, Kind::Union(..)), what)
+}
+
+fn map_argument(tool: &Subject) -> Vec<String> {
+    let what = "is a map, which OpenAI's strict mode and Gemini's older API refuse";
+    each_advertised(tool, |kind| matches!(kind, Kind::Object(it) if it.is_map()), what)
+}
+
+/// Says `what` of each place in the advertised input that passes the test.
+fn each_advertised(tool: &Subject, test: impl Fn(&Kind) -> bool, what: &str) -> Vec<String> {
+    let (root, types) = &tool.advertised;
+    each_position(root, types, |path, kind| {
+        test(kind).then(|| format!("`{}` {what}", if path.is_empty() { "*" } else { path }))
     })
 }
 
-fn map_argument(tool: &Tool) -> Vec<String> {
-    each_position(advertised(tool), |path, schema| {
-        let is_map =
-            schema["additionalProperties"].is_object() || schema.get("patternProperties").is_some();
-        let path = if path.is_empty() { "*" } else { path };
-        is_map.then(|| {
-            format!("`{path}` is a map, which OpenAI's strict mode and Gemini's older API refuse")
-        })
-    })
-}
-
-fn advertised(tool: &Tool) -> &Value {
-    &tool.definition.tool["inputSchema"]
-}
-
-fn each_position(root: &Value, check: impl Fn(&str, &Value) -> Option<String>) -> Vec<String> {
+fn each_position(
+    root: &Shape,
+    types: &Types,
+    check: impl Fn(&str, &Kind) -> Option<String>,
+) -> Vec<String> {
     let mut messages = Vec::new();
-    walk(root, |path, schema| messages.extend(check(path, schema)));
+    types.walk(root, |path, shape| messages.extend(check(path, &shape.kind)));
     messages
 }
 
-/// Checks the arguments and the fields inside them, given each one's path, name and schema.
-fn each_property(tool: &Tool, check: impl Fn(&str, &str, &Value) -> Option<String>) -> Vec<String> {
-    let mut messages = Vec::new();
-    walk(advertised(tool), |path, schema| {
+/// Checks the arguments and the fields inside them, given each one's path.
+fn each_property(tool: &Subject, check: impl Fn(&str, &Property) -> Option<String>) -> Vec<String> {
+    let ((root, types), mut messages) = (&tool.advertised, Vec::new());
+    types.walk(root, |path, shape| {
         let dot = if path.is_empty() { "" } else { "." };
-        let check =
-            |(name, property): (&String, _)| check(&format!("{path}{dot}{name}"), name, property);
-        messages.extend(members(&schema["properties"]).filter_map(check));
+        let properties = shape.as_object().into_iter().flat_map(|it| &it.properties);
+        messages.extend(properties.filter_map(|it| check(&format!("{path}{dot}{}", it.name), it)));
     });
     messages
 }

@@ -1,66 +1,74 @@
-//! The JSDoc of a schema position: its description, then what a type cannot say.
+//! The JSDoc of a shape: its description, then what a type cannot say.
 
-use serde_json::Value;
+use serde_json::Number as Json;
 use webmcp_tool_core::json::MAX_SAFE_INTEGER;
+use webmcp_tool_core::plan::Count;
+use webmcp_tool_core::schema::{Annotations, Bounds, Kind, Shape};
 
 use super::text::{literal, prose};
 
-const TAGS: [&str; 13] = [
-    "format",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "default",
-];
-
-pub fn of(schema: &Value) -> String {
-    let paragraphs = ["title", "description"].map(|keyword| schema[keyword].as_str().map(prose));
-    let paragraphs: Vec<_> = paragraphs.into_iter().flatten().filter(|p| !p.is_empty()).collect();
+pub fn of(shape: &Shape) -> String {
+    let Annotations { title, description, default, deprecated, examples, .. } = &shape.annotations;
+    let paragraphs = title.iter().chain(description).map(|text| prose(text));
+    let paragraphs: Vec<_> = paragraphs.filter(|text| !text.is_empty()).collect();
     let mut lines = Vec::from_iter((!paragraphs.is_empty()).then(|| paragraphs.join("\n\n")));
-    // The limits of an `Option` are on its first branch.
-    let limited = match schema["anyOf"].as_array().map(Vec::as_slice) {
-        Some([some, none]) if none["type"] == "null" => some,
-        _ => schema,
-    };
-    for tag in TAGS {
-        match schema.get(tag).or(limited.get(tag)) {
-            Some(value) if is_noise(limited, tag, value) => {}
-            Some(Value::String(text)) if tag != "default" => lines.push(format!("@{tag} {text}")),
-            Some(value) => lines.push(format!("@{tag} {}", literal(value))),
-            None => {}
-        }
-    }
-    let examples = schema["examples"].as_array().into_iter().flatten();
-    lines.extend(examples.map(|example| format!("@example {}", literal(example))));
-    if schema["deprecated"] == true {
-        lines.push("@deprecated".to_owned());
-    }
+    lines.extend(limits(&shape.kind).into_iter().flatten());
+    lines.extend(default.iter().map(|default| format!("@default {}", literal(default))));
+    lines.extend(examples.iter().map(|example| format!("@example {}", literal(example))));
+    lines.extend(deprecated.then(|| "@deprecated".to_owned()));
     lines.join("\n")
 }
 
-/// What comes from the Rust type alone, and would be repeated on every number and tuple.
-fn is_noise(schema: &Value, tag: &str, value: &Value) -> bool {
-    match tag {
-        "format" => schema["type"] != "string",
-        "minimum" | "maximum" => schema["type"] == "integer" && is_width_limit(tag, value),
-        "minItems" | "maxItems" => schema["maxItems"] == schema["minItems"].as_u64().unwrap_or(0),
-        "default" => value.is_null(),
-        _ => false,
-    }
+/// A branch's limits alone are not worth a comment: they are on the field that holds the union.
+pub fn of_variant(branch: &Shape) -> String {
+    let Annotations { title, description, deprecated, .. } = &branch.annotations;
+    if title.is_some() || description.is_some() || *deprecated { of(branch) } else { String::new() }
 }
 
-fn is_width_limit(tag: &str, limit: &Value) -> bool {
-    let limits = match tag {
-        "minimum" => [0, -(1 << 7), -(1 << 15), -(1 << 31), -MAX_SAFE_INTEGER].to_vec(),
-        _ => [7, 8, 15, 16, 31, 32, 53].map(|bits| (1 << bits) - 1).to_vec(),
+/// Without those that come from the Rust type alone, and would be on every number and tuple.
+fn limits(kind: &Kind) -> Vec<Option<String>> {
+    let bounds = |it: Bounds| {
+        it.keywords()
+            .map(|(tag, bound)| Some(format!("@{tag} {}", literal(&bound?.clone().into()))))
     };
-    limit.as_i64().is_some_and(|limit| limits.contains(&limit))
+    let count = |Count { min, max }, noun| {
+        [(min > 0).then(|| format!("@min{noun} {min}")), max.map(|max| format!("@max{noun} {max}"))]
+    };
+    match kind {
+        Kind::Union(_, branches) if branches.len() == 2 && branches[1].kind == Kind::Null => {
+            limits(&branches[0].kind)
+        }
+        Kind::Number(number) => {
+            let is_one_of = |bound: &Json, widths: &[i64]| {
+                number.is_integer() && bound.as_i64().is_some_and(|it| widths.contains(&it))
+            };
+            let mut limits = number.bounds();
+            limits.min.take_if(|it| {
+                is_one_of(it, &[0, -(1 << 7), -(1 << 15), -(1 << 31), -MAX_SAFE_INTEGER])
+            });
+            limits.max.take_if(|it| {
+                is_one_of(it, &[7, 8, 15, 16, 31, 32, 53].map(|bits| (1 << bits) - 1))
+            });
+            bounds(limits).into()
+        }
+        Kind::Text(text) => {
+            let format = text.formats.last().map(|name| format!("@format {name}"));
+            let patterns = text.patterns.iter().map(|pattern| Some(format!("@pattern {pattern}")));
+            let number = bounds(text.number.clone().unwrap_or_default());
+            [format]
+                .into_iter()
+                .chain(number)
+                .chain(count(text.length, "Length"))
+                .chain(patterns)
+                .collect()
+        }
+        Kind::Array(array) => {
+            let length = count(array.length, "Items")
+                .into_iter()
+                .filter(|_| array.length.max != Some(array.length.min));
+            length.chain([array.unique.then(|| "@uniqueItems true".to_owned())]).collect()
+        }
+        Kind::Object(object) => count(object.size, "Properties").into(),
+        _ => Vec::new(),
+    }
 }

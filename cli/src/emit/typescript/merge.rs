@@ -31,6 +31,7 @@ pub fn merge(mut aliases: Vec<Alias>) -> (Vec<Alias>, Vec<AliasId>) {
         if let Some(kept) = merged.get_mut(class) {
             kept.in_input |= alias.in_input;
             kept.in_output |= alias.in_output;
+            kept.origins.append(&mut alias.origins);
             kept.first_user = alias.first_user.min(kept.first_user.clone());
         } else {
             let mut targets = references.into_iter().map(|id| classes[id]);

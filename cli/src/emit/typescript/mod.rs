@@ -1,10 +1,11 @@
-//! Writes `webmcp.d.ts` from the exact schemas.
+//! Writes `webmcp.d.ts` from the toolsets' shapes.
 //!
-//! Each schema is read as types with aliases of its own. Equal aliases are then merged, the rest
-//! are given distinct names, and all are printed.
+//! Each named type is read as an alias. Equal aliases are then merged, the rest are given distinct
+//! names, and all are printed.
 
 mod contrast;
 mod docs;
+pub mod exported;
 mod merge;
 mod names;
 mod objects;
@@ -17,8 +18,8 @@ mod tests;
 mod text;
 pub mod ts_rs;
 
+use self::exported::Names;
 use self::print::Printer;
-use self::read::Reader;
 use self::spec::Spec;
 use self::syntax::{Alias, Type};
 use crate::model::Toolset;
@@ -30,19 +31,29 @@ export type * from "./runtime/types.js";
 export { ToolError } from "./runtime/types.js";
 "#;
 
-/// The text of `webmcp.d.ts`. With `native` there is no wasm, so every toolset is remote.
-pub fn declarations(toolsets: &[Toolset], native: bool) -> String {
-    let mut reader = Reader::default();
-    let mut specs: Vec<Spec> = toolsets.iter().map(|it| Spec::read(it, &mut reader)).collect();
+pub struct Declarations {
+    /// Of `webmcp.d.ts`.
+    pub text: String,
+    pub names: Names,
+}
+
+/// With `native` there is no wasm, so every toolset is remote. A type in `exported` keeps its name.
+pub fn declarations(toolsets: &[Toolset], native: bool, exported: &Names) -> Declarations {
+    let mut aliases = Vec::new();
+    let mut specs: Vec<Spec> = toolsets.iter().map(|it| Spec::read(it, &mut aliases)).collect();
     let reserved: Vec<String> = specs.iter().map(Spec::name).chain(["ToolError".into()]).collect();
-    let aliases = Aliases::resolve(reader, specs.iter_mut().flat_map(Spec::types), &reserved);
+    let aliases =
+        Aliases::resolve(aliases, specs.iter_mut().flat_map(Spec::types), &reserved, exported);
 
     let is_hidden = aliases.names.iter().any(|name| name == "Promise");
     let promise = if is_hidden { "globalThis.Promise" } else { "Promise" };
     let mut items = vec![PRELUDE.to_owned()];
     items.extend(aliases.declarations());
     items.extend(specs.iter().map(|spec| spec.print(&aliases.names, promise, native)));
-    items.join("\n")
+    let named = aliases.aliases.into_iter().zip(&aliases.names);
+    let names =
+        named.flat_map(|(alias, name)| alias.origins.into_iter().map(|it| (it, name.clone())));
+    Declarations { text: items.join("\n"), names: names.collect() }
 }
 
 /// The distinct aliases of one file, and their names.
@@ -52,17 +63,18 @@ struct Aliases {
 }
 
 impl Aliases {
-    /// Merges and names what `reader` has read, and points the types that it returned at the result.
+    /// Merges and names the aliases, and points `types` at the result.
     fn resolve<'a>(
-        reader: Reader,
+        aliases: Vec<Alias>,
         types: impl Iterator<Item = &'a mut Type>,
         reserved: &[String],
+        exported: &Names,
     ) -> Self {
-        let (aliases, new_ids) = merge::merge(reader.finish());
+        let (aliases, new_ids) = merge::merge(aliases);
         for value in types {
             value.for_each_alias(&mut |id| *id = new_ids[*id]);
         }
-        Self { names: names::assign(&aliases, reserved), aliases }
+        Self { names: names::assign(&aliases, reserved, exported), aliases }
     }
 
     fn declarations(&self) -> impl Iterator<Item = String> {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::contrast::contrast;
+use super::exported::Names;
 use super::syntax::{Alias, AliasId, User};
 
 /// More qualifiers than this make a name harder to read than the tool's name would.
 const MOST_QUALIFIERS: usize = 3;
 
-/// Returns a name for each alias. None is in `reserved`.
-pub fn assign(aliases: &[Alias], reserved: &[String]) -> Vec<String> {
+/// Returns a name for each alias. None is in `reserved`, and those in `exported` stay.
+pub fn assign(aliases: &[Alias], reserved: &[String], exported: &Names) -> Vec<String> {
     let mut namesakes = BTreeMap::<_, Vec<AliasId>>::new();
     for (id, alias) in aliases.iter().enumerate() {
         namesakes.entry((alias.is_arguments, &alias.name)).or_default().push(id);
@@ -35,13 +36,28 @@ pub fn assign(aliases: &[Alias], reserved: &[String]) -> Vec<String> {
     let mut taken: HashSet<String> = reserved.iter().cloned().collect();
     let mut names = vec![None; aliases.len()];
     for &id in &order {
-        names[id] = taken.insert(wishes[id].clone()).then(|| wishes[id].clone());
+        // Types that have become one have had several names.
+        let mut held: Vec<_> =
+            aliases[id].origins.iter().filter_map(|it| exported.get(it)).collect();
+        held.sort_by_key(|name| **name != wishes[id]);
+        names[id] = held.into_iter().find(|&name| taken.insert(name.clone())).cloned();
+    }
+    for &id in &order {
+        if names[id].is_none() && taken.insert(wishes[id].clone()) {
+            names[id] = Some(wishes[id].clone());
+        }
     }
     let mut numbers = HashMap::new();
     for &id in &order {
         names[id].get_or_insert_with(|| {
             let wish = &wishes[id];
-            let mut name = second_wish(&aliases[id], wish, reserved);
+            let holds_it = |origin: &String| {
+                exported.get(&origin.replacen("output", "input", 1)) == Some(wish)
+            };
+            let mut name = match !aliases[id].in_input && aliases[id].origins.iter().any(holds_it) {
+                true => format!("{wish}Output"),
+                false => second_wish(&aliases[id], wish, reserved),
+            };
             let (stem, number) = (name.clone(), numbers.entry(name.clone()).or_insert(1));
             while !taken.insert(name.clone()) {
                 *number += 1;

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use webmcp_tool_core::schema::Object;
 
 use super::syntax::{Field, Index, Type};
-use crate::json_schema::{list, members};
 
 /// `{}` would take any value but null.
 pub fn empty() -> Type {
@@ -13,9 +12,9 @@ pub fn empty() -> Type {
     Type::Object { fields: Vec::new(), index: Some(Box::new(index)) }
 }
 
-pub fn build(mut fields: Vec<Field>, index: Option<Index>, dependent_required: &Value) -> Type {
+pub fn build(mut fields: Vec<Field>, index: Option<Index>, object: &Object) -> Type {
     let index = index.map(|index| Box::new(covering(index, &fields)));
-    let groups = groups(dependent_required);
+    let groups = groups(object);
     let mut parts: Vec<Type> = groups.iter().map(|group| group.all_or_none(&fields)).collect();
     fields.retain(|field| !groups.iter().any(|group| group.members.contains(&*field.name)));
     if !fields.is_empty() || index.is_some() {
@@ -43,12 +42,15 @@ struct Group<'a> {
     required: BTreeSet<&'a str>,
 }
 
-fn groups(dependent_required: &Value) -> Vec<Group<'_>> {
-    let names = |needs| list(needs).iter().filter_map(Value::as_str);
-    let needed: BTreeSet<&str> = members(dependent_required).flat_map(|it| names(it.1)).collect();
+fn groups(object: &Object) -> Vec<Group<'_>> {
+    let needed: BTreeSet<&str> =
+        object.properties.iter().flat_map(|it| &it.needs).map(|it| &**it).collect();
     let mut groups = BTreeMap::<_, BTreeSet<_>>::new();
-    for key in members(dependent_required).map(|it| it.0.as_str()).chain(needed.iter().copied()) {
-        let required = names(&dependent_required[key]).chain(needed.get(key).copied());
+    for property in
+        object.properties.iter().filter(|it| !it.needs.is_empty() || needed.contains(&*it.name))
+    {
+        let key = &*property.name;
+        let required = property.needs.iter().map(|it| &**it).chain(needed.get(key).copied());
         groups.entry(required.collect::<BTreeSet<_>>()).or_default().insert(key);
     }
     let groups = groups.into_iter().map(|(required, members)| Group { members, required });

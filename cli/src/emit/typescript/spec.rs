@@ -4,9 +4,8 @@ use webmcp_tool_core::schema::View;
 
 use super::print::{Printer, block};
 use super::read::Reader;
-use super::syntax::{Type, User};
+use super::syntax::{Alias, Type, User};
 use super::text::{comment, key, literal, pascal_case, prose};
-use crate::json_schema::{list, resolve};
 use crate::model::{Tool, Toolset};
 
 pub struct Spec<'a> {
@@ -18,23 +17,24 @@ pub struct Spec<'a> {
 }
 
 impl<'a> Spec<'a> {
-    pub fn read(toolset: &'a Toolset, reader: &mut Reader) -> Self {
+    pub fn read(toolset: &'a Toolset, aliases: &mut Vec<Alias>) -> Self {
+        let mut reader = Reader::new(&toolset.types, aliases);
         let user = |member: &str| User {
             toolset: pascal_case(&toolset.description.name),
             member: pascal_case(member),
         };
         let signature = |Tool { description, definition, .. }: &Tool| {
             let user = user(&description.key);
-            let input = reader.read_arguments(&definition.input, &user);
-            [input, reader.read(&definition.output, View::Output, &user)]
+            let input = reader.arguments(&definition.input, &user);
+            [input, reader.root(&definition.output, View::Output, &user)]
         };
         let signatures = toolset.tools.iter().map(signature).collect();
         let checkpointed = toolset.description.state.as_ref().is_some_and(|it| it.checkpointed);
         let (state, initial) = match &toolset.state {
             _ if !checkpointed => (Type::Keyword("undefined"), Type::NEVER),
-            Some(schemas) => (
-                reader.read(&schemas.output, View::Output, &user("state")),
-                reader.read(&schemas.input, View::Input, &user("state")),
+            Some(shapes) => (
+                reader.root(&shapes.output, View::Output, &user("state")),
+                reader.root(&shapes.input, View::Input, &user("state")),
             ),
             None => (Type::UNKNOWN, Type::UNKNOWN),
         };
@@ -50,11 +50,13 @@ impl<'a> Spec<'a> {
     }
 
     pub fn print(&self, names: &[String], promise: &str, native: bool) -> String {
-        let Toolset { description, tools, .. } = self.toolset;
+        let Toolset { description, tools, types, .. } = self.toolset;
         let [input, output] = [true, false].map(|is_input| Printer { names, is_input });
         let method = |(tool, [takes, gives]): (&Tool, &[Type; 2])| {
-            let schema = &tool.definition.input;
-            let mark = if list(&resolve(schema, schema)["required"]).is_empty() { "?" } else { "" };
+            let arguments = types.resolve(&tool.definition.input).as_object();
+            let requires_any =
+                arguments.is_some_and(|it| it.properties.iter().any(|it| it.required));
+            let mark = if requires_any { "" } else { "?" };
             format!(
                 "{}{}(input{mark}: {}, options?: webmcp.CallOptions): {promise}<{}>",
                 comment(&prose(&tool.description.description)),
@@ -66,7 +68,7 @@ impl<'a> Spec<'a> {
         let methods: Vec<String> = tools.iter().zip(&self.signatures).map(method).collect();
         let handled = tools.iter().map(|it| &it.description).filter(|it| it.needs_handler);
         let handlers =
-            Type::any_of(handled.map(|it| Type::Literal(literal(&it.key.as_str().into()))));
+            Type::any_of(handled.map(|it| Type::Literal(literal(&it.key.as_ref().into()))));
         let members = [
             format!("tools: {}", block(&methods)),
             format!("handlers:{}", output.assigned(&handlers)),

@@ -1,5 +1,7 @@
 //! The part of TypeScript's type language that JSON needs.
 
+use webmcp_tool_core::schema::View;
+
 /// A position in the list of [`Alias`]es.
 pub type AliasId = usize;
 
@@ -15,6 +17,28 @@ pub struct Alias {
     pub in_input: bool,
     pub in_output: bool,
     pub first_user: User,
+    /// What it stands for, in words that no other type can change: a Rust type or a tool, and a
+    /// direction. Equal types have several.
+    pub origins: Vec<String>,
+}
+
+impl Alias {
+    /// Its body is yet to be read.
+    pub fn new(name: String, docs: String, origin: &str, view: View, user: &User) -> Self {
+        let in_input = view == View::Input;
+        let origins = vec![format!("{} {origin}", if in_input { "input" } else { "output" })];
+        let (body, first_user) = (Type::NEVER, user.clone());
+        Self {
+            name,
+            docs,
+            body,
+            is_arguments: false,
+            in_input,
+            in_output: !in_input,
+            first_user,
+            origins,
+        }
+    }
 }
 
 /// A tool or a state, with both names in PascalCase.

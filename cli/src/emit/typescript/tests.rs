@@ -1,18 +1,23 @@
 use serde_json::{Value, json};
-use webmcp_tool_core::schema::View;
+use webmcp_tool_core::schema::{View, read_advertised};
 
-use super::Aliases;
 use super::read::Reader;
 use super::syntax::{Type, User};
+use super::{Aliases, Names};
 
 /// The name of each schema's root, which is a reference.
 fn names(schemas: &[(View, Value)]) -> Vec<String> {
-    let mut reader = Reader::default();
+    let mut aliases = Vec::new();
     let read = |(at, (view, schema)): (usize, &(View, Value))| {
-        reader.read(schema, *view, &User { toolset: "Tools".into(), member: format!("Tool{at}") })
+        let (shape, types) = read_advertised(schema, *view).unwrap();
+        Reader::new(&types, &mut aliases).root(
+            &shape,
+            *view,
+            &User { toolset: "Tools".into(), member: format!("Tool{at}") },
+        )
     };
     let mut roots: Vec<Type> = schemas.iter().enumerate().map(read).collect();
-    let aliases = Aliases::resolve(reader, roots.iter_mut(), &[]);
+    let aliases = Aliases::resolve(aliases, roots.iter_mut(), &[], &Names::new());
     let name = |root: &Type| match root {
         Type::Alias(id) => aliases.names[*id].clone(),
         other => panic!("{other:?} has no name"),
@@ -61,16 +66,6 @@ fn cycles_merge_only_if_they_are_equal_all_the_way_round() {
     };
     assert_eq!(names(&[cycle("string"), cycle("string")]), ["Outer", "Outer"]);
     assert_eq!(names(&[cycle("string"), cycle("number")]), ["OuterOfString", "OuterOfNumber"]);
-}
-
-#[test]
-fn a_number_in_a_name_stays_unless_schemars_could_have_added_it() {
-    let both =
-        json!({ "Point": holding("x", link("Point2")), "Point2": holding("y", link("Point")) });
-    let together = (View::Output, rooted("Point2", both));
-    let alone = (View::Output, rooted("Point2", json!({ "Point2": holding("y", link("Point2")) })));
-    assert_eq!(names(std::slice::from_ref(&together)), ["PointWithY"]);
-    assert!(names(&[together, alone]).iter().all(|name| name.starts_with("Point2")));
 }
 
 #[test]

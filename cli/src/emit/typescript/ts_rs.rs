@@ -8,13 +8,13 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 use unicode_ident::is_xid_continue;
 use webmcp_tool_core::description::Counterpart;
-use webmcp_tool_core::schema::View;
+use webmcp_tool_core::schema::{self, View};
 
 use super::print::Printer;
 use super::read::Reader;
 use super::syntax::{Type, User};
 use super::text::{comment, literal, pascal_case, type_name};
-use super::{Aliases, text};
+use super::{Aliases, Names, text};
 use crate::model::Toolset;
 
 pub const FILE: &str = "ts-rs.ts";
@@ -28,19 +28,24 @@ export type fits<Sent extends Taken, Taken> = Sent;
 
 /// `None` if no tool has a type that ts-rs exports. `root` is the package's folder.
 pub fn assertions(toolsets: &[Toolset], root: &Path, out_dir: &Path) -> Result<Option<String>> {
-    let mut reader = Reader::default();
+    let mut aliases = Vec::new();
     let mut checks: Vec<(User, &Counterpart, Type)> = Vec::new();
     let mut seen = HashSet::new();
     for toolset in toolsets {
         for tool in &toolset.tools {
             for it in &tool.counterparts {
                 let view = if it.parameter.is_some() { View::Input } else { View::Output };
-                if seen.insert((it.parameter.is_some(), &it.expression, &it.imports)) {
+                // The tool's own schemas are sound by now, so a type whose schema is not must be one
+                // that an attribute replaces, and is not what is sent.
+                if seen.insert((it.parameter.is_some(), &it.expression, &it.imports))
+                    && let Ok((shape, types)) = schema::read(&it.schema, view)
+                {
                     let user = User {
                         toolset: pascal_case(&toolset.description.name),
                         member: pascal_case(&tool.description.key),
                     };
-                    checks.push((user.clone(), it, reader.read(&it.schema, view, &user)));
+                    let ours = Reader::new(&types, &mut aliases).root(&shape, view, &user);
+                    checks.push((user, it, ours));
                 }
             }
         }
@@ -51,7 +56,7 @@ pub fn assertions(toolsets: &[Toolset], root: &Path, out_dir: &Path) -> Result<O
 
     // `Array` is how ts-rs writes a list, so it must keep its meaning.
     let types = checks.iter_mut().map(|(.., ours)| ours);
-    let aliases = Aliases::resolve(reader, types, &["Array".to_owned()]);
+    let aliases = Aliases::resolve(aliases, types, &["Array".to_owned()], &Names::new());
     let mut items = vec![PRELUDE.to_owned()];
     for (User { toolset, member }, counterpart, ours) in &checks {
         let theirs = with_imports(counterpart, root, out_dir)?;

@@ -6,35 +6,22 @@ mod translate;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
 pub use self::example::example;
-use super::Problem;
+use super::problem::Problem;
 use crate::plan::{Pattern, Step};
 
 /// Matching takes at most this many steps for each character of the text.
 const MAX_STEPS: usize = 4096;
 
-#[derive(Debug)]
-pub struct Error {
-    source: String,
-    fault: Fault,
-}
-
 /// What is wrong, and what to write instead.
 #[derive(Debug)]
 struct Fault(String, &'static str);
 
-impl Error {
-    pub fn at(self, path: &str) -> Problem {
-        let Fault(reason, fix) = self.fault;
-        Problem::new(path, format!("the pattern `{}` {reason}", self.source), fix)
-    }
-}
-
 /// Checks a pattern, and respells what only JavaScript's older, lenient syntax allows.
-pub fn normalize(source: &str) -> Result<String, Error> {
+pub fn normalize(source: &str) -> Result<String, Problem> {
     parse(source).map(|(strict, _)| strict)
 }
 
-pub fn compile(source: &str, wording: String) -> Result<Pattern, Error> {
+pub fn compile(source: &str, wording: String) -> Result<Pattern, Problem> {
     let (_, hir) = parse(source)?;
     let mut pattern = Pattern { wording, steps: Vec::new(), classes: Vec::new() };
     emit(&mut pattern, &hir);
@@ -42,8 +29,9 @@ pub fn compile(source: &str, wording: String) -> Result<Pattern, Error> {
     Ok(pattern)
 }
 
-fn parse(source: &str) -> Result<(String, Hir), Error> {
-    let error = |fault| Error { source: source.to_owned(), fault };
+fn parse(source: &str) -> Result<(String, Hir), Problem> {
+    let error =
+        |Fault(reason, fix)| Problem::new("", format!("the pattern `{source}` {reason}"), fix);
     let translation = translate::translate(source).map_err(error)?;
     let hir = regex_syntax::parse(&translation.rust).map_err(|cause| {
         let cause = match cause {

@@ -7,6 +7,8 @@ const WORD: &str = "0-9A-Za-z_";
 const SPACE: &str =
     r"\t-\r \x{A0}\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
 const EVERYTHING: &str = r"\x{0}-\x{10FFFF}";
+/// What `\p` can name in JavaScript, a line each: general categories, binary properties and scripts.
+const PROPERTIES: &str = include_str!("properties.txt");
 const SYNTAX: &str = r"^$\.*+?()[]{}|/";
 const USE_ECMASCRIPT: &str =
     "write it as a JavaScript regular expression, which is how clients read it";
@@ -239,19 +241,27 @@ impl<'a> Reader<'a> {
         Some(0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00))
     }
 
-    /// regex-syntax takes looser names than JavaScript does.
+    /// regex-syntax takes more names than JavaScript does, and takes them in any letter case.
     fn property(&mut self) -> Result<String, Fault> {
-        let is_name = |name: &str| {
-            let value = name.rsplit('=').next().unwrap_or_default();
-            value.starts_with(|c: char| c.is_ascii_uppercase())
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '=')
-        };
         let name =
-            self.braces(is_name).ok_or_else(|| malformed(r"`\p` needs a name like `{Lu}`"))?;
-        if regex_syntax::parse(&format!(r"\p{{Script={name}}}")).is_ok() {
-            return Err(malformed(&format!(r"JavaScript spells it `\p{{Script={name}}}`")));
+            self.braces(|_| true).ok_or_else(|| malformed(r"`\p` needs a name like `{Lu}`"))?;
+        let [categories, binary, scripts] =
+            [0, 1, 2].map(|at| PROPERTIES.lines().nth(at).unwrap_or_default());
+        let lists = |names: &str, name: &str| names.split(' ').any(|known| known == name);
+        let is_known = match name.split_once('=') {
+            Some(("General_Category" | "gc", value)) => lists(categories, value),
+            Some(("Script" | "sc" | "Script_Extensions" | "scx", value)) => lists(scripts, value),
+            _ => lists(categories, name) || lists(binary, name),
+        };
+        match (is_known, lists(scripts, name)) {
+            (true, _) => Ok(format!(r"\p{{{name}}}")),
+            (false, true) => {
+                Err(malformed(&format!(r"JavaScript spells it `\p{{Script={name}}}`")))
+            }
+            (false, false) => Err(malformed(&format!(
+                "JavaScript has no Unicode property `{name}`, in that letter case"
+            ))),
         }
-        Ok(format!(r"\p{{{name}}}"))
     }
 }
 

@@ -1,61 +1,98 @@
 //! The error that serde raises while decoding, and a record of those that it swallows.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::{self, Display};
 
 use serde::de::{self, Expected, Unexpected};
-use webmcp_tool_core::description::{Refusal, RefusalKind};
-use webmcp_tool_core::json::{Document, Position, push_quoted};
+use webmcp_tool_core::decoding::{Decoding, ErrorKind, SerdeError};
+use webmcp_tool_core::json::{Position, push_quoted};
 
+/// Later errors are only counted.
+const MAX_ERRORS_KEPT: usize = 256;
+
+// serde makes errors through associated functions, which have no way to the decoder.
 thread_local! {
-    static RECORD: RefCell<Option<Vec<DecodeError>>> = const { RefCell::new(None) };
+    /// The errors raised since a value was last decoded.
+    static RAISED: Cell<u32> = const { Cell::new(0) };
+    static RECORD: RefCell<Option<Box<Decoding>>> = const { RefCell::new(None) };
 }
 
-/// Runs `decode`, and also returns every error that was raised on the way.
-pub(crate) fn record_refusals(decode: &mut dyn FnMut()) -> Vec<DecodeError> {
-    struct Stop;
-    impl Drop for Stop {
-        fn drop(&mut self) {
-            RECORD.take();
+/// Most calls have nothing to note, and make no record.
+#[cold]
+fn note(change: &mut dyn FnMut(&mut Decoding)) {
+    RECORD.with_borrow_mut(|record| change(record.get_or_insert_default()));
+}
+
+/// Records one decoding. It holds the record of any that is under way around it.
+#[derive(Default)]
+pub(crate) struct Recorder(u32, Option<Box<Decoding>>);
+
+impl Recorder {
+    pub(super) fn start(&mut self) {
+        *self = Self(RAISED.take(), RECORD.take());
+    }
+
+    /// Tells `decoding` what serde did with the value at `root`.
+    pub(crate) fn finish(
+        &mut self,
+        root: Position,
+        failure: Option<DecodeError>,
+        decoding: &mut Decoding,
+    ) {
+        note_decoded(root);
+        RAISED.set(self.0);
+        if let Some(record) = RECORD.replace(self.1.take()) {
+            *decoding = Decoding { failure: failure.map(|error| *error.at(root).0), ..*record };
         }
     }
-    let _even_after_a_panic = Stop;
-    RECORD.set(Some(Vec::new()));
-    decode();
-    RECORD.take().unwrap_or_default()
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct DecodeError(Box<Details>);
-
-#[derive(Clone, Debug)]
-struct Details {
-    kind: RefusalKind,
-    at: Option<Position>,
-    subject: Option<String>,
-    message: String,
+/// Puts the errors raised meanwhile down to the value that has just been decoded.
+#[inline(always)]
+pub(super) fn note_decoded(at: Position) {
+    #[cold]
+    #[inline(never)]
+    fn claim(at: Position) {
+        note(&mut |record| {
+            record.swallowed.push((at, RAISED.take()));
+            let unplaced = record.errors.iter_mut().rev().take_while(|error| error.at.is_none());
+            unplaced.for_each(|error| error.at = Some(at));
+        });
+    }
+    if RAISED.get() != 0 {
+        claim(at);
+    }
 }
+
+#[cold]
+#[inline(never)]
+pub(super) fn note_ignored(at: Position) {
+    note(&mut |record| record.ignored.push(at));
+}
+
+#[derive(Debug)]
+pub(crate) struct DecodeError(Box<SerdeError>);
 
 impl DecodeError {
     #[cold]
-    fn new(kind: RefusalKind, subject: Option<&str>, message: String) -> Self {
-        let subject = subject.map(str::to_owned);
-        let error = Self(Box::new(Details { kind, at: None, subject, message }));
-        RECORD.with_borrow_mut(|record| {
-            if let Some(record) = record {
-                record.push(error.clone());
+    fn new(kind: ErrorKind, subject: Option<&str>, message: String) -> Self {
+        let error = SerdeError { kind, at: None, subject: subject.map(str::to_owned), message };
+        RAISED.set(RAISED.get().saturating_add(1));
+        note(&mut |record| {
+            if record.errors.len() < MAX_ERRORS_KEPT {
+                record.errors.push(error.clone());
             }
         });
-        error
+        Self(Box::new(error))
     }
 
     #[cold]
     pub(super) fn wrong_type(expected: &dyn Expected) -> Self {
-        Self::new(RefusalKind::InvalidType, None, format!("expected {expected}"))
+        Self::new(ErrorKind::InvalidType, None, format!("expected {expected}"))
     }
 
     #[cold]
-    fn unknown(kind: RefusalKind, what: &str, name: &str, known: &[&str]) -> Self {
+    fn about(kind: ErrorKind, what: &str, name: &str, known: &[&str]) -> Self {
         let mut message = what.to_owned();
         push_quoted(&mut message, name);
         for (index, name) in known.iter().enumerate() {
@@ -73,44 +110,12 @@ impl DecodeError {
         self.0.at.get_or_insert(position);
         self
     }
-
-    /// Whether a value of the right shape was refused. serde also raises errors on its way past
-    /// an absent flattened `Option`, or past the untagged variants of another shape.
-    pub(crate) fn is_about_content(&self) -> bool {
-        let on_the_way: &[&str] = match self.0.kind {
-            RefusalKind::Custom => &["no variant of enum", "did not match any variant"],
-            RefusalKind::InvalidValue => &["map with a single key"],
-            RefusalKind::InvalidLength => &[" element"],
-            _ => return false,
-        };
-        // `str::contains` would add a kilobyte to every module.
-        let message = self.0.message.as_bytes();
-        !on_the_way
-            .iter()
-            .any(|words| message.windows(words.len()).any(|it| it == words.as_bytes()))
-    }
-
-    pub(crate) fn message(&self) -> &str {
-        &self.0.message
-    }
-
-    pub(crate) fn locate(self, document: &Document<'_>) -> Refusal {
-        let Details { kind, at, subject, mut message } = *self.0;
-        if let Some(at) = at
-            && document.end_of(at) == at + 1
-            && subject.is_none()
-        {
-            message.push_str(", got ");
-            document.push_summary(&mut message, at);
-        }
-        Refusal { kind, path: document.path_to(at.unwrap_or(0)), subject, message }
-    }
 }
 
 // serde's default wording prints floats, which would put 8 kB of formatting into every module.
 impl de::Error for DecodeError {
     fn custom<T: Display>(message: T) -> Self {
-        Self::new(RefusalKind::Custom, None, format!("{message}"))
+        Self::new(ErrorKind::Other, None, format!("{message}"))
     }
 
     fn invalid_type(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
@@ -118,27 +123,28 @@ impl de::Error for DecodeError {
     }
 
     fn invalid_value(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Self::new(RefusalKind::InvalidValue, None, format!("expected {expected}"))
+        Self::new(ErrorKind::Other, None, format!("expected {expected}"))
     }
 
     fn invalid_length(_: usize, expected: &dyn Expected) -> Self {
-        Self::new(RefusalKind::InvalidLength, None, format!("wrong length, expected {expected}"))
+        Self::new(ErrorKind::Other, None, format!("wrong length, expected {expected}"))
     }
 
     fn unknown_variant(variant: &str, known: &'static [&'static str]) -> Self {
-        Self::unknown(RefusalKind::UnknownVariant, "unknown variant ", variant, known)
+        Self::about(ErrorKind::UnknownVariant, "unknown variant ", variant, known)
     }
 
     fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
-        Self::unknown(RefusalKind::UnknownField, "unknown field ", field, known)
+        Self::about(ErrorKind::UnknownField, "unknown field ", field, known)
     }
 
     fn missing_field(field: &'static str) -> Self {
-        Self::unknown(RefusalKind::MissingField, "missing field ", field, &[])
+        Self::about(ErrorKind::MissingField, "missing field ", field, &[])
     }
 
     fn duplicate_field(field: &'static str) -> Self {
-        Self::unknown(RefusalKind::Custom, "duplicate field ", field, &[])
+        note(&mut |record| record.duplicate = Some(field.to_owned()));
+        Self::about(ErrorKind::Other, "duplicate field ", field, &[])
     }
 }
 

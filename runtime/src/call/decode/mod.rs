@@ -3,22 +3,38 @@
 mod error;
 mod key;
 
-use serde::de::{self, DeserializeSeed, Deserializer, Error as _, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
+use webmcp_tool_core::decoding::Decoding;
 use webmcp_tool_core::json::{Cursor, Document, Packed, Position, Token};
 
-pub(crate) use self::error::{DecodeError, record_refusals};
+pub(super) use self::error::{DecodeError, Recorder};
+use self::error::{note_decoded, note_ignored};
 use self::key::KeyDecoder;
 
 type Result<T> = std::result::Result<T, DecodeError>;
 
+/// `decoding` is told what serde did, and why it failed if it did.
+pub(crate) fn decode<T: DeserializeOwned>(
+    document: &Document<'_>,
+    decoding: &mut Decoding,
+) -> Option<T> {
+    let (mut recorder, mut value) = (Recorder::default(), None);
+    let root = Decoder::start(document, &mut recorder);
+    let failure = T::deserialize(root).map(|decoded| value = Some(decoded)).err();
+    recorder.finish(root.at, failure, decoding);
+    value
+}
+
 #[derive(Clone, Copy)]
-pub(crate) struct Decoder<'de> {
+pub(super) struct Decoder<'de> {
     document: &'de Document<'de>,
     at: Position,
 }
 
 impl<'de> Decoder<'de> {
-    pub(crate) fn new(document: &'de Document<'de>) -> Self {
+    #[inline(never)]
+    pub(super) fn start(document: &'de Document<'de>, recorder: &mut Recorder) -> Self {
+        recorder.start();
         Self { document, at: document.resolve(0) }
     }
 
@@ -141,10 +157,7 @@ impl<'de> Deserializer<'de> for Decoder<'de> {
         };
         let mut items = self.contents(len);
         let value = visitor.visit_seq(&mut items)?;
-        match items.left {
-            0 => Ok(value),
-            _ => Err(DecodeError::invalid_length(len as usize, &"fewer items")),
-        }
+        items.finish().map(|()| value)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -185,6 +198,7 @@ impl<'de> Deserializer<'de> for Decoder<'de> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        note_ignored(self.at);
         visitor.visit_unit()
     }
 }
@@ -200,12 +214,21 @@ struct Contents<'de> {
 
 impl<'de> Contents<'de> {
     fn advance_item(&mut self) -> Option<Decoder<'de>> {
+        note_decoded(self.value.at);
         self.value.at = self.cursor.next_item(self.value.document)?;
         self.left -= 1;
         Some(self.value)
     }
 
+    /// A tuple does not ask past its last item.
+    #[inline(never)]
+    fn finish(&self) -> Result<()> {
+        note_decoded(self.value.at);
+        if self.left == 0 { Ok(()) } else { Err(DecodeError::custom("too many items")) }
+    }
+
     fn advance_key(&mut self) -> Option<&'de str> {
+        note_decoded(self.value.at);
         let (key, value) =
             self.cursor.next_entry(self.value.document).or_else(|| self.last.take())?;
         self.value.at = value;

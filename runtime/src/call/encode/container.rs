@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use serde::ser::{self, Serialize};
+use webmcp_tool_core::check::Open;
 
 use super::{EncodeError, Encoder, Integers, Result};
 
-pub(crate) struct Container<'e> {
+pub struct Container<'e> {
     encoder: &'e mut Encoder,
     /// The tag of the object that this container is wrapped in.
     variant: Option<&'static str>,
     count: usize,
+    open: Open<'static>,
     /// Where a map's current key was written, without its quotes.
     key: Range<usize>,
 }
@@ -22,15 +24,18 @@ impl<'e> Container<'e> {
         bracket: char,
     ) -> Self {
         if let Some(variant) = variant {
+            encoder.follower.other();
             encoder.json.push('{');
             encoder.string(variant);
             encoder.json.push(':');
         }
         encoder.json.push(bracket);
-        Self { encoder, variant, count: 0, key: 0..0 }
+        let open = encoder.follower.open(bracket == '{');
+        Self { encoder, variant, count: 0, open, key: 0..0 }
     }
 
     pub(super) fn close(self, bracket: char) -> Result {
+        self.encoder.follower.close(&self.open, self.count);
         self.encoder.json.push(bracket);
         if self.variant.is_some() {
             self.encoder.json.push('}');
@@ -48,6 +53,7 @@ impl<'e> Container<'e> {
 
     #[inline]
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+        self.encoder.follower.item(&self.open, self.count);
         self.separate();
         value.serialize(&mut *self.encoder).map_err(|error| self.locate(error, None))
     }
@@ -58,6 +64,7 @@ impl<'e> Container<'e> {
     }
 
     fn field_name(&mut self, name: &str) {
+        self.encoder.follower.field(&mut self.open, name);
         self.separate();
         self.encoder.string(name);
         self.encoder.json.push(':');
@@ -122,6 +129,7 @@ impl ser::SerializeMap for Container<'_> {
     type Error = EncodeError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result {
+        self.encoder.follower.entry(&self.open, true);
         self.separate();
         let start = self.encoder.json.len();
         // A key is quoted, so JavaScript leaves its digits alone.
@@ -133,6 +141,7 @@ impl ser::SerializeMap for Container<'_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+        self.encoder.follower.entry(&self.open, false);
         value
             .serialize(&mut *self.encoder)
             .map_err(|error| self.locate(error, self.encoder.json.get(self.key.clone())))

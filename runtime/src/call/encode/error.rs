@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use webmcp_tool_core::json::{push_index, push_key, shorten};
 
 #[derive(Debug)]
-pub(crate) struct EncodeError(Box<Details>);
+pub struct EncodeError(Box<Details>);
 
 #[derive(Debug)]
 struct Details {
@@ -58,7 +58,7 @@ impl EncodeError {
     }
 
     /// `root` names the whole value, such as "result".
-    pub(crate) fn explain(&self, root: &str) -> String {
+    pub fn explain(&self, root: &str) -> String {
         let Details { path, message } = &*self.0;
         format!("{root}{}: {message}.", shorten(path, 500))
     }

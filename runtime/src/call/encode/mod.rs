@@ -5,15 +5,16 @@ mod container;
 mod error;
 
 use serde::ser::{Error as _, Serialize, Serializer};
+use webmcp_tool_core::check::{Follower, Schema};
 use webmcp_tool_core::json::{Document, OWN_DEPTH, is_safe, push_float, push_string};
 
 use self::container::Container;
-pub(crate) use self::error::EncodeError;
+pub use self::error::EncodeError;
 
 type Result<T = ()> = std::result::Result<T, EncodeError>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Integers {
+pub enum Integers {
     /// Only those that JavaScript holds exactly.
     Safe,
     /// All of 64 bits, for text that only Rust reads back.
@@ -22,16 +23,25 @@ pub(crate) enum Integers {
     Quoted,
 }
 
-pub(crate) struct Encoder {
+pub struct Encoder {
     json: String,
     integers: Integers,
+    follower: Follower<'static>,
 }
 
 impl Encoder {
-    pub(crate) fn encode<T: Serialize + ?Sized>(value: &T, integers: Integers) -> Result<String> {
-        let mut encoder = Self { json: String::with_capacity(128), integers };
-        value.serialize(&mut encoder)?;
-        Ok(encoder.json)
+    pub fn encode<T: Serialize + ?Sized>(value: &T, integers: Integers) -> Result<String> {
+        let mut encoder = Self::new(integers, None);
+        value.serialize(&mut encoder).map(|()| encoder.json)
+    }
+
+    pub(super) fn new(integers: Integers, schema: Option<Schema<'static>>) -> Self {
+        Self { json: String::with_capacity(128), integers, follower: Follower::new(schema) }
+    }
+
+    /// The JSON, and whether it is sure to fit the schema.
+    pub(super) fn finish(self) -> (String, bool) {
+        (self.json, self.follower.is_sure)
     }
 
     #[inline]
@@ -54,15 +64,17 @@ impl Encoder {
 
     fn float<F: zmij::Float + Into<f64>>(&mut self, number: F) -> Result {
         let start = self.json.len();
+        self.follower.number(number.into(), false, size_of::<F>() == size_of::<f64>());
         push_float(&mut self.json, number);
         match number.into().is_finite() {
             true => Ok(()),
-            false => Err(EncodeError::not_finite(&self.json[start..])),
+            false => Err(EncodeError::not_finite(self.json.get(start..).unwrap_or_default())),
         }
     }
 
     /// Nothing reads more than 64 bits back.
     fn wider_integer(&mut self, digits: &str) -> Result {
+        self.follower.other();
         match self.integers {
             Integers::Quoted => self.raw(digits),
             _ => Err(EncodeError::unsafe_integer(digits)),
@@ -74,6 +86,7 @@ impl Encoder {
     fn disguised_json(&mut self, quoted: &str) -> Result {
         let parse =
             |json| Document::parse(json, OWN_DEPTH).map_err(|_| EncodeError::custom("bad JSON"));
+        self.follower.is_sure = false;
         let string = parse(quoted)?;
         let value = parse(string.key(0))?;
         match value.find_unsafe_integer(0) {
@@ -112,14 +125,17 @@ impl<'e> Serializer for &'e mut Encoder {
     widen!(serialize_u64: serialize_u8 u8, serialize_u16 u16, serialize_u32 u32);
 
     fn serialize_bool(self, value: bool) -> Result {
+        self.follower.boolean();
         self.raw(if value { "true" } else { "false" })
     }
 
     fn serialize_i64(self, value: i64) -> Result {
+        self.follower.number(value as f64, true, true);
         self.integer(itoa::Buffer::new().format(value), is_safe(value))
     }
 
     fn serialize_u64(self, value: u64) -> Result {
+        self.follower.number(value as f64, true, true);
         self.integer(itoa::Buffer::new().format(value), i64::try_from(value).is_ok_and(is_safe))
     }
 
@@ -152,6 +168,7 @@ impl<'e> Serializer for &'e mut Encoder {
 
     #[inline]
     fn serialize_str(self, value: &str) -> Result {
+        self.follower.text(value);
         self.string(value);
         Ok(())
     }
@@ -169,6 +186,7 @@ impl<'e> Serializer for &'e mut Encoder {
     }
 
     fn serialize_unit(self) -> Result {
+        self.follower.null();
         self.raw("null")
     }
 

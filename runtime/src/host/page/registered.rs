@@ -69,7 +69,7 @@ impl Registered {
     pub(super) fn new<T: Toolset>(toolset: T, provided: T::Provided) -> Self {
         let provided = Provided::new(provided);
         Self {
-            catalog: Catalog::of::<T>,
+            catalog: || Catalog::of(T::ERASED),
             start: Box::new(move |tool, arguments, call| {
                 let state = toolset.erased_state();
                 tool.start(arguments, Resources { state, provided: &provided, call })
@@ -142,7 +142,7 @@ impl Registered {
     fn show_progress(&self, tool: usize, progress: Option<Progress>) {
         let hook = self.settings.borrow().on_progress.clone();
         if let Ok(catalog) = (self.catalog)() {
-            tell(hook, |show| show(catalog.info.tools[tool].name, progress));
+            tell(hook, |show| show(&catalog.description.tools[tool].name, progress));
         }
     }
 
@@ -161,7 +161,7 @@ fn tell<F: ?Sized>(hook: Hook<F>, call: impl FnOnce(&mut F)) {
 
 /// The tools as js/register.js takes them.
 fn list(catalog: &Catalog) -> Value {
-    let tools = catalog.description.tools.iter().zip(&catalog.definitions).enumerate();
+    let tools = catalog.description.tools.iter().zip(&catalog.definitions.tools).enumerate();
     tools
         .map(|(index, (tool, definition))| {
             json!({

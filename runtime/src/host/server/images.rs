@@ -2,20 +2,17 @@
 
 use rmcp::model::ContentBlock;
 use serde_json::Value;
+use webmcp_tool_core::schema::{Object, Shape, Types};
 
-/// Whether an output schema has an image anywhere in it.
-pub(super) fn declared_in(schema: &Value) -> bool {
-    match schema {
-        Value::Object(keywords) => {
-            let properties = &schema["properties"];
-            let is_image = properties["type"]["enum"][0] == "image"
-                && properties["data"].is_object()
-                && properties["mimeType"].is_object();
-            is_image || keywords.values().any(declared_in)
-        }
-        Value::Array(schemas) => schemas.iter().any(declared_in),
-        _ => false,
-    }
+/// Whether an output has an image anywhere in it.
+pub(super) fn declared_in(output: &Shape, types: &Types) -> bool {
+    let is_image = |object: &Object| {
+        object.tags().any(|(key, value)| key == "type" && value == "image")
+            && ["data", "mimeType"].iter().all(|key| object.property(key).is_some())
+    };
+    let mut found = false;
+    types.walk(output, |_, shape| found |= shape.as_object().is_some_and(is_image));
+    found
 }
 
 /// Moves the images of `output` to `images`. Each leaves a pointer behind, because a model that

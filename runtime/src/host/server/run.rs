@@ -114,7 +114,7 @@ impl Drop for Unfinished {
 /// A panic's text may hold anything, so it goes to the log and not to the client.
 async fn contain(tool: &ServedTool, job: Job<Outcome>) -> Outcome {
     blocking::drive(job).await.unwrap_or_else(|error| {
-        tracing::error!(tool = tool.description.name, %error, "a tool panicked");
+        tracing::error!(tool = &*tool.description.name, %error, "a tool panicked");
         Err(ToolError::new("The tool failed with an internal error."))
     })
 }

@@ -30,12 +30,12 @@ struct McpTool {
 
 impl<T: Servable> Host<T> {
     pub fn new(toolset: T) -> Result<Self, ServeError> {
-        let catalog = Catalog::of::<T>()?;
+        let catalog = Catalog::of(T::ERASED)?;
         let mcp = |definition: &Definition| McpTool {
             tool: Tool::deserialize(&definition.tool).expect("a definition is an MCP tool"),
-            has_images: images::declared_in(&definition.output),
+            has_images: images::declared_in(&definition.output, &catalog.definitions.types),
         };
-        Ok(Self { toolset, catalog, tools: catalog.definitions.iter().map(mcp).collect() })
+        Ok(Self { toolset, catalog, tools: catalog.definitions.tools.iter().map(mcp).collect() })
     }
 
     pub fn listed(&self) -> impl Iterator<Item = &Tool> {
@@ -89,7 +89,7 @@ impl Served {
         let index = found.ok_or_else(|| format!("There is no tool named {name:?}."))?;
         Ok(ServedTool {
             description: &self.catalog.description.tools[index],
-            definition: &self.catalog.definitions[index],
+            definition: &self.catalog.definitions.tools[index],
             has_images: self.tools[index].has_images,
             callable: self.catalog.callable(index),
             start: Arc::clone(&self.start),
@@ -102,12 +102,12 @@ impl Served {
 
     /// Of the crate that declares the toolset.
     pub fn version(&self) -> &'static str {
-        self.catalog.info.facts.and_then(|facts| facts.version).unwrap_or("0.0.0")
+        self.catalog.toolset.describer().version.unwrap_or("0.0.0")
     }
 
     /// What the checker says of arguments past the limit.
     pub fn too_large(&self) -> ToolError {
-        self.catalog.info.limits.too_large()
+        self.catalog.toolset.limits.too_large()
     }
 }
 

@@ -9,12 +9,11 @@ use std::task::{Context, Poll, Wake, Waker};
 use webmcp_tool_core::abi::Event;
 
 use super::emit::emit;
-use super::{states, toolset, with_input};
+use super::{plans, states, toolset, with_input};
 use crate::call::{Callable, Resources};
 use crate::call::{Encoder, Integers};
 use crate::call::{Outcome, Started};
 use crate::{Call, ToolError};
-use webmcp_tool_core::plan::ToolPlan;
 
 struct Task {
     id: u32,
@@ -32,25 +31,13 @@ impl Wake for WakeUp {
 }
 
 thread_local! {
-    /// By toolset handle and tool index.
-    static PLANS: RefCell<Vec<((usize, usize), &'static ToolPlan)>> = const { RefCell::new(Vec::new()) };
     static PENDING: RefCell<Vec<Task>> = const { RefCell::new(Vec::new()) };
 }
 
-fn plan(handle: usize, tool: usize) -> Result<&'static ToolPlan, usize> {
-    PLANS.with_borrow(|plans| Ok(plans[plans.binary_search_by_key(&(handle, tool), |it| it.0)?].1))
-}
-
 fn callable(handle: usize, tool: usize, len: usize) -> Result<Callable, ToolError> {
-    let info = toolset(handle);
-    info.limits.admit_size(len)?;
-    let unplanned =
-        |_| ToolError::new("The bindings and the module do not match. Run `cargo webmcp build`.");
-    Ok(Callable {
-        plan: plan(handle, tool).map_err(unplanned)?,
-        tool: &info.tools[tool],
-        limits: info.limits,
-    })
+    let toolset = toolset(handle);
+    toolset.limits.admit_size(len)?;
+    Ok(Callable::new(toolset, plans::of(handle).map_err(ToolError::new)?, tool))
 }
 
 fn settle(id: u32, outcome: Outcome) {
@@ -75,16 +62,6 @@ fn take_task(id: u32) -> Option<Task> {
     PENDING.with_borrow_mut(|pending| {
         Some(pending.swap_remove(pending.iter().position(|it| it.id == id)?))
     })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn __webmcp_plan(handle: usize, tool: usize, len: usize) {
-    let Err(place) = plan(handle, tool) else { return };
-    if let Some(plan) = with_input(len, ToolPlan::unpack) {
-        PLANS.with_borrow_mut(|plans| {
-            plans.insert(place, ((handle, tool), Box::leak(Box::new(plan))))
-        });
-    }
 }
 
 #[unsafe(no_mangle)]

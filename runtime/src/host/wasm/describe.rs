@@ -1,11 +1,23 @@
 //! The exports from which the CLI learns what the tools are.
 
+use std::cell::Cell;
+
 use serde::Serialize;
+use webmcp_tool_core::json::{Document, OWN_DEPTH};
 
-use super::{reply, toolset, with_input};
+use super::{toolset, with_input};
+use crate::call::Invocation;
 
+thread_local! {
+    static REPLY: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// Keeps the JSON, with a NUL after it, until the next reply.
 fn reply_json(value: &impl Serialize) -> *const u8 {
-    reply(serde_json::to_string(value).expect("descriptions are plain data"))
+    let text = serde_json::to_string(value).expect("descriptions are plain data") + "\0";
+    let start = text.as_ptr();
+    REPLY.set(text);
+    start
 }
 
 #[unsafe(no_mangle)]
@@ -19,6 +31,9 @@ extern "C" fn __webmcp_schemas(handle: usize, index: u32) -> *const u8 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __webmcp_probe(handle: usize, index: u32, len: usize) -> *const u8 {
-    reply_json(&with_input(len, |sample| toolset(handle).tools[index as usize].probe(sample)))
+extern "C" fn __webmcp_decode(handle: usize, index: u32, len: usize) -> *const u8 {
+    let run = toolset(handle).tools[index as usize].run;
+    let decode =
+        |json: &str| Some(Invocation::rehearse(run, Document::parse(json, OWN_DEPTH).ok()?));
+    reply_json(&with_input(len, decode).unwrap_or_default())
 }

@@ -12,6 +12,8 @@ mod describe;
 #[cfg(target_family = "wasm")]
 mod emit;
 #[cfg(target_family = "wasm")]
+mod plans;
+#[cfg(target_family = "wasm")]
 mod states;
 
 use std::cell::{Cell, RefCell};
@@ -25,15 +27,14 @@ use webmcp_tool_core::abi;
 thread_local! {
     static TOOLSETS: RefCell<Vec<&'static ErasedToolset>> = const { RefCell::new(Vec::new()) };
     static INPUT: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
-    static REPLY: Cell<String> = const { Cell::new(String::new()) };
 }
 
 /// The handle by which the other exports know this toolset. It is never 0.
-pub fn register(info: &'static ErasedToolset) -> usize {
+pub fn register(erased: &'static ErasedToolset) -> usize {
     __webmcp_start();
     TOOLSETS.with_borrow_mut(|toolsets| {
-        1 + toolsets.iter().position(|&known| std::ptr::eq(known, info)).unwrap_or_else(|| {
-            toolsets.push(info);
+        1 + toolsets.iter().position(|&known| std::ptr::eq(known, erased)).unwrap_or_else(|| {
+            toolsets.push(erased);
             toolsets.len() - 1
         })
     })
@@ -51,14 +52,6 @@ fn with_input<T>(len: usize, read: impl FnOnce(&str) -> T) -> T {
         read(input.get(..len).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default());
     INPUT.set(input);
     value
-}
-
-/// Keeps `text`, with a NUL after it, until the next reply.
-fn reply(mut text: String) -> *const u8 {
-    text.push('\0');
-    let start = text.as_ptr();
-    REPLY.set(text);
-    start
 }
 
 #[unsafe(no_mangle)]
@@ -80,15 +73,4 @@ extern "C" fn __webmcp_input(capacity: usize) -> *mut u8 {
     let start = input.as_mut_ptr();
     INPUT.set(input);
     start
-}
-
-/// The tools' names, a line each, by which the CLI matches a release module to the described one.
-#[unsafe(no_mangle)]
-extern "C" fn __webmcp_names(handle: usize) -> *const u8 {
-    let mut names = String::new();
-    for tool in toolset(handle).tools {
-        names.push_str(if names.is_empty() { "" } else { "\n" });
-        names.push_str(tool.name);
-    }
-    reply(names)
 }

@@ -5,13 +5,12 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use webmcp_tool_core::abi::{Event, StateSource};
+use webmcp_tool_core::check::Schema;
 
 use super::emit::emit;
-use super::{toolset, with_input};
+use super::{plans, toolset, with_input};
 use crate::api::state::ON_WRITE;
-use crate::call::Decoder;
-use crate::call::{AnyState, Checkpoint, ErasedState};
-use webmcp_tool_core::json::{Document, OWN_DEPTH};
+use crate::call::{AnyState, Built, Checkpoint, ErasedState, Integers};
 
 pub(super) struct Slot {
     pub(super) shared: Box<dyn AnyState>,
@@ -63,7 +62,7 @@ pub(super) fn flush() {
         if slot.saved_at.get() == now {
             continue;
         }
-        match (checkpoint.save)(&*slot.shared) {
+        match (checkpoint.save)(&*slot.shared, Integers::Wide) {
             Some(Ok(json)) => emit(Event::Checkpoint, id, &json),
             Some(Err(error)) => emit(Event::CheckpointFailed, id, &error.explain("state")),
             None => continue,
@@ -73,36 +72,23 @@ pub(super) fn flush() {
     WILL_FLUSH.set(false);
 }
 
-fn build(info: ErasedState, source: u32, json: &str) -> Result<Box<dyn AnyState>, String> {
+fn build(handle: usize, erased: ErasedState, source: u32, json: &str) -> Built {
     if source == StateSource::Default as u32 {
         let missing = "The state has no `Default`, so the page must give it: pass `state`, `build` or `share`.";
-        return Ok(info.default.ok_or(missing)?());
+        return Ok(erased.default.ok_or(missing)?());
     }
     let closed =
         "The page can only give a state that is `Serialize + Deserialize` and checkpointed.";
-    let checkpoint = info.checkpoint.ok_or(closed)?;
-    let invalid = |path: &str, why: &str| {
-        let mut message = "Invalid state:".to_owned();
-        webmcp_tool_core::check::push_fault(&mut message, path, why);
-        message
-    };
-    let document = Document::parse(json, OWN_DEPTH)
-        .map_err(|_| invalid("", "not JSON, or nested too deeply"))?;
-    if let Some(at) = document.find_unsafe_integer(0).filter(|_| source == StateSource::Page as u32)
-    {
-        let why = "JavaScript may have rounded this integer. Use `webmcp_tool::AsString<_>`";
-        return Err(invalid(&document.path_to(at), why));
-    }
-    (checkpoint.restore)(Decoder::new(&document)).map_err(|error| {
-        let refusal = error.locate(&document);
-        invalid(&refusal.path, &refusal.message)
-    })
+    let (checkpoint, plan) = (erased.checkpoint.ok_or(closed)?, plans::of(handle)?);
+    let schema = plan.state.map(|root| Schema { plan, root });
+    let built = (checkpoint.build)(checkpoint, schema, json, source == StateSource::Page as u32);
+    built.map_err(|faults| format!("Invalid state:{faults}"))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_state(handle: usize, source: u32, len: usize) {
-    let Some(info) = toolset(handle).state else { return emit(Event::Result, 0, "") };
-    match with_input(len, |json| build(info(), source, json)) {
+    let Some(erased) = toolset(handle).state else { return emit(Event::Result, 0, "") };
+    match with_input(len, |json| build(handle, erased(), source, json)) {
         Ok(shared) => __webmcp_adopt(handle, hand_over(shared)),
         Err(message) => emit(Event::Failure, 0, &message),
     }
@@ -110,9 +96,9 @@ extern "C" fn __webmcp_state(handle: usize, source: u32, len: usize) {
 
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_adopt(handle: usize, id: u32) {
-    match (toolset(handle).state.map(|info| info()), slot(id)) {
-        (Some(info), Some(slot)) if (&*slot.shared as &dyn Any).type_id() == info.type_id => {
-            slot.checkpoint.set(slot.checkpoint.get().or(info.checkpoint));
+    match (toolset(handle).state.map(|erased| erased()), slot(id)) {
+        (Some(erased), Some(slot)) if (&*slot.shared as &dyn Any).type_id() == erased.type_id => {
+            slot.checkpoint.set(slot.checkpoint.get().or(erased.checkpoint));
             flush();
             emit(Event::Result, id, "");
         }

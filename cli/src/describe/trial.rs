@@ -1,0 +1,325 @@
+//! Tries samples of a tool's arguments on serde, to tell the author early what every caller would
+//! find out. No safety rests on this: the call path refuses whatever the samples miss.
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+use webmcp_tool_core::check::Schema;
+use webmcp_tool_core::decoding::{Decoding, ErrorKind, SerdeError};
+use webmcp_tool_core::json::{Document, OWN_DEPTH};
+pub use webmcp_tool_core::schema::Findings;
+use webmcp_tool_core::schema::{Kind, Object, Problem, Shape, Style, Types, Width};
+
+use super::Crash;
+use super::sample::{self, Size};
+
+const NAME_THE_TYPE: &str = "if this uses `deserialize_with` or a hand-written `Deserialize`, name \
+    the type that it reads with `#[schemars(with = \"..\")]`";
+const STRING_KEYS: &str = "give the map `String` or `webmcp_tool::AsString` keys, or take a list of \
+    pairs; JSON keys are strings, and serde parses no number from one inside a tagged, untagged or \
+    flattened value";
+const NAMED_FIELDS: &str = "an internally tagged variant must hold a struct or named fields, as in \
+    `Text { text: String }`";
+const FEWER_BITS: &str = "use a 64-bit integer or `webmcp_tool::AsString`, since serde cannot read \
+    128 bits inside a tagged, untagged or flattened value";
+const SAME_NAME: &str = "give it the same name for serde and for schemars, or add \
+    `#[serde(default)]` to a field that the schema leaves out on purpose";
+const TELL_APART: &str = "put the variant that asks for more first, check the earlier one's limits \
+    with `#[serde(try_from = \"..\")]`, or give the enum a tag";
+const ADD_DEFAULT: &str =
+    "add `#[serde(default)]`, which an `Option` with `deserialize_with` needs";
+
+type Decode<'a> = &'a mut dyn FnMut(&str) -> Result<Result<Decoding, Crash>>;
+
+/// A place in the arguments.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    path: &'a str,
+    /// Makes whole arguments around a value. `None` leaves the value out.
+    embed: &'a dyn Fn(Option<Value>) -> Option<Value>,
+    /// An untagged variant, whose siblings raise errors of their own here.
+    is_attempt: bool,
+}
+
+pub fn run(
+    input: &Shape,
+    types: &Types,
+    schema: Schema<'_>,
+    decode: Decode<'_>,
+) -> Result<Findings> {
+    let (visits, findings) = (vec![0; types.0.len()], Findings::default());
+    let mut trial = Trial {
+        types,
+        schema,
+        decode,
+        visits,
+        findings,
+        explained: Vec::new(),
+        suspects: Vec::new(),
+        broken: None,
+    };
+    trial.visit(input, Site { path: "", embed: &|value| value, is_attempt: false });
+    let unexplained =
+        trial.suspects.into_iter().filter(|(message, _)| !trial.explained.contains(message));
+    trial.findings.problems.extend(unexplained.map(|(_, problem)| problem));
+    trial.broken.map_or(Ok(trial.findings), Err)
+}
+
+struct Trial<'a> {
+    types: &'a Types,
+    schema: Schema<'a>,
+    decode: Decode<'a>,
+    /// By named type. serde may read one otherwise in a second place, where it buffers.
+    visits: Vec<u8>,
+    findings: Findings,
+    /// The errors whose cause is known. Other samples meet them again.
+    explained: Vec<String>,
+    /// Each other wrong type, where it was first met.
+    suspects: Vec<(String, Problem)>,
+    broken: Option<anyhow::Error>,
+}
+
+impl Trial<'_> {
+    fn visit(&mut self, shape: &Shape, site: Site<'_>) -> Option<()> {
+        let types = self.types;
+        match &shape.kind {
+            Kind::Named(id) if self.visits[*id] < 2 => {
+                self.visits[*id] += 1;
+                self.visit(&types[*id].shape, site);
+            }
+            Kind::Named(_) => {}
+            Kind::Union(style, branches) => {
+                let is_untagged = matches!(style, Style::Untagged | Style::Flattened);
+                for (index, branch) in branches.iter().enumerate() {
+                    self.visit(branch, Site { is_attempt: site.is_attempt || is_untagged, ..site });
+                    if is_untagged && index > 0 {
+                        self.try_later_variant(branch, site);
+                    }
+                }
+            }
+            Kind::Literals(values) => {
+                values.iter().for_each(|it| _ = self.try_value(shape, it, site))
+            }
+            kind => {
+                let value = sample::of(shape, types, Size::Small)?;
+                self.try_value(shape, &value, site)?;
+                match (kind, &value) {
+                    (Kind::Object(object), Value::Object(fields)) => {
+                        self.visit_fields(object, fields, site)
+                    }
+                    (Kind::Array(_), Value::Array(items)) => self.visit_items(shape, items, site),
+                    _ => {}
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn visit_items(&mut self, array: &Shape, items: &[Value], site: Site<'_>) {
+        for (at, (step, item)) in array.children().into_iter().enumerate() {
+            let embed = |value| {
+                let (before, after) =
+                    (items.iter().take(at).cloned(), items.iter().skip(at + 1).cloned());
+                (site.embed)(Some(before.chain(value).chain(after).collect()))
+            };
+            self.visit(
+                item,
+                Site { path: &format!("{}{step}", site.path), embed: &embed, is_attempt: false },
+            );
+        }
+    }
+
+    /// Each field comes first in its turn, so that serde meets it before a sibling can refuse.
+    fn visit_fields(&mut self, object: &Object, required: &Map<String, Value>, site: Site<'_>) {
+        let types = self.types;
+        let named = object.properties.iter().map(|it| (&*it.name, it.name.clone(), &it.shape));
+        let entries = object
+            .entries()
+            .filter_map(|(pattern, it)| Some(("*", sample::key(object, pattern, types)?, it)));
+        for (step, key, shape) in named.chain(entries) {
+            let needs = object.property(&key).into_iter().flat_map(|it| &it.needs);
+            let needed = needs.filter_map(|it| {
+                Some((it.clone(), sample::of(&object.property(it)?.shape, types, Size::Small)?))
+            });
+            let siblings: Vec<_> =
+                required.clone().into_iter().chain(needed).filter(|it| it.0 != key).collect();
+            let embed = |value: Option<Value>| {
+                let (tags, rest): (Vec<_>, Vec<_>) =
+                    siblings.iter().cloned().partition(|it| object.tags().any(|tag| tag.0 == it.0));
+                (site.embed)(Some(
+                    tags.into_iter().chain(value.map(|it| (key.clone(), it))).chain(rest).collect(),
+                ))
+            };
+            self.visit(
+                shape,
+                Site { path: &format!("{}.{step}", site.path), embed: &embed, is_attempt: false },
+            );
+        }
+    }
+
+    /// `None` if the site is at fault, and what is inside it cannot be reached.
+    fn try_value(&mut self, shape: &Shape, value: &Value, site: Site<'_>) -> Option<()> {
+        let Decoding { failure, errors, .. } = self.decode(site, Some(value.clone()));
+        // `#[schemars(with = "serde_json::Value")]` leaves the checking to serde on purpose.
+        if shape.kind == Kind::Any {
+            self.explained.extend(errors.into_iter().map(|error| error.message));
+            return None;
+        }
+        // A swallowed error may be an earlier untagged variant's, and harmless.
+        let others = errors.iter().filter(|it| it.kind == ErrorKind::Other).count();
+        let is_refused = !errors.is_empty()
+            && others <= usize::from(failure.is_some())
+            && self.is_shadowed(site, value) == Some(false);
+        let mut wrong_types = errors
+            .iter()
+            .filter(|it| it.kind == ErrorKind::InvalidType && is_refused && !site.is_attempt);
+        let is_fatal = failure.as_ref().is_some_and(|it| it.kind == ErrorKind::InvalidType);
+        if let Some(error) =
+            wrong_types.find(|error| self.takes_one_other_type(error, is_fatal, site))
+        {
+            return self.report(site.path, value, error, NAME_THE_TYPE);
+        }
+        let Some(error) = &failure else { return Some(()) };
+        match (error.kind, &shape.kind) {
+            (ErrorKind::UnknownVariant, _) if error.subject.as_deref() == value.as_str() => {
+                self.report(site.path, value, error, SAME_NAME)
+            }
+            (ErrorKind::MissingField, Kind::Object(object)) => {
+                self.try_missing_field(object, value, error, site)
+            }
+            (ErrorKind::InvalidType, _) => {
+                let is_only_a_tag = shape
+                    .as_object()
+                    .is_some_and(|it| it.tags().count() == 1 && it.properties.len() == 1);
+                let fix = if site.path.ends_with('*') { STRING_KEYS } else { NAME_THE_TYPE };
+                let known = self.suspects.iter().position(|it| it.0 == error.message);
+                match known {
+                    Some(at) if is_only_a_tag && self.suspects[at].1.fix != NAMED_FIELDS => {
+                        self.suspects[at].1 = refused(site.path, value, error, NAMED_FIELDS)
+                    }
+                    Some(_) => {}
+                    None => self.suspects.push((
+                        error.message.clone(),
+                        refused(
+                            site.path,
+                            value,
+                            error,
+                            if is_only_a_tag { NAMED_FIELDS } else { fix },
+                        ),
+                    )),
+                }
+                Some(())
+            }
+            (ErrorKind::Other, Kind::Number(number))
+                if matches!(number.width, Width::Integer { has_128_bits: true, .. }) =>
+            {
+                let is_about_it =
+                    self.raises(error, site, Some("a".into())) && !self.raises(error, site, None);
+                if is_about_it {
+                    self.report(site.path, value, error, FEWER_BITS)
+                } else {
+                    Some(())
+                }
+            }
+            _ => Some(()),
+        }
+    }
+
+    /// A field that reads another type refuses most types alike. A sound one has errors of its own.
+    fn takes_one_other_type(&mut self, error: &SerdeError, is_fatal: bool, site: Site<'_>) -> bool {
+        let values = [json!("a"), json!(1), json!(true), json!([]), json!({}), Value::Null];
+        let mut others = Vec::from(values.map(|value| self.decode(site, Some(value))));
+        others.retain(|other| other.errors.iter().all(|it| it.message != error.message));
+        others.len() <= 2 && others.iter().any(|other| is_fatal || other.failure.is_none())
+    }
+
+    /// A type's own validation may miss a field too, but not whatever else is given.
+    fn try_missing_field(
+        &mut self,
+        object: &Object,
+        value: &Value,
+        error: &SerdeError,
+        site: Site<'_>,
+    ) -> Option<()> {
+        let name = error.subject.as_deref()?;
+        let mut fullest = sample::of(&Shape::object(object.clone()), self.types, Size::Large)?;
+        let given = fullest.as_object_mut()?.shift_remove(name).unwrap_or_default();
+        let is_always_missed = self.raises(error, site, Some(fullest.clone()));
+        fullest[name] = given;
+        if is_always_missed && !object.requires(name) && !self.raises(error, site, Some(fullest)) {
+            let fix = if object.property(name).is_some() { ADD_DEFAULT } else { SAME_NAME };
+            self.report(&format!("{}.{name}", site.path), value, error, fix);
+        }
+        Some(())
+    }
+
+    fn try_later_variant(&mut self, variant: &Shape, site: Site<'_>) {
+        let types = self.types;
+        let mut values =
+            [Size::Small, Size::Large].into_iter().filter_map(|it| sample::of(variant, types, it));
+        if let Some(value) = values.find(|value| self.is_shadowed(site, value) == Some(true)) {
+            let message = format!(
+                "a call with {} is refused, since serde would take it for an earlier variant of \
+                 this untagged enum",
+                shown(&value)
+            );
+            self.findings.warnings.push(Problem::new(site.path, message, TELL_APART));
+        }
+    }
+
+    /// `None` unless the schema allows the value and the call is still refused.
+    fn is_shadowed(&mut self, site: Site<'_>, value: &Value) -> Option<bool> {
+        let json = (site.embed)(Some(value.clone()))?.to_string();
+        let mut document = Document::parse(&json, OWN_DEPTH).ok()?;
+        let checked = self.schema.check_input(&mut document, OWN_DEPTH).ok()?;
+        let decoding = self.decode_json(&json);
+        let audit =
+            checked.audit(&mut document, &decoding, &mut |it| self.decode_json(&it.to_json()));
+        Some(audit.err()?.is_shadowed)
+    }
+
+    fn raises(&mut self, error: &SerdeError, site: Site<'_>, value: Option<Value>) -> bool {
+        self.decode(site, value).errors.iter().any(|other| other.message == error.message)
+    }
+
+    fn decode(&mut self, site: Site<'_>, value: Option<Value>) -> Decoding {
+        (site.embed)(value)
+            .map(|arguments| self.decode_json(&arguments.to_string()))
+            .unwrap_or_default()
+    }
+
+    fn decode_json(&mut self, json: &str) -> Decoding {
+        match (self.decode)(json) {
+            Ok(Ok(decoding)) => return decoding,
+            Ok(Err(crash)) if self.findings.warnings.is_empty() => {
+                self.findings.warnings.push(Problem::new(
+                    "",
+                    format!("decoding the arguments crashed on {}: {crash}", shown(json)),
+                    "refuse such a value with an error, as `#[serde(try_from = \"..\")]` can",
+                ))
+            }
+            Ok(Err(_)) => {}
+            Err(error) => self.broken = Some(error),
+        }
+        Decoding::default()
+    }
+
+    fn report(&mut self, path: &str, value: &Value, error: &SerdeError, fix: &str) -> Option<()> {
+        self.explained.push(error.message.clone());
+        self.findings.problems.push(refused(path, value, error, fix));
+        None
+    }
+}
+
+fn refused(path: &str, value: &Value, error: &SerdeError, fix: &str) -> Problem {
+    Problem::new(
+        path,
+        format!("the schema allows {}, but serde refuses it: {}", shown(value), error.message),
+        fix,
+    )
+}
+
+fn shown(json: impl ToString) -> String {
+    let text = json.to_string();
+    let start = &text[..text.floor_char_boundary(120)];
+    if start.len() < text.len() { format!("{start}…") } else { text }
+}

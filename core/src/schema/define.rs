@@ -1,0 +1,148 @@
+//! Defines a toolset, for the CLI, the servers and a Rust frontend alike.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::compile::Compiler;
+use super::problem::Problem;
+use super::read::{Findings, Omission, Reader};
+use super::shape::{Kind, Property, Shape, Types, View};
+use super::write::{listing, needs_wrapping};
+use crate::description::{Schemas, ToolDescription};
+use crate::plan::{Plan, Roots};
+
+/// Everything that is derived from a toolset's types. What has a fault is left out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Definitions {
+    pub tools: Vec<Definition>,
+    pub state: Option<StateShapes>,
+    pub types: Types,
+    /// Its `tools` are in the order of those above.
+    pub plan: Plan,
+    pub faults: Vec<Fault>,
+    /// What works, but not as its author may expect.
+    pub warnings: Vec<Fault>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Definition {
+    /// Its position in `toolset!`.
+    pub index: usize,
+    /// As in MCP's `tools/list`. Its annotations hold WebMCP's hints too.
+    pub tool: Value,
+    /// Agents get the output as `{ "result": output }`.
+    pub wrapped: bool,
+    pub input: Shape,
+    /// Bare, even if `wrapped`.
+    pub output: Shape,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StateShapes {
+    pub input: Shape,
+    pub output: Shape,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fault {
+    /// The tool's position in `toolset!`. `None` stands for the state.
+    pub tool: Option<usize>,
+    pub problem: Problem,
+}
+
+/// `tools` gives each tool's position and description with its schemas.
+pub fn define<'a>(
+    tools: impl IntoIterator<Item = (usize, &'a ToolDescription, Schemas)>,
+    state: Option<Schemas>,
+) -> Definitions {
+    let (mut reader, mut defined) = (Reader::default(), Definitions::default());
+    for (index, description, schemas) in tools {
+        let Some([input, output]) = defined.read(&mut reader, &schemas, Some(index)) else {
+            continue;
+        };
+        match listing(description, schemas.untrusted, [&input, &output], &reader.types) {
+            Ok(tool) => {
+                let wrapped = needs_wrapping(&output, &reader.types);
+                defined.tools.push(Definition { index, tool, wrapped, input, output });
+            }
+            Err(problems) => defined.faults.extend(Fault::each(Some(index), problems)),
+        }
+    }
+    let state = state.and_then(|schemas| defined.read(&mut reader, &schemas, None));
+    defined.state = state.map(|[input, output]| StateShapes { input, output });
+    defined.types = reader.types;
+    defined.plan = defined.compile();
+    defined
+}
+
+impl Definitions {
+    /// A type that is both read and written has its problems reported once.
+    fn read(
+        &mut self,
+        reader: &mut Reader,
+        schemas: &Schemas,
+        tool: Option<usize>,
+    ) -> Option<[Shape; 2]> {
+        let omissions = Omission::parse_lines(&schemas.omissions);
+        let (input, mut findings) = reader.read(&schemas.input, View::Input, &omissions);
+        let (output, more) = reader.read(&schemas.output, View::Output, &omissions);
+        findings.extend(&more);
+        let Findings { problems, warnings } = findings;
+        let is_sound = problems.is_empty();
+        self.faults.extend(Fault::each(tool, problems));
+        self.warnings.extend(Fault::each(tool, warnings));
+        is_sound.then_some([input, output])
+    }
+
+    fn compile(&self) -> Plan {
+        let state = self.state.as_ref().map(|state| state.taking_back(&self.types));
+        let mut compiler = Compiler::new(state.as_ref().map_or(&self.types, |(_, types)| types));
+        for Definition { input, output, .. } in &self.tools {
+            let roots = Roots {
+                input: compiler.root(input, View::Input),
+                output: compiler.root(output, View::Output),
+            };
+            compiler.plan.tools.push(roots);
+        }
+        compiler.plan.state = state.as_ref().map(|(shape, _)| compiler.root(shape, View::Input));
+        compiler.plan
+    }
+}
+
+impl StateShapes {
+    /// The page may give back a state that it has read, with the keys that serde only writes. So the
+    /// input's types are copied, and the copies take those keys too.
+    fn taking_back(&self, types: &Types) -> (Shape, Types) {
+        let (read, written) = (types.used_by(&self.input), types.used_by(&self.output));
+        let mut point_at_copies = |shape: &mut Shape| {
+            if let Kind::Named(id) = &mut shape.kind {
+                *id = types.0.len() + read.iter().take_while(|other| *other != id).count();
+            }
+        };
+        let (mut root, mut all) = (self.input.clone(), types.clone());
+        root.rewrite(&mut point_at_copies);
+        for mut copy in read.iter().map(|&id| types[id].clone()) {
+            copy.shape.rewrite(&mut point_at_copies);
+            let output = written
+                .iter()
+                .find(|&&id| types[id].id == copy.id)
+                .and_then(|&id| types[id].shape.as_object());
+            if let (Kind::Object(object), Some(output)) = (&mut copy.shape.kind, output) {
+                let only_written =
+                    output.properties.iter().filter(|it| object.property(&it.name).is_none());
+                let only_written: Vec<_> = only_written
+                    .map(|it| Property::new(&it.name, Kind::Any.into(), false))
+                    .collect();
+                object.properties.extend(only_written);
+            }
+            all.0.push(copy);
+        }
+        (root, all)
+    }
+}
+
+impl Fault {
+    pub fn each(tool: Option<usize>, problems: Vec<Problem>) -> impl Iterator<Item = Self> {
+        problems.into_iter().map(move |problem| Self { tool, problem })
+    }
+}

@@ -1,0 +1,213 @@
+//! Rewrites a shape into the form that MCP clients and model APIs take.
+//!
+//! It differs in meaning on purpose in two ways: null for an optional input is accepted but not
+//! advertised, and unknown keys are refused but not advertised.
+
+use std::mem::take;
+
+use serde_json::Value;
+
+use super::inline::kept_types;
+use super::json::{Form, Writer, type_of};
+use crate::json::{MAX_SAFE_INTEGER, is_safe};
+use crate::schema::formats;
+use crate::schema::limits::{Bounds, Number, Text, Width};
+use crate::schema::shape::{
+    Annotations, Array, Kind, Object, Shape, Style, TypeId, Types, View, extend_distinct,
+};
+
+pub(super) struct Portable {
+    pub root: Shape,
+    pub definitions: Vec<(TypeId, Shape)>,
+}
+
+impl Portable {
+    /// `root` is an object.
+    pub fn of(root: &Shape, types: &Types, view: View) -> Self {
+        // The root must show its own type and properties, even if it is recursive.
+        let mut root = root.clone();
+        while let Kind::Named(id) = root.kind {
+            root = types[id].shape.clone().annotated(root.annotations);
+        }
+        let kept = kept_types(&root, types);
+        let finished = |shape: &Shape| {
+            let mut shape = expanded(shape, types, view, &|id| kept.contains(&id));
+            shape.rewrite(&mut |it| simplify(it, view));
+            shape
+        };
+        let definitions = types.used_by(&root).into_iter().filter(|id| kept.contains(id));
+        Self {
+            definitions: definitions.map(|id| (id, finished(&types[id].shape))).collect(),
+            root: finished(&root),
+        }
+    }
+
+    pub fn to_json(&self, types: &Types, form: Form) -> Value {
+        Writer { types, form }
+            .document(&self.root, self.definitions.iter().map(|(id, it)| (*id, it)))
+    }
+}
+
+fn expanded(shape: &Shape, types: &Types, view: View, is_kept: &dyn Fn(TypeId) -> bool) -> Shape {
+    let mut shape = shape.clone();
+    shape.rewrite(&mut |shape| {
+        shape.annotations.variant = None;
+        match &mut shape.kind {
+            Kind::Object(object) if view == View::Input => hide_optional_nulls(object),
+            Kind::Array(array) => give_items(array),
+            _ => {}
+        }
+    });
+    shape.rewrite(&mut |shape| {
+        if let Kind::Named(id) = shape.kind
+            && !is_kept(id)
+        {
+            *shape = expanded(&types[id].shape, types, view, is_kept)
+                .annotated(take(&mut shape.annotations));
+        }
+    });
+    shape
+}
+
+/// An optional input is advertised as its plain type, unless null differs from leaving it out.
+fn hide_optional_nulls(object: &mut Object) {
+    for shape in object.properties.iter_mut().filter(|it| !it.required).map(|it| &mut it.shape) {
+        let null_matters = shape.annotations.keep_null || shape.annotations.default.is_some();
+        if let Kind::Union(Style::Choice, branches) = &mut shape.kind
+            && !null_matters
+        {
+            branches.retain(|branch| branch.kind != Kind::Null);
+            *shape =
+                Shape::union(Style::Choice, take(branches)).annotated(take(&mut shape.annotations));
+        }
+    }
+}
+
+/// Every array gets `items`. A tuple of one type needs nothing else but its length.
+fn give_items(Array { prefix, items, length, .. }: &mut Array) {
+    items.get_or_insert_with(|| {
+        if prefix.is_empty() || length.max.is_none_or(|longest| longest as usize > prefix.len()) {
+            Kind::Any.into()
+        } else if prefix.iter().all(|item| *item == prefix[0]) {
+            take(prefix).remove(0)
+        } else {
+            Kind::Union(Style::Choice, prefix.iter().map(|item| item.kind.clone().into()).collect())
+                .into()
+        }
+    });
+}
+
+fn simplify(shape: &mut Shape, view: View) {
+    let annotations = &mut shape.annotations;
+    annotations.default.take_if(|default| view == View::Output || !is_exact_in_javascript(default));
+    annotations.keep_null = false;
+    match &mut shape.kind {
+        // Some clients send a value as a JSON string unless its schema names a type.
+        Kind::Any => {
+            let number = Number { width: Width::F64, limits: Bounds::default() };
+            let array = Array { items: Some(Kind::Any.into()), ..Array::default() };
+            let [text, number] = [Kind::Text(Box::default()), Kind::Number(Box::new(number))];
+            let kinds = [
+                text,
+                number,
+                Kind::Boolean,
+                Kind::Object(Box::default()),
+                Kind::Array(Box::new(array)),
+                Kind::Null,
+            ];
+            shape.kind = Kind::Union(Style::Choice, kinds.map(Shape::from).into());
+        }
+        Kind::Number(number) => settle_bounds(number, view),
+        Kind::Text(text) => settle_text(text, annotations, view),
+        Kind::Union(_, branches) => *shape = flattened(take(branches), take(annotations)),
+        _ => {}
+    }
+}
+
+/// The bounds of a wide integer type tell the reader of a result nothing, and cost it tokens.
+fn settle_bounds(number: &mut Number, view: View) {
+    let mut limits = number.bounds();
+    if view == View::Output {
+        let is_one_of = |bound: &serde_json::Number, wide: &[i64]| {
+            bound.as_i64().is_some_and(|it| wide.contains(&it))
+        };
+        limits.min.take_if(|it| is_one_of(it, &[i32::MIN.into(), -MAX_SAFE_INTEGER]));
+        limits
+            .max
+            .take_if(|it| is_one_of(it, &[i32::MAX.into(), u32::MAX.into(), MAX_SAFE_INTEGER]));
+    }
+    let unsaid = Width::Integer { min: None, max: None, has_128_bits: false };
+    *number = Number { width: if number.is_integer() { unsaid } else { Width::F64 }, limits };
+}
+
+/// An input keeps a format that clients know, or gets its pattern. An output keeps none: clients
+/// validate results, and must not throw one away over a year past 9999. What no keyword is left
+/// for goes into the description.
+fn settle_text(text: &mut Text, annotations: &mut Annotations, view: View) {
+    for name in take(&mut text.formats).into_iter().rev().filter(|_| view == View::Input) {
+        match formats::named(&name) {
+            Some(format) if format.advertised && text.formats.is_empty() => text.formats.push(name),
+            Some(format) if text.patterns.is_empty() => text.patterns.push(format.pattern),
+            Some(format) => annotations.describe(&format!("A string {}.", format.wording())),
+            None => {}
+        }
+    }
+    for other in text.patterns.drain(..text.patterns.len().saturating_sub(1)) {
+        annotations.describe(&format!("It must also match {other}"));
+    }
+    let bounds = text.number.take().unwrap_or_default();
+    let stated = bounds.keywords().map(|(keyword, bound)| Some(format!("{keyword} {}", bound?)));
+    if !bounds.is_empty() {
+        let stated: Vec<_> = stated.into_iter().flatten().collect();
+        annotations.describe(&format!("A number with {}.", stated.join(" and ")));
+    }
+}
+
+/// Splices nested unions, and gathers unit variants into one `enum` with their docs.
+fn flattened(written: Vec<Shape>, mut annotations: Annotations) -> Shape {
+    let mut branches = Vec::new();
+    for branch in written {
+        if let Kind::Union(_, inner) = branch.kind {
+            extend_distinct(&mut branches, inner);
+            branch.annotations.description.iter().for_each(|docs| annotations.describe(docs));
+        } else {
+            extend_distinct(&mut branches, [branch]);
+        }
+    }
+    gather_literals(&mut branches, "string");
+    gather_literals(&mut branches, "integer");
+    Shape::union(Style::Choice, branches).annotated(annotations)
+}
+
+fn gather_literals(branches: &mut Vec<Shape>, type_name: &str) {
+    let is_listed =
+        |it: &Shape| matches!(&it.kind, Kind::Literals(values) if type_of(values) == type_name);
+    let Some(first) = branches.iter().position(is_listed) else { return };
+    let (mut all, mut gathered) = (Vec::new(), Annotations::default());
+    for Shape { kind, annotations } in branches.extract_if(.., |branch| is_listed(branch)) {
+        let Kind::Literals(values) = kind else { continue };
+        let parts = [
+            annotations.deprecated.then(|| "(deprecated)".into()),
+            annotations.title,
+            annotations.description,
+        ];
+        let docs = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        match &values[..] {
+            _ if docs.is_empty() => {}
+            [Value::String(value)] => gathered.describe(&format!("{value}: {docs}")),
+            [value] => gathered.describe(&format!("{value}: {docs}")),
+            _ => gathered.describe(&docs),
+        }
+        extend_distinct(&mut all, values);
+    }
+    branches.insert(first, Shape { kind: Kind::Literals(all), annotations: gathered });
+}
+
+fn is_exact_in_javascript(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().all(is_exact_in_javascript),
+        Value::Object(entries) => entries.values().all(is_exact_in_javascript),
+        Value::Number(number) if !number.is_f64() => number.as_i64().is_some_and(is_safe),
+        _ => true,
+    }
+}

@@ -1,0 +1,104 @@
+//! The profile for OpenAI's strict mode: closed objects in which every field is required.
+//!
+//! An optional field becomes nullable, and the checker takes that null for absence.
+
+use std::mem::take;
+
+use serde_json::{Value, json};
+
+use super::json::Form;
+use super::portable::Portable;
+use crate::schema::formats;
+use crate::schema::problem::Problem;
+use crate::schema::shape::{Annotations, Kind, Object, Shape, Style, Types, View};
+
+/// The input schema for strict mode, or what that mode cannot say.
+pub fn openai_strict(input: &Shape, types: &Types) -> Result<Value, Vec<Problem>> {
+    let mut problems = Vec::new();
+    types.walk(input, |path, shape| {
+        if let Some((what, fix)) = obstacle(shape) {
+            problems.push(Problem::new(path, format!("OpenAI's strict mode has no {what}"), fix));
+        }
+    });
+    let mut schema = Portable::of(input, types, View::Input);
+    for shape in schema.definitions.iter_mut().map(|it| &mut it.1).chain([&mut schema.root]) {
+        shape.rewrite(&mut restate);
+        // Strict mode allows no keyword beside `$ref`.
+        shape.rewrite(&mut |shape| {
+            if matches!(shape.kind, Kind::Named(_)) && shape.annotations != Annotations::default() {
+                shape.kind = Kind::Union(Style::Choice, vec![take(&mut shape.kind).into()]);
+            }
+        });
+    }
+    if problems.is_empty() { Ok(schema.to_json(types, Form::Strict)) } else { Err(problems) }
+}
+
+fn obstacle(shape: &Shape) -> Option<(&'static str, &'static str)> {
+    let is_closed = |child: &(String, &Shape)| child.0 == ".*";
+    Some(match &shape.kind {
+        Kind::Object(object) if object.is_map() => {
+            ("maps", "take a list of structs, each with a key and a value")
+        }
+        Kind::Any => {
+            ("values of any type", "use a struct or an enum in place of `serde_json::Value`")
+        }
+        Kind::Array(array) if array.prefix.iter().any(|item| *item != array.prefix[0]) => {
+            ("tuples of mixed types", "use a struct with named fields")
+        }
+        Kind::Array(_) | Kind::Object(_)
+            if shape.children().iter().any(|it| it.1.kind == Kind::Never && !is_closed(it)) =>
+        {
+            ("empty types", "remove the field")
+        }
+        _ if shape.annotations.keep_null => (
+            "way to leave a field out, so a model that meant to keep this one would clear it",
+            "use an enum with variants such as `Keep`, `Clear` and `Set(T)`",
+        ),
+        _ => return None,
+    })
+}
+
+/// Moves what strict mode refuses into the description. The checker still enforces it.
+fn restate(Shape { kind, annotations }: &mut Shape) {
+    match kind {
+        Kind::Array(array) if array.unique => {
+            array.unique = false;
+            annotations.describe("No item may be repeated.");
+        }
+        Kind::Object(object) => require_everything(object, annotations),
+        _ => {}
+    }
+    if let Some(default) = annotations.default.take() {
+        annotations.describe(&format!("Default: {default}"));
+    }
+    if let Kind::Text(text) = kind {
+        if let Some(encoding) = text.encoding.take() {
+            annotations.describe(&format!("Encoding: {}", json!(encoding)));
+        }
+        let pointer = text.formats.pop_if(|name| name == "json-pointer");
+        text.patterns.extend(pointer.and_then(|name| Some(formats::named(&name)?.pattern)));
+        text.media_type = None;
+    }
+    (annotations.examples, annotations.deprecated, annotations.header) = (Vec::new(), false, None);
+}
+
+fn require_everything(object: &mut Object, annotations: &mut Annotations) {
+    for property in &mut object.properties {
+        let (name, needs) = (&property.name, take(&mut property.needs));
+        if !needs.is_empty() {
+            annotations
+                .describe(&format!("Unless \"{name}\" is null, {} must not be.", json!(needs)));
+        }
+        if !std::mem::replace(&mut property.required, true) && !property.shape.has_null_branch() {
+            let branches = vec![take(&mut property.shape.kind).into(), Kind::Null.into()];
+            property.shape.kind = Shape::union(Style::Choice, branches).kind;
+        }
+    }
+    let size = take(&mut object.size);
+    for (bound, count) in [("least", (size.min > 0).then_some(size.min)), ("most", size.max)] {
+        count.iter().for_each(|count| {
+            annotations.describe(&format!("Set at {bound} {count} of the fields."))
+        });
+    }
+    (object.others, object.keys) = (Some(Kind::Never.into()), None);
+}

@@ -1,0 +1,79 @@
+//! Writes a tool as `tools/list` shows it.
+
+use serde_json::{Map, Value, json};
+
+use super::headers;
+use super::json::Form;
+use super::portable::Portable;
+use crate::description::{Hints, ToolDescription};
+use crate::schema::problem::Problem;
+use crate::schema::shape::{Object, Property, Shape, Types, View};
+
+/// Some hosts take a result with one of these keys for an MCP envelope.
+const ENVELOPE_KEYS: [&str; 3] = ["content", "isError", "resultType"];
+
+/// Whether an output is anything but a plain struct that no host would misread.
+pub fn needs_wrapping(output: &Shape, types: &Types) -> bool {
+    // A map with enum keys lists them as properties, but has no name and requires none.
+    let is_keyed_map =
+        |it: &Object| it.is_closed() && it.properties.iter().all(|key| !key.required);
+    let is_misread =
+        |it: &Object| it.is_map() || ENVELOPE_KEYS.iter().any(|key| it.property(key).is_some());
+    output.as_object().is_some_and(is_keyed_map)
+        || types.resolve(output).as_object().is_none_or(is_misread)
+}
+
+pub fn listing(
+    tool: &ToolDescription,
+    is_untrusted: bool,
+    [input, output]: [&Shape; 2],
+    types: &Types,
+) -> Result<Value, Vec<Problem>> {
+    if types.resolve(input).as_object().is_none() {
+        return Err(vec![Problem::new(
+            "",
+            "the arguments must be one plain object, and a flattened enum makes them a union, which \
+             model APIs refuse",
+            "take the enum as a named argument, without `#[serde(flatten)]`",
+        )]);
+    }
+    let input = Portable::of(input, types, View::Input);
+    let problems = headers::problems(&input);
+    if !problems.is_empty() {
+        return Err(problems);
+    }
+    let mut output = output.clone();
+    if needs_wrapping(&output, types) {
+        output = Shape::object(Object {
+            properties: vec![Property::new("result", output, true)],
+            ..Object::default()
+        });
+    }
+
+    let mut listing = json!({ "name": tool.name });
+    if let Some(title) = &tool.title {
+        listing["title"] = json!(title);
+    }
+    listing["description"] = json!(tool.description);
+    listing["inputSchema"] = input.to_json(types, Form::Portable);
+    listing["outputSchema"] =
+        Portable::of(&output, types, View::Output).to_json(types, Form::Portable);
+    let annotations = annotations(tool.hints, is_untrusted);
+    if !annotations.is_empty() {
+        listing["annotations"] = annotations.into();
+    }
+    Ok(listing)
+}
+
+fn annotations(hints: Hints, untrusted: bool) -> Map<String, Value> {
+    let named = [
+        ("readOnlyHint", hints.read_only),
+        ("destructiveHint", hints.destructive),
+        ("idempotentHint", hints.idempotent),
+        ("openWorldHint", hints.open_world),
+        ("untrustedContentHint", untrusted.then_some(true)),
+        ("consequentialHint", hints.consequential),
+        ("debugging", hints.debugging),
+    ];
+    named.into_iter().filter_map(|(name, hint)| Some((name.into(), hint?.into()))).collect()
+}

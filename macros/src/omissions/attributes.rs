@@ -1,0 +1,141 @@
+//! The attributes of a type, a variant or a field, as one flat list.
+
+use proc_macro2::{TokenStream, TokenTree};
+use serde_derive_internals::attr::RenameRule;
+use syn::ext::IdentExt;
+use syn::{Attribute, Expr, ExprLit, Ident, Lit, Meta, Type};
+
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub entries: Vec<Entry>,
+    /// The predicates of its `#[cfg]`s.
+    pub cfgs: Vec<String>,
+}
+
+/// Such as `rename = "a"` in `#[serde(..)]`.
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub owner: String,
+    pub meta: Meta,
+    /// The predicates of the `cfg_attr`s around it. Only a limit heeds them.
+    pub cfgs: Vec<String>,
+}
+
+impl Attributes {
+    pub fn of(attributes: &[Attribute]) -> Self {
+        let mut all = Self::default();
+        attributes.iter().for_each(|attribute| all.add(&attribute.meta, &[]));
+        all
+    }
+
+    fn add(&mut self, meta: &Meta, cfgs: &[String]) {
+        let (Meta::List(list), owner) = (meta, word(meta)) else { return };
+        let mut parts = split(&list.tokens).into_iter();
+        let cfg = matches!(&*owner, "cfg" | "cfg_attr")
+            .then(|| parts.next())
+            .flatten()
+            .map(|it| it.to_string());
+        let metas = parts.filter_map(|part| syn::parse2::<Meta>(part).ok());
+        match &*owner {
+            "cfg" => self.cfgs.extend(cfg),
+            "cfg_attr" => metas.for_each(|meta| self.add(&meta, &[cfgs, cfg.as_slice()].concat())),
+            _ => self.entries.extend(metas.map(|meta| Entry {
+                owner: owner.clone(),
+                meta,
+                cfgs: cfgs.to_vec(),
+            })),
+        }
+    }
+
+    /// These attributes as serde alone sees them.
+    pub fn for_serde(&self) -> Self {
+        Self {
+            entries: self.entries.iter().filter(|it| it.owner == "serde").cloned().collect(),
+            cfgs: Vec::new(),
+        }
+    }
+
+    /// schemars follows its own attribute, or else serde's.
+    fn get(&self, name: &str) -> Option<&Meta> {
+        let by = |owner| self.entries.iter().find(|it| it.owner == owner && word(&it.meta) == name);
+        Some(&by("schemars").or_else(|| by("serde"))?.meta)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.has(name))
+    }
+
+    /// For `rename(serialize = "..", deserialize = "..")`, the text for reading.
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.text_for(name, "deserialize")
+    }
+
+    pub fn text_for(&self, name: &str, direction: &str) -> Option<String> {
+        let meta = self.get(name)?;
+        nested(meta).iter().find(|it| word(it) == direction).map_or_else(|| string(meta), string)
+    }
+
+    pub fn ty(&self, name: &str) -> Option<Type> {
+        syn::parse_str(&self.text(name)?).ok()
+    }
+
+    /// `None` if it derives nothing at all.
+    pub fn derives(&self, name: &str) -> Option<bool> {
+        self.entries.iter().filter(|it| it.owner == "derive").map(|it| word(&it.meta) == name).max()
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.has_any(&["skip", "skip_deserializing"])
+    }
+
+    /// Whether `key` is one of its aliases.
+    pub fn is_also(&self, key: &str) -> bool {
+        self.entries
+            .iter()
+            .any(|it| word(&it.meta) == "alias" && string(&it.meta).is_some_and(|it| it == key))
+    }
+
+    /// `rule` is the `rename_all` around it.
+    pub fn field_key(&self, ident: &Ident, rule: Option<&str>) -> String {
+        self.text("rename")
+            .unwrap_or_else(|| rename_rule(rule).apply_to_field(&ident.unraw().to_string()))
+    }
+
+    pub fn variant_name(&self, ident: &Ident, rule: Option<&str>) -> String {
+        self.text("rename")
+            .unwrap_or_else(|| rename_rule(rule).apply_to_variant(&ident.unraw().to_string()))
+    }
+}
+
+fn rename_rule(name: Option<&str>) -> RenameRule {
+    name.and_then(|name| RenameRule::from_str(name).ok()).unwrap_or(RenameRule::None)
+}
+
+pub(super) fn word(meta: &Meta) -> String {
+    meta.path().segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+/// The entries between its parentheses.
+pub(super) fn nested(meta: &Meta) -> Vec<Meta> {
+    let parts = meta.require_list().map(|list| split(&list.tokens)).unwrap_or_default();
+    parts.into_iter().filter_map(|part| syn::parse2(part).ok()).collect()
+}
+
+fn string(meta: &Meta) -> Option<String> {
+    match &meta.require_name_value().ok()?.value {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// Each part is parsed on its own, since schemars also takes entries that are no `Meta`.
+fn split(tokens: &TokenStream) -> Vec<TokenStream> {
+    let tokens: Vec<TokenTree> = tokens.clone().into_iter().collect();
+    let parts =
+        tokens.split(|token| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ','));
+    parts.map(|part| part.iter().cloned().collect()).collect()
+}

@@ -1,0 +1,116 @@
+//! How serde shares an object's keys among its fields and flattened members.
+
+use syn::Data;
+
+use super::attributes::Attributes;
+use super::line::Omitted;
+use super::walk::{Place, Walker};
+use crate::source::Ty;
+
+/// In case definitions form a cycle.
+const DEEPEST: usize = 8;
+
+const UNFLATTEN: &str = "remove `#[serde(flatten)]` from one of them, so that it is a named field";
+
+/// What some fields do with the keys.
+#[derive(Default)]
+pub(super) struct Claims {
+    /// Each with whether it may be left out.
+    keys: Vec<(String, bool)>,
+    /// One takes every key that is left.
+    has_map: bool,
+    /// One reads its keys and leaves them for the next.
+    leaves_keys: bool,
+    /// One is a flattened `Option` or enum, which may be absent.
+    has_choice: bool,
+}
+
+impl Walker<'_> {
+    /// serde gives a key to the first field that asks for it.
+    pub fn claim(&mut self, earlier: &mut Claims, key: &str, place: &Place) {
+        if earlier.keys.iter().any(|known| known.0 == key) {
+            let message = "two fields have this key once flattened, and serde fills only the first";
+            self.refuse(&place.at_field(key), message, &format!("rename one, or {UNFLATTEN}"));
+        }
+        earlier.keys.push((key.to_owned(), false));
+    }
+
+    pub fn flattened(
+        &mut self,
+        ty: &Ty,
+        field: &Attributes,
+        outer: &Attributes,
+        earlier: &mut Claims,
+        place: &Place,
+    ) {
+        if self.has_binding_limit(field, place) {
+            let fix = "check the rule in the tool, or remove `#[serde(flatten)]`";
+            self.refuse(place, "a limit on a flattened field is not enforced", fix);
+        }
+        let own = self.claims(ty, DEEPEST);
+        if own.leaves_keys && !own.has_map && outer.for_serde().has("deny_unknown_fields") {
+            let fix = "remove `#[serde(deny_unknown_fields)]`; unknown keys are refused without it";
+            self.refuse(place, "serde takes a flattened member's keys for unknown fields", fix);
+        }
+        if field.cfgs.is_empty() && !field.is_skipped() {
+            if earlier.has_map || earlier.leaves_keys && own.has_map {
+                let message = "serde would also put another flattened member's keys in the map";
+                self.refuse(place, message, UNFLATTEN);
+            }
+            (earlier.has_map, earlier.leaves_keys) =
+                (own.has_map, earlier.leaves_keys || own.leaves_keys);
+            own.keys
+                .iter()
+                .filter(|_| !own.leaves_keys)
+                .for_each(|it| self.claim(earlier, &it.0, place));
+        }
+        if ty.name != "Option" || field.has("required") {
+            return;
+        }
+        if own.has_choice {
+            let message = "a flattened `Option` holds a flattened `Option` or enum, and serde does \
+                           not say which of them it drops";
+            self.refuse(place, message, UNFLATTEN);
+        }
+        self.note(place, Omitted::Group(&own.keys));
+    }
+
+    /// Of a type that is flattened.
+    fn claims(&mut self, ty: &Ty, depth: usize) -> Claims {
+        let has_map = ty.bare().is_map() || ty.bare().name == "Value" && ty.bare().items.is_empty();
+        let mut claims = Claims { has_map, leaves_keys: has_map, ..Claims::default() };
+        let Some(declared) = self.plain_declaration_of(ty.bare()).filter(|_| depth > 0) else {
+            return claims;
+        };
+        let outer = &declared.attributes;
+        let Data::Struct(data) = &declared.input.data else {
+            claims.leaves_keys = outer.has_any(&["tag", "untagged"]) && !outer.has("content");
+            return claims;
+        };
+        for field in &data.fields {
+            let attributes = Attributes::of(&field.attrs);
+            match &field.ident {
+                _ if attributes.is_skipped() => {}
+                Some(ident) if !attributes.has("flatten") && !outer.has("transparent") => {
+                    let key = attributes.field_key(ident, outer.text("rename_all").as_deref());
+                    if claims.keys.iter().all(|known| known.0 != key) {
+                        claims.keys.push((key, attributes.has("default") || outer.has("default")));
+                    }
+                }
+                _ => {
+                    let ty = self.resolve(&field.ty, &declared.inside);
+                    let inner = self.claims(&ty, depth - 1);
+                    let is_enum = self
+                        .declaration_of(ty.bare())
+                        .is_some_and(|it| matches!(it.input.data, Data::Enum(_)));
+                    claims.keys.extend(inner.keys);
+                    claims.has_choice |= inner.has_choice
+                        || attributes.has("flatten") && (is_enum || ty.name == "Option");
+                    claims.has_map |= inner.has_map;
+                    claims.leaves_keys |= inner.leaves_keys || attributes.has("flatten");
+                }
+            }
+        }
+        claims
+    }
+}

@@ -1,0 +1,128 @@
+//! The limits that schemars may have dropped. It keeps one only on a type that it applies to.
+
+use syn::{DeriveInput, Expr, ExprLit, Lit, Meta};
+
+use super::attributes::{Attributes, Entry, nested, word};
+use super::line::{Omitted, object, quoted};
+use super::walk::{Place, Walker, declared_fields};
+use crate::source::Ty;
+
+const TEXT_LIMITS: [&str; 8] =
+    ["pattern", "regex", "contains", "email", "url", "ip", "ipv4", "ipv6"];
+
+fn entries(attributes: &Attributes) -> impl Iterator<Item = &Entry> {
+    let is_limit =
+        |name: &str| matches!(name, "length" | "range" | "inner") || TEXT_LIMITS.contains(&name);
+    let is_read = |entry: &&Entry| matches!(&*entry.owner, "schemars" | "validate" | "garde");
+    attributes.entries.iter().filter(is_read).filter(move |entry| is_limit(&word(&entry.meta)))
+}
+
+/// A field's `#[validate]` or `#[garde]` may be enforced by that crate, on a type that we cannot.
+fn is_binding(entry: &Entry, place: &Place) -> bool {
+    entry.owner == "schemars" || place.is_parameter
+}
+
+impl Walker<'_> {
+    pub fn has_binding_limit(&self, attributes: &Attributes, place: &Place) -> bool {
+        entries(attributes).any(|entry| is_binding(entry, place))
+    }
+
+    /// `ty` is what they are written on.
+    pub fn limits(&mut self, attributes: &Attributes, ty: &Ty, place: &Place) {
+        for entry in entries(attributes) {
+            self.limit(
+                &entry.meta,
+                0,
+                is_binding(entry, place),
+                ty,
+                &self.under(place, &entry.cfgs),
+            );
+        }
+    }
+
+    /// These types read more spellings than their format has, and schemars gives a key no format.
+    pub fn key_format(&mut self, format: &str, place: &Place) {
+        let keywords = Some(object("format", &quoted(format)));
+        self.note(place, Omitted::Limit { name: "format", keywords, is_binding: false });
+    }
+
+    /// `depth` counts the `inner(..)`s around it.
+    fn limit(&mut self, meta: &Meta, depth: usize, is_binding: bool, ty: &Ty, place: &Place) {
+        let (name, ty) = (word(meta), ty.bare());
+        let is_text = matches!(&*ty.name, "String" | "str");
+        let is_kept = match &*name {
+            "inner" => {
+                let item =
+                    ty.arguments.first().filter(|_| ty.is_list()).cloned().unwrap_or_default();
+                return nested(meta)
+                    .iter()
+                    .for_each(|inner| self.limit(inner, depth + 1, is_binding, &item, place));
+            }
+            "length" => (is_text || ty.is_list()) && !place.is_key,
+            "range" => ty.is_built_in() && ty.name.starts_with(['u', 'i', 'f']) && !place.is_key,
+            "pattern" | "regex" | "contains" => is_text,
+            name => is_text && !place.is_key || !TEXT_LIMITS.contains(&name),
+        };
+        if !is_kept || place.is_shared {
+            let own = self.keywords(meta, place);
+            let keywords = own.map(|own| (0..depth).fold(own, |it, _| object("items", &it)));
+            let name = &("inner ".repeat(depth) + &name);
+            self.note(place, Omitted::Limit { name, keywords, is_binding });
+        }
+    }
+
+    /// The limit as JSON Schema, if its values are literals.
+    fn keywords(&mut self, meta: &Meta, place: &Place) -> Option<String> {
+        let nouns: &[&str] = match &*word(meta) {
+            "length" => &["Length", "Items", "Properties"],
+            "range" => &["imum"],
+            "pattern" => {
+                let pattern: syn::LitStr = meta.require_list().ok()?.parse_args().ok()?;
+                return Some(object("pattern", &quoted(&pattern.value())));
+            }
+            "regex" | "contains" => return None,
+            format => return Some(object("format", &quoted(&format.replace("url", "uri")))),
+        };
+        let mut keywords = Vec::new();
+        for bound in nested(meta) {
+            let name = word(&bound);
+            for end in ["min", "max"].into_iter().filter(|&end| name == end || name == "equal") {
+                let value = match &bound.require_name_value().ok()?.value {
+                    Expr::Lit(ExprLit { lit: Lit::Str(quoted), .. }) => quoted.parse().ok()?,
+                    value => value.clone(),
+                };
+                let value =
+                    self.literal(&value, place.scope, 0).filter(|it| it.parse::<f64>().is_ok())?;
+                keywords.extend(nouns.iter().map(|noun| format!(r#""{end}{noun}":{value}"#)));
+            }
+        }
+        Some(format!("{{{}}}", keywords.join(",")))
+    }
+
+    /// A type that is read as another has that one's schema, without the limits on its own fields.
+    pub fn converted_fields(
+        &mut self,
+        declared: &DeriveInput,
+        read: &Ty,
+        is_also_written: bool,
+        place: &Place,
+    ) {
+        for field in declared_fields(declared) {
+            let (attributes, ty) =
+                (Attributes::of(&field.attrs), self.resolve_and_mention(&field.ty, place));
+            if ty == *read && declared_fields(declared).count() == 1 {
+                self.limits(&attributes, &Ty::default(), place);
+            } else if !is_also_written && self.has_binding_limit(&attributes, place) {
+                let message = format!(
+                    "this type is read as `{}`, so a limit on its own field is not enforced",
+                    read.name
+                );
+                self.refuse(
+                    place,
+                    &message,
+                    "move the limit to the type that is read, or check the rule in the conversion",
+                );
+            }
+        }
+    }
+}

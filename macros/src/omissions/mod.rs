@@ -1,0 +1,118 @@
+//! Tells the runtime what a tool's types say in their source and schemars leaves out of their
+//! schemas: limits that it drops, the tag of a struct, the fields of a flattened `Option`.
+
+mod attributes;
+mod flatten;
+mod limits;
+mod line;
+mod types;
+mod values;
+mod walk;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{DeriveInput, Type};
+
+use self::line::Omitted;
+use self::walk::{Place, Walker};
+use crate::source::{ItemId, Source};
+
+/// What one type's declaration gave.
+#[derive(Default)]
+struct Found {
+    /// Each with the `cfg` predicates under which it holds.
+    lines: Vec<(Vec<String>, String)>,
+    /// The declarations that it leads to.
+    mentions: Vec<ItemId>,
+    /// serde may have a choice to make here, or a part could not be read.
+    needs_audit: bool,
+}
+
+type Lines = BTreeSet<(Vec<String>, String)>;
+type Known = (Source, HashMap<ItemId, Found>);
+
+fn with_source<T>(work: impl FnOnce(&mut Known) -> T) -> Option<T> {
+    static KNOWN: LazyLock<Option<Mutex<Known>>> =
+        LazyLock::new(|| Some(Mutex::new((Source::new()?, HashMap::new()))));
+    Some(work(&mut KNOWN.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)))
+}
+
+/// A `&[&str]`, and whether the arguments are sure to need no audit. `at` is where the types were
+/// written.
+pub(crate) fn of_tool(
+    at: Span,
+    arguments: Option<&DeriveInput>,
+    output: &Type,
+) -> (TokenStream, bool) {
+    let (mut lines, is_plain) = collect(at, |walker, place| {
+        arguments.iter().for_each(|it| walker.declaration(it, None, &place.owned_by("(input)")));
+    });
+    lines.append(
+        &mut collect(at, |walker, place| {
+            let output = walker.resolve(output, place);
+            let value =
+                output.arguments.first().filter(|_| output.name == "Result").unwrap_or(&output);
+            walker.ty(value, &place.owned_by("(output)"));
+        })
+        .0,
+    );
+    (expression(lines), is_plain)
+}
+
+pub(crate) fn of_state(at: Span, state: &Type) -> TokenStream {
+    let (lines, _) = collect(at, |walker, place| {
+        let state = walker.resolve(state, place);
+        ["(input)", "(output)"].iter().for_each(|owner| walker.ty(&state, &place.owned_by(owner)));
+    });
+    expression(lines)
+}
+
+/// Whether a type is an `Option<Option<_>>`, behind aliases too. `None` in an editor.
+pub(crate) fn is_patch(at: Span, ty: &Type) -> Option<bool> {
+    with_source(|(source, _)| {
+        let scope = source.scope_at(at);
+        let ty = source.resolve(ty, scope, &[]);
+        ty.name == "Option" && ty.arguments.iter().any(|it| it.name == "Option")
+    })
+}
+
+fn collect(at: Span, walk_roots: impl FnOnce(&mut Walker<'_>, &Place)) -> (Lines, bool) {
+    let mut lines = Lines::new();
+    let needs_audit = with_source(|(source, known)| {
+        let place = Place::new(source.scope_at(at));
+        let mut walker = Walker::new(source);
+        walk_roots(&mut walker, &place);
+        for field in walker.source.limited_in_macros.clone() {
+            walker.note(&place.owned_by("(any)"), Omitted::UnreadLimit(&field));
+        }
+        let (mut seen, mut pending) = (BTreeSet::new(), walker.found.mentions);
+        let mut needs_audit = walker.found.needs_audit;
+        lines.extend(walker.found.lines);
+        while let Some(item) = pending.pop() {
+            if seen.insert(item) {
+                let found =
+                    known.entry(item).or_insert_with(|| Walker::new(source).named_type(item));
+                lines.extend(found.lines.iter().cloned());
+                pending.extend(&found.mentions);
+                needs_audit |=
+                    found.needs_audit || source.is_in_macro(item) && source.has_audited_macro;
+            }
+        }
+        needs_audit
+    });
+    (lines, needs_audit == Some(false))
+}
+
+fn expression(lines: Lines) -> TokenStream {
+    let (always, conditional): (Vec<_>, Vec<_>) =
+        lines.into_iter().partition(|(cfgs, _)| cfgs.is_empty());
+    let always: String = always.into_iter().map(|(_, line)| line).collect();
+    let conditional = conditional.into_iter().map(|(cfgs, line)| {
+        let cfgs = cfgs.iter().filter_map(|cfg| cfg.parse::<TokenStream>().ok());
+        quote!(#[cfg(all(#(#cfgs),*))] #line)
+    });
+    quote!(&[#always #(, #conditional)*])
+}

@@ -1,0 +1,116 @@
+//! What the declaration of a type says about it.
+
+use syn::{Data, DeriveInput};
+
+use super::attributes::Attributes;
+use super::walk::{Place, Walker, declared_fields};
+use crate::source::{ItemId, Ty};
+
+/// These have the schema of what they hold, or that and null.
+const WRAPPERS: [&str; 10] =
+    ["Option", "Box", "Rc", "Arc", "Cow", "Cell", "RefCell", "Mutex", "RwLock", "Untrusted"];
+
+impl Ty {
+    pub(super) fn bare(&self) -> &Self {
+        match &self.arguments[..] {
+            [inner] if self.items.is_empty() && WRAPPERS.contains(&&*self.name) => inner.bare(),
+            _ => self,
+        }
+    }
+
+    /// Whether serde reads it in just one way, though its source is not read.
+    pub(super) fn is_standard(&self) -> bool {
+        let others = ["(", "AsString"];
+        Self { name: self.name.clone(), ..Self::default() }.is_built_in()
+            || self.is_list()
+            || WRAPPERS.iter().chain(&others).any(|it| *it == self.name)
+    }
+
+    pub(super) fn is_map(&self) -> bool {
+        self.items.is_empty() && self.name.ends_with("Map")
+    }
+
+    pub(super) fn is_list(&self) -> bool {
+        matches!(&*self.name, "[" | "Vec" | "VecDeque" | "LinkedList" | "BinaryHeap")
+    }
+}
+
+/// A type's declaration, with the place from which to resolve its fields.
+pub(super) struct Declaration {
+    pub item: ItemId,
+    pub input: DeriveInput,
+    pub attributes: Attributes,
+    pub inside: Place,
+}
+
+impl Walker<'_> {
+    /// `None` also where `cfg` chooses among several.
+    pub fn declaration_of(&self, ty: &Ty) -> Option<Declaration> {
+        let [item] = ty.items[..] else { return None };
+        let input: DeriveInput = self.source.parse(item)?;
+        let mut inside = Place::new(self.source.scope_of(item));
+        inside.bound = ty.bind(&input.generics);
+        Some(Declaration { item, attributes: Attributes::of(&input.attrs), input, inside })
+    }
+
+    /// A macro may add the derives to the items that it is given.
+    pub fn derives(&self, attributes: &Attributes, item: ItemId, name: &str) -> bool {
+        let is_added =
+            self.source.is_in_macro(item) && attributes.derives("JsonSchema") != Some(true);
+        attributes.derives(name) == Some(true)
+            || is_added && matches!(name, "JsonSchema" | "Deserialize" | "Serialize")
+    }
+
+    /// Unless serde reads it through code of the type's own.
+    pub fn plain_declaration_of(&self, ty: &Ty) -> Option<Declaration> {
+        let is_derived = |it: &Declaration| self.derives(&it.attributes, it.item, "Deserialize");
+        self.declaration_of(ty)
+            .filter(|it| is_derived(it) && !it.attributes.has_any(&["from", "try_from", "with"]))
+    }
+
+    /// Whether different JSON always gives different values.
+    pub fn is_read_as_written(&mut self, ty: &Ty, open: &mut Vec<ItemId>) -> bool {
+        let ty = ty.bare();
+        if ty.items.is_empty() {
+            let is_plain = ty.is_built_in()
+                || ty.is_list()
+                || ty.name == "("
+                || ty.name.starts_with("NonZero");
+            return is_plain && ty.arguments.iter().all(|it| self.is_read_as_written(it, open));
+        }
+        let Some(Declaration { item, input, attributes, inside }) = self.plain_declaration_of(ty)
+        else {
+            return false;
+        };
+        if open.contains(&item) {
+            return true;
+        }
+        open.push(item);
+        attributes.derives("PartialEq") == Some(true)
+            && declared_fields(&input).all(|field| {
+                let ty = self.resolve(&field.ty, &inside);
+                !Attributes::of(&field.attrs).has_any(&["with", "deserialize_with"])
+                    && self.is_read_as_written(&ty, open)
+            })
+    }
+
+    /// The keys of a map whose key is a `bool` or an enum of unit variants.
+    pub fn listed_keys(&self, key: &Ty) -> Option<Vec<String>> {
+        if key.name == "bool" {
+            return Some(vec!["true".into(), "false".into()]);
+        }
+        let Declaration { input, attributes: outer, .. } = self.plain_declaration_of(key)?;
+        let Data::Enum(data) = &input.data else { return None };
+        let mut keys = Vec::new();
+        for variant in &data.variants {
+            let attributes = Attributes::of(&variant.attrs);
+            let is_a_name = variant.fields.is_empty()
+                && !attributes.has_any(&["other", "untagged"])
+                && attributes.cfgs.is_empty();
+            (is_a_name && !outer.has_any(&["tag", "untagged"])).then_some(())?;
+            let name = attributes.variant_name(&variant.ident, outer.text("rename_all").as_deref());
+            keys.extend((!attributes.is_skipped()).then_some(name));
+        }
+        Some(keys)
+    }
+}

@@ -1,0 +1,333 @@
+//! Walks a declaration as schemars lays it out, and notes each omission with its place there.
+
+use syn::{Data, DataEnum, DeriveInput, Field, Fields, Type};
+
+use super::Found;
+use super::attributes::Attributes;
+use super::flatten::Claims;
+use super::line::{Omitted, Step, line};
+use crate::source::{AUDITED, ItemId, ScopeId, Source, Ty};
+
+pub(super) struct Walker<'s> {
+    pub source: &'s mut Source,
+    pub found: Found,
+    /// The declarations being walked, none of which is entered again.
+    open: Vec<ItemId>,
+}
+
+/// Where the walk is, in the schema and in the source.
+#[derive(Clone, Default)]
+pub(super) struct Place {
+    owner: String,
+    route: Vec<Step>,
+    cfgs: Vec<String>,
+    pub scope: ScopeId,
+    /// The arguments of the generic type being walked.
+    pub bound: Vec<(String, Ty)>,
+    /// schemars writes the next named type here, and not under its name.
+    is_inline: bool,
+    is_flattened: bool,
+    pub is_key: bool,
+    /// A limit on the use of the type being walked may have overwritten the type's own.
+    pub is_shared: bool,
+    pub is_parameter: bool,
+}
+
+impl Place {
+    pub fn new(scope: ScopeId) -> Self {
+        Self { scope, ..Self::default() }
+    }
+
+    pub fn owned_by(&self, owner: &str) -> Self {
+        Self { owner: owner.to_owned(), ..self.clone() }
+    }
+
+    fn at(&self, step: Step) -> Self {
+        let route = [&self.route[..], &[step]].concat();
+        Self { route, is_inline: false, is_flattened: false, is_shared: false, ..self.clone() }
+    }
+
+    pub fn at_field(&self, key: &str) -> Self {
+        self.at(Step::Field(key.to_owned()))
+    }
+
+    fn inline(&self) -> Self {
+        Self { is_inline: true, ..self.clone() }
+    }
+}
+
+impl<'s> Walker<'s> {
+    pub fn new(source: &'s mut Source) -> Self {
+        Self { source, found: Found::default(), open: Vec::new() }
+    }
+
+    pub fn named_type(mut self, item: ItemId) -> Found {
+        if let Some(declared) = self.source.parse::<DeriveInput>(item) {
+            let name = Attributes::of(&declared.attrs)
+                .text("rename")
+                .unwrap_or_else(|| declared.ident.to_string());
+            let owner = format!("{}::{name}", self.source.module_path(item));
+            self.enter(item, &declared, &Ty::default(), &Place::default().owned_by(&owner));
+        } else {
+            self.found.needs_audit = true;
+        }
+        self.found
+    }
+
+    pub fn note(&mut self, place: &Place, what: Omitted<'_>) {
+        self.found.lines.push((place.cfgs.clone(), line(&place.owner, &place.route, what)));
+    }
+
+    pub fn refuse(&mut self, place: &Place, message: &str, fix: &str) {
+        self.note(place, Omitted::Unreadable { message, fix });
+    }
+
+    /// rustc evaluates the predicates in the tool's crate, where another crate's features mean
+    /// nothing. Those are taken to be on.
+    pub fn under(&self, place: &Place, cfgs: &[String]) -> Place {
+        let is_universal = |cfg: &str| {
+            !cfg.replace("target_feature", "").contains("feature")
+                && ["debug_assertions", "target_"].iter().any(|it| cfg.contains(it))
+        };
+        let kept =
+            cfgs.iter().filter(|cfg| self.source.is_in_own_crate(place.scope) || is_universal(cfg));
+        Place { cfgs: place.cfgs.iter().chain(kept).cloned().collect(), ..place.clone() }
+    }
+
+    pub fn resolve(&mut self, ty: &Type, place: &Place) -> Ty {
+        self.source.resolve(ty, place.scope, &place.bound)
+    }
+
+    pub fn ty(&mut self, ty: &Ty, place: &Place) {
+        let ty = ty.bare();
+        self.mention(ty);
+        for &item in &ty.items {
+            let Some(declared) =
+                self.source.parse::<DeriveInput>(item).filter(|_| !self.open.contains(&item))
+            else {
+                continue;
+            };
+            if place.is_inline
+                || Attributes::of(&declared.attrs).has_any(&["inline", "transparent", "with"])
+            {
+                self.enter(item, &declared, ty, &Place { is_shared: true, ..place.clone() });
+            }
+        }
+        match (&*ty.name, &ty.arguments[..]) {
+            _ if !ty.items.is_empty() => {}
+            ("(", items) => items
+                .iter()
+                .enumerate()
+                .for_each(|(at, it)| self.ty(it, &place.at(Step::Index(at)))),
+            ("AsString", [inner]) if place.is_key => self.ty(inner, place),
+            ("Uuid", _) if place.is_key => self.key_format("uuid", place),
+            ("NaiveDate", _) if place.is_key => self.key_format("date", place),
+            ("DateTime", _) if place.is_key => self.key_format("date-time", place),
+            (_, [key, value, ..]) if ty.is_map() => {
+                self.collection(key, true, place);
+                self.ty(key, &Place { is_key: true, ..place.at(Step::MapKey).inline() });
+                self.ty(value, &place.at(Step::MapValue));
+            }
+            (name, [item, ..]) if name.ends_with("Set") || ty.is_list() => {
+                if name.ends_with("Set") {
+                    self.collection(item, false, place);
+                }
+                self.ty(item, &place.at(Step::Item));
+            }
+            _ => {}
+        }
+    }
+
+    fn mention(&mut self, ty: &Ty) {
+        self.found.mentions.extend(&ty.items);
+        self.found.needs_audit |= ty.items.is_empty() && !ty.is_standard();
+        ty.arguments.iter().for_each(|argument| self.mention(argument));
+    }
+
+    fn collection(&mut self, key: &Ty, is_map: bool, place: &Place) {
+        let spelling = if self.is_read_as_written(key, &mut Vec::new()) {
+            "Exact"
+        } else if key.name.is_empty() {
+            "Unknown"
+        } else {
+            "Parsed"
+        };
+        let (is_flattened, keys) = (place.is_flattened, self.listed_keys(key).filter(|_| is_map));
+        self.note(place, Omitted::Collection { spelling, is_flattened, keys });
+    }
+
+    fn enter(&mut self, item: ItemId, declared: &DeriveInput, ty: &Ty, place: &Place) {
+        let inside = Place {
+            scope: self.source.scope_of(item),
+            bound: ty.bind(&declared.generics),
+            ..place.clone()
+        };
+        self.open.push(item);
+        self.declaration(declared, Some(item), &inside);
+        self.open.pop();
+    }
+
+    /// Without an `item` it is the struct of a tool's arguments.
+    pub fn declaration(&mut self, declared: &DeriveInput, item: Option<ItemId>, place: &Place) {
+        let attributes = Attributes::of(&declared.attrs);
+        let place = &Place { is_parameter: item.is_none(), ..self.under(place, &attributes.cfgs) };
+        let derives =
+            |walker: &Self, name| item.is_none_or(|item| walker.derives(&attributes, item, name));
+        self.found.needs_audit |=
+            may_swallow(declared) || !derives(self, "JsonSchema") || !derives(self, "Deserialize");
+        if !derives(self, "JsonSchema") || attributes.has("schema_with") {
+            declared_fields(declared)
+                .for_each(|field| _ = self.resolve_and_mention(&field.ty, place));
+            return self.note(place, Omitted::OwnSchema);
+        }
+        if !derives(self, "Deserialize") {
+            self.note(place, Omitted::OwnReader);
+        }
+        if let (Data::Struct(_), Some(key)) = (&declared.data, attributes.text("tag")) {
+            let name = attributes
+                .for_serde()
+                .text_for("rename", "serialize")
+                .unwrap_or_else(|| declared.ident.to_string());
+            self.note(place, Omitted::StructTag(&key, &name));
+        }
+        self.limits(&attributes, &Ty::default(), place);
+        attributes.ty("into").iter().for_each(|into| _ = self.resolve_and_mention(into, place));
+        if let Some(read) = ["with", "from", "try_from"].iter().find_map(|name| attributes.ty(name))
+        {
+            let read = self.resolve(&read, place);
+            self.ty(&read, &place.inline());
+            let is_also_written =
+                derives(self, "Serialize") && !attributes.has_any(&["into", "with"]);
+            return self.converted_fields(declared, &read, is_also_written, place);
+        }
+        match &declared.data {
+            Data::Struct(data) => {
+                let defaults = attributes.has("default")
+                    && attributes.text("default").is_none()
+                    && derives(self, "Default");
+                self.fields(&data.fields, &attributes, "rename_all", defaults, place);
+            }
+            Data::Enum(data) => self.variants(data, &attributes, place),
+            Data::Union(_) => {}
+        }
+    }
+
+    pub fn resolve_and_mention(&mut self, ty: &Type, place: &Place) -> Ty {
+        let ty = self.resolve(ty, place);
+        self.mention(&ty);
+        ty
+    }
+
+    fn variants(&mut self, data: &DataEnum, outer: &Attributes, place: &Place) {
+        for variant in &data.variants {
+            let attributes = Attributes::of(&variant.attrs);
+            let name = attributes.variant_name(&variant.ident, outer.text("rename_all").as_deref());
+            let tagged = |key: &str| place.at(Step::Tag(key.to_owned(), name.clone()));
+            let inner = match (outer.text("tag"), outer.text("content")) {
+                _ if outer.has("untagged") || attributes.has("untagged") => {
+                    place.at(Step::Untagged(name.clone()))
+                }
+                (Some(key), Some(content)) => tagged(&key).at_field(&content),
+                (Some(key), None) => Place { is_flattened: true, ..tagged(&key).inline() },
+                (None, _) => place.at_field(&name),
+            };
+            let inner = self.under(&inner, &attributes.cfgs);
+            match (attributes.ty("with"), attributes.has("rename_all")) {
+                (Some(with), _) => {
+                    let with = self.resolve(&with, place);
+                    self.ty(&with, &inner);
+                }
+                _ if attributes.has("schema_with") => self.note(&inner, Omitted::OwnSchema),
+                (_, true) => self.fields(&variant.fields, &attributes, "rename_all", false, &inner),
+                (_, false) => {
+                    self.fields(&variant.fields, outer, "rename_all_fields", false, &inner)
+                }
+            }
+        }
+    }
+
+    /// `rule` names the attribute of `outer` that renames them.
+    fn fields(
+        &mut self,
+        fields: &Fields,
+        outer: &Attributes,
+        rule: &str,
+        defaults: bool,
+        place: &Place,
+    ) {
+        let (mut claims, mut index) = (Claims::default(), 0);
+        for field in fields {
+            let attributes = Attributes::of(&field.attrs);
+            let place = &self.under(place, &attributes.cfgs);
+            let declared = self.resolve_and_mention(&field.ty, place);
+            let ty = attributes
+                .ty("with")
+                .map_or_else(|| declared.clone(), |with| self.resolve(&with, place));
+            let inner = match &field.ident {
+                _ if attributes.has("skip") => continue,
+                _ if outer.has("transparent") || field.ident.is_none() && fields.len() == 1 => {
+                    place.clone()
+                }
+                None => place.at(Step::Index(index)),
+                Some(_) if attributes.has("flatten") => {
+                    self.flattened(&ty, &attributes, outer, &mut claims, place);
+                    self.ty(&ty, &Place { is_flattened: true, ..place.inline() });
+                    continue;
+                }
+                Some(ident) => {
+                    let key = attributes.field_key(ident, outer.text(rule).as_deref());
+                    let read = attributes
+                        .for_serde()
+                        .field_key(ident, outer.for_serde().text(rule).as_deref());
+                    if key != read && !attributes.is_also(&key) && !attributes.is_skipped() {
+                        self.refuse(
+                            &place.at_field(&key),
+                            &format!("serde reads this field as `{read}`"),
+                            "give it the same name for serde and for schemars",
+                        );
+                    }
+                    self.default(&key, &declared, &attributes, defaults, place);
+                    if attributes.cfgs.is_empty() && !attributes.is_skipped() {
+                        self.claim(&mut claims, &key, place);
+                    }
+                    place.at_field(&key)
+                }
+            };
+            index += 1;
+            if attributes.has("schema_with") || inner.is_flattened && ty.name == "Value" {
+                self.note(
+                    &inner,
+                    if inner.is_flattened { Omitted::AnyKeys } else { Omitted::OwnSchema },
+                );
+            } else {
+                self.ty(
+                    &ty,
+                    &if attributes.has("required") { inner.inline() } else { inner.clone() },
+                );
+            }
+            self.limits(
+                &attributes,
+                &if attributes.has("schema_with") { Ty::default() } else { ty },
+                &inner,
+            );
+        }
+    }
+}
+
+fn may_swallow(declared: &DeriveInput) -> bool {
+    let variants = if let Data::Enum(data) = &declared.data { Some(&data.variants) } else { None };
+    let variants = variants.into_iter().flatten().map(|it| &it.attrs);
+    let all =
+        declared_fields(declared).map(|it| &it.attrs).chain(variants).chain([&declared.attrs]);
+    // `serde_as` and its kin expand to `with`.
+    let is_expanded = |it: &Attributes| it.entries.iter().any(|it| it.owner.starts_with("serde_"));
+    all.map(|it| Attributes::of(it)).any(|it| it.has_any(&AUDITED) || is_expanded(&it))
+}
+
+pub(super) fn declared_fields(declared: &DeriveInput) -> Box<dyn Iterator<Item = &Field> + '_> {
+    match &declared.data {
+        Data::Struct(data) => Box::new(data.fields.iter()),
+        Data::Enum(data) => Box::new(data.variants.iter().flat_map(|it| &it.fields)),
+        Data::Union(data) => Box::new(data.fields.named.iter()),
+    }
+}

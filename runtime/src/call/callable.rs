@@ -1,0 +1,95 @@
+//! A call from its text to its result: parse, check, decode, audit, run, encode, check.
+
+use webmcp_tool_core::check::{Checked, Schema};
+use webmcp_tool_core::json::{Document, ParseError};
+use webmcp_tool_core::plan::Plan;
+
+use super::erased::{ErasedTool, Limits};
+use super::invocation::{Invocation, Resources, Started, invalid};
+use super::output::Output;
+use crate::api::ToolError;
+
+/// A tool that is ready to be called.
+#[derive(Clone, Copy)]
+pub(crate) struct Callable {
+    tool: &'static ErasedTool,
+    input: Schema<'static>,
+    output: Schema<'static>,
+    limits: Limits,
+}
+
+impl Callable {
+    pub(crate) fn new(toolset: &super::ErasedToolset, plan: &'static Plan, index: usize) -> Self {
+        let [input, output] =
+            [plan.tools[index].input, plan.tools[index].output].map(|root| Schema { plan, root });
+        Self { tool: &toolset.tools[index], input, output, limits: toolset.limits }
+    }
+
+    /// Checks and decodes without running the tool, and returns the repaired arguments.
+    #[cfg(any(feature = "mcp", feature = "page", target_family = "wasm"))]
+    pub(crate) fn check(self, arguments: &str) -> Result<String, ToolError> {
+        let (document, checked) = self.admit(arguments)?;
+        let mut document = Invocation::check(self.tool.run, document, &checked)?;
+        Ok(match self.tool.with_defaults {
+            Some(with_defaults) => with_defaults(self.input, &mut document),
+            None => document.to_json(),
+        })
+    }
+
+    pub(crate) fn start(self, arguments: &str, resources: Resources<'_>) -> Started {
+        let started = self.admit(arguments).and_then(|(document, checked)| {
+            Invocation::start(
+                self.tool.run,
+                document,
+                &checked,
+                resources,
+                Output(Some(self.output)),
+            )
+        });
+        started.unwrap_or_else(|error| Started::Done(Err(error)))
+    }
+
+    fn admit(self, arguments: &str) -> Result<(Document<'_>, Checked<'static>), ToolError> {
+        let mut document = self.limits.parse(arguments)?;
+        let checked =
+            self.input.check_input(&mut document, self.limits.max_depth).map_err(invalid)?;
+        Ok((document, checked))
+    }
+}
+
+impl Limits {
+    pub(crate) fn admit_size(self, bytes: usize) -> Result<(), ToolError> {
+        if bytes <= self.max_input_bytes { Ok(()) } else { Err(self.too_large()) }
+    }
+
+    #[cold]
+    pub(crate) fn too_large(self) -> ToolError {
+        ToolError::new(format!(
+            "The arguments are larger than the limit of {} bytes (the toolset's max_input_bytes). \
+             Send less at a time.",
+            self.max_input_bytes
+        ))
+    }
+
+    fn parse(self, arguments: &str) -> Result<Document<'_>, ToolError> {
+        self.admit_size(arguments.len())?;
+        Document::parse(arguments, self.max_depth).map_err(|error| {
+            ToolError::new(match error {
+                ParseError::TooDeep => format!(
+                    "The arguments are nested deeper than the limit of {} levels (the toolset's \
+                     max_depth).",
+                    self.max_depth
+                ),
+                ParseError::LoneSurrogate => {
+                    "The arguments hold a lone surrogate, which is half a character.".to_owned()
+                }
+                ParseError::NumberTooLarge => {
+                    "The arguments hold a number too large for an f64.".to_owned()
+                }
+                ParseError::Syntax(at) => {
+                    format!("The arguments are not valid JSON, at byte {at}.")
+                }
+            })
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! Makes a state from JSON. One that the page gives is checked as a tool's arguments are.
+
+use webmcp_tool_core::check::{Schema, push_fault, push_serde_error};
+use webmcp_tool_core::decoding::Decoding;
+use webmcp_tool_core::json::{Document, OWN_DEPTH};
+
+use super::encode::Integers;
+use super::erased::{Built, Checkpoint};
+
+/// JSON that is not `is_from_page` is a checkpoint, which we wrote ourselves.
+pub(crate) fn from_json(
+    checkpoint: Checkpoint,
+    schema: Option<Schema<'_>>,
+    json: &str,
+    is_from_page: bool,
+) -> Built {
+    let mut document =
+        Document::parse(json, OWN_DEPTH).map_err(|_| "\n- not JSON, or nested too deeply")?;
+    match schema.filter(|_| is_from_page) {
+        Some(schema) => checked(checkpoint, schema, &mut document),
+        None => without_schema(checkpoint, &document, is_from_page),
+    }
+}
+
+fn checked(checkpoint: Checkpoint, schema: Schema<'_>, document: &mut Document<'_>) -> Built {
+    let (checked, mut decoding) = (schema.check_input(document, OWN_DEPTH)?, Decoding::default());
+    let state = (checkpoint.restore)(document, &mut decoding);
+    let rehearse = &mut |document: Document<'_>| {
+        let mut decoding = Decoding::default();
+        (checkpoint.restore)(&document, &mut decoding);
+        decoding
+    };
+    checked.audit(document, &decoding, rehearse).map_err(|refusal| refusal.faults)?;
+    state.ok_or_else(String::new)
+}
+
+/// Here only the state itself can tell what was lost, by what it writes back.
+fn without_schema(checkpoint: Checkpoint, document: &Document<'_>, is_from_page: bool) -> Built {
+    let (mut decoding, mut faults) = (Decoding::default(), String::new());
+    let state = (checkpoint.restore)(document, &mut decoding);
+    if let Some(error) = &decoding.failure {
+        push_serde_error(&mut faults, document, error.at.unwrap_or(0), error);
+    }
+    if let Some(state) = state.as_deref().filter(|_| is_from_page) {
+        let written = |integers| (checkpoint.save)(state, integers)?.ok();
+        if let Some(at) =
+            document.find_unsafe_integer(0).filter(|_| written(Integers::Safe).is_none())
+        {
+            let why = "JavaScript may have rounded this integer. Use `webmcp_tool::AsString<_>`";
+            push_fault(&mut faults, &document.path_to(at), why);
+        }
+        let json =
+            decoding.ignored.first().and_then(|_| written(Integers::Wide)).unwrap_or_default();
+        let is_written =
+            |key: String| json.as_bytes().windows(key.len()).any(|it| it == key.as_bytes());
+        decoding.ignored.dedup_by_key(|at| document.key(*at - 1));
+        if let Some(&at) =
+            decoding.ignored.iter().find(|&&at| !is_written(document.json_at(at - 1) + ":"))
+        {
+            push_fault(&mut faults, &document.path_to(at), "unknown key");
+        }
+    }
+    state.filter(|_| faults.is_empty()).ok_or(faults)
+}

@@ -1,0 +1,207 @@
+//! What a tool's generated code draws its parameters from.
+
+use std::any::Any;
+use std::pin::Pin;
+use std::sync::{RwLockReadGuard, RwLockWriteGuard};
+
+use serde::de::DeserializeOwned;
+use webmcp_tool_core::check::{Audit, Checked};
+use webmcp_tool_core::decoding::Decoding;
+use webmcp_tool_core::json::Document;
+
+use super::decode::{DecodeError, Decoder, Recorder};
+use super::output::{Outcome, Output};
+use crate::api::state::Borrow;
+use crate::api::{Call, Provided, Shared, StateHeld, ToolError};
+
+pub(crate) const CANCELLED: &str = "The call was cancelled.";
+
+/// A call that has begun. A synchronous tool is already done.
+pub enum Started {
+    Done(Outcome),
+    Send(Pin<Box<dyn Future<Output = Outcome> + Send>>),
+    Local(Pin<Box<dyn Future<Output = Outcome>>>),
+}
+
+impl Started {
+    pub async fn finish(self) -> Outcome {
+        match self {
+            Self::Done(outcome) => outcome,
+            Self::Send(future) => future.await,
+            Self::Local(future) => future.await,
+        }
+    }
+}
+
+/// Decodes the arguments and runs the function. `None` leaves the reason in the invocation.
+pub type Run = fn(&mut Invocation<'_>) -> Option<Started>;
+
+pub const AUDIT: Audit =
+    |checked, document, decoding, rehearse| checked.audit(document, decoding, rehearse);
+pub const AUDIT_PLAIN: Audit =
+    |checked, document, decoding, rehearse| checked.audit_plain(document, decoding, rehearse);
+
+/// What a tool may ask for besides its arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Resources<'a> {
+    /// A `Shared<S>`.
+    pub(crate) state: &'a dyn Any,
+    /// A `Provided<T>`.
+    pub(crate) provided: &'a dyn Any,
+    pub(crate) call: &'a Call,
+}
+
+/// A method that gives `None` has noted why.
+pub struct Invocation<'a> {
+    run: Run,
+    document: Document<'a>,
+    /// `None` leaves the decoding unaudited.
+    checked: Option<&'a Checked<'a>>,
+    /// `None` stops once the arguments are decoded.
+    resources: Option<Resources<'a>>,
+    output: Output,
+    recorder: Recorder,
+    decoding: Decoding,
+    failure: Option<ToolError>,
+}
+
+#[cold]
+pub(super) fn invalid(faults: String) -> ToolError {
+    ToolError::new(format!("Invalid arguments:{faults}"))
+}
+
+impl<'a> Invocation<'a> {
+    fn new(run: Run, document: Document<'a>, checked: Option<&'a Checked<'a>>) -> Self {
+        Self {
+            run,
+            document,
+            checked,
+            resources: None,
+            output: Output(None),
+            recorder: Recorder::default(),
+            decoding: Decoding::default(),
+            failure: None,
+        }
+    }
+
+    /// What serde alone makes of some arguments.
+    pub(crate) fn rehearse(run: Run, document: Document<'a>) -> Decoding {
+        let mut invocation = Self::new(run, document, None);
+        run(&mut invocation);
+        invocation.decoding
+    }
+
+    #[cfg(any(
+        all(feature = "exports", target_family = "wasm"),
+        feature = "mcp",
+        feature = "page"
+    ))]
+    pub(super) fn check(
+        run: Run,
+        document: Document<'a>,
+        checked: &'a Checked<'a>,
+    ) -> Result<Document<'a>, ToolError> {
+        let mut invocation = Self::new(run, document, Some(checked));
+        run(&mut invocation);
+        invocation.failure.map_or(Ok(invocation.document), Err)
+    }
+
+    #[cfg(any(feature = "exports", feature = "page", not(target_family = "wasm")))]
+    pub(super) fn start(
+        run: Run,
+        document: Document<'a>,
+        checked: &'a Checked<'a>,
+        resources: Resources<'a>,
+        output: Output,
+    ) -> Result<Started, ToolError> {
+        let mut invocation =
+            Self { resources: Some(resources), output, ..Self::new(run, document, Some(checked)) };
+        let no_body =
+            || ToolError::new("This tool has no body: a handler in the page implements it.");
+        run(&mut invocation).ok_or_else(|| invocation.failure.unwrap_or_else(no_body))
+    }
+
+    #[inline]
+    pub fn arguments<A: DeserializeOwned>(&mut self, audit: Audit) -> Option<A> {
+        match A::deserialize(Decoder::start(&self.document, &mut self.recorder)) {
+            Ok(arguments) => self.audit(None, audit).map(|()| arguments),
+            Err(failure) => self.audit(Some(failure), audit).and(None),
+        }
+    }
+
+    #[inline(never)]
+    fn audit(&mut self, failure: Option<DecodeError>, audit: Audit) -> Option<()> {
+        self.recorder.finish(self.document.resolve(0), failure, &mut self.decoding);
+        let (run, checked) = (self.run, self.checked?);
+        let rehearse = &mut |document: Document<'_>| Invocation::rehearse(run, document);
+        if let Err(refusal) = audit(checked, &mut self.document, &self.decoding, rehearse) {
+            self.failure = Some(invalid(refusal.faults));
+            return None;
+        }
+        self.no_arguments()
+    }
+
+    #[inline(never)]
+    pub fn no_arguments(&mut self) -> Option<()> {
+        self.resources?;
+        self.document.release();
+        Some(())
+    }
+
+    pub fn output(&self) -> Output {
+        self.output
+    }
+
+    pub fn call(&self) -> Option<Call> {
+        Some(self.resources?.call.clone())
+    }
+
+    pub fn provided<T: 'static>(&mut self) -> Option<Provided<T>> {
+        self.downcast(self.resources?.provided).cloned()
+    }
+
+    pub fn shared<S: 'static>(&mut self) -> Option<Shared<S>> {
+        self.state().cloned()
+    }
+
+    pub fn borrow<S: 'static>(
+        &mut self,
+        may_change: bool,
+    ) -> Option<Borrow<'a, RwLockReadGuard<'a, S>>> {
+        let borrow = self.state()?.borrow(may_change);
+        let borrow = borrow.map_err(|held| self.note_held(&held)).ok()?;
+        self.still_wanted().map(|()| borrow)
+    }
+
+    pub fn borrow_mut<S: 'static>(&mut self) -> Option<Borrow<'a, RwLockWriteGuard<'a, S>>> {
+        let borrow = self.state()?.borrow_mut();
+        let borrow = borrow.map_err(|held| self.note_held(&held)).ok()?;
+        self.still_wanted().map(|()| borrow)
+    }
+
+    fn state<S: 'static>(&mut self) -> Option<&'a Shared<S>> {
+        self.downcast(self.resources?.state)
+    }
+
+    fn downcast<T: 'static>(&mut self, value: &'a dyn Any) -> Option<&'a T> {
+        let value = value.downcast_ref();
+        if value.is_none() {
+            self.failure = Some(ToolError::new("The host did not supply what this tool takes."));
+        }
+        value
+    }
+
+    /// On a server the caller may have given up while this call waited for the state.
+    fn still_wanted(&mut self) -> Option<()> {
+        if cfg!(not(target_family = "wasm")) && self.resources?.call.is_cancelled() {
+            self.failure = Some(ToolError::new(CANCELLED));
+            return None;
+        }
+        Some(())
+    }
+
+    #[cold]
+    fn note_held(&mut self, held: &StateHeld) {
+        self.failure = Some(ToolError::new(format!("{held}")));
+    }
+}

@@ -1,0 +1,9 @@
+//! A tool gets the value that its schema describes, within every limit, or it does not run.
+
+mod defaults;
+mod flattened;
+mod keys;
+mod limits;
+mod results;
+mod stopped;
+mod untagged;
