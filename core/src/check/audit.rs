@@ -6,10 +6,10 @@
 use super::report::{push_fault, push_serde_error};
 use super::tally::{Finding, HOOKS, Tally};
 use super::unique::{Sameness, find_repeat};
-use super::{Checked, Checker, Fit, Key, Purpose, spelling};
+use super::{Checked, Checker, Fit, Hooks, Key, Purpose, Schema, spelling};
 use crate::decoding::{Decoding, ErrorKind};
 use crate::json::{Document, OWN_DEPTH, Position, push_quoted};
-use crate::plan::Spelling;
+use crate::plan::{Node, ObjectRule, Property, Spelling};
 
 /// Decodes a document without running the tool.
 pub type Rehearse<'r> = &'r mut dyn FnMut(Document<'_>) -> Decoding;
@@ -79,6 +79,7 @@ impl Checked<'_> {
             && self.extra_keys.is_empty()
             && self.parsed.is_empty()
             && decoding.swallowed.is_empty()
+            && decoding.ignored.is_empty()
     }
 
     /// `None` if the document does not fit, which only copied values can cause.
@@ -114,6 +115,7 @@ impl Auditor<'_, '_> {
     fn run(&mut self) -> bool {
         self.find_respelt();
         self.find_hidden_field();
+        self.find_unread();
         if !self.faults.is_empty() || !self.checked.has_rivals && self.decoding.swallowed.is_empty()
         {
             return false;
@@ -170,6 +172,23 @@ impl Auditor<'_, '_> {
         None
     }
 
+    /// A hand-written reader must not skip a value that the schema describes.
+    fn find_unread(&mut self) {
+        if self.decoding.ignored.is_empty() {
+            return;
+        }
+        let Schema { plan, root } = self.checked.schema;
+        let mut checker = Checker::new(plan, self.document, Purpose::Audit);
+        checker.hooks =
+            Some(&Hooks { value: |_, _, _| None, choice: |_, _, _, _| {}, object: note_described });
+        checker.value(root, checker.document.resolve(0));
+        let mut is_described = vec![false; checker.document.token_count()];
+        checker.described.iter().for_each(|&at| is_described[at as usize] = true);
+        if let Some(&at) = self.decoding.ignored.iter().find(|&&at| is_described[at as usize]) {
+            self.fault(at, "the schema has this value, but the tool's type does not read it");
+        }
+    }
+
     /// An alias, or a field that the schema skips, must not be set through a flattened map's keys.
     fn find_hidden_field(&mut self) {
         let keys = &self.checked.extra_keys;
@@ -211,13 +230,27 @@ impl Auditor<'_, '_> {
             return;
         }
         if let [key] = keys {
-            return self.own_refusal(key.object, key.at);
+            let at = self.refused_key(key.object).unwrap_or(key.at);
+            return self.own_refusal(key.object, at);
         }
         for half in keys.chunks(keys.len().div_ceil(2)) {
             if self.faults.is_empty() {
                 self.find_dropped(half);
             }
         }
+    }
+
+    /// The key without which a type's own validation refuses less.
+    fn refused_key(&mut self, object: Position) -> Option<Position> {
+        let refusals =
+            |it: &Decoding| it.errors.iter().filter(|it| it.kind == ErrorKind::Other).count();
+        let mut keys =
+            self.document.children(object).map(|(key, _)| key).take(self.rehearsals_left);
+        keys.find(|&key| {
+            let mut copy = self.document.clone();
+            copy.mark_absent(key + 1);
+            refusals(&(self.rehearse)(copy)) < refusals(self.decoding)
+        })
     }
 
     #[cold]
@@ -253,5 +286,13 @@ impl Auditor<'_, '_> {
             Some(error) => push_serde_error(&mut self.faults, self.document, at, &error),
             None => self.fault(at, "its own type refuses this value"),
         }
+    }
+}
+
+fn note_described(checker: &mut Checker<'_, '_>, rule: &ObjectRule, at: Position) {
+    for Property { name, node, .. } in &rule.properties {
+        let is_described = !checker.is_trying && *checker.plan.node(*node) != Node::Any;
+        let value = checker.document.get(at, name).filter(|_| is_described);
+        checker.described.extend(value);
     }
 }

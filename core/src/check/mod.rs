@@ -162,6 +162,8 @@ struct Checker<'c, 's> {
     parsed: Vec<(Position, Spelling)>,
     /// Entries to add, by object.
     defaults: Vec<(Position, String)>,
+    /// The values of named properties.
+    described: Vec<Position>,
     trials: union::Trials,
     tally: tally::Tally,
     matcher: Matcher,
@@ -184,6 +186,7 @@ impl<'c, 's> Checker<'c, 's> {
             extra_keys: Vec::new(),
             parsed: Vec::new(),
             defaults: Vec::new(),
+            described: Vec::new(),
             trials: union::Trials::default(),
             tally: tally::Tally::default(),
             matcher: Matcher::default(),

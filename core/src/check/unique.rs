@@ -13,8 +13,11 @@ const FEW_KEYS: u32 = 16;
 pub(super) struct Sameness {
     /// A struct's null is an absent `Option`.
     pub ignores_nulls: bool,
-    pub canonical: Option<fn(&str) -> Option<Vec<u8>>>,
+    pub canonical: Option<Canonical>,
 }
+
+/// Gives one spelling for all that mean the same, if the text has others.
+type Canonical = fn(&str) -> Option<Vec<u8>>;
 
 impl Sameness {
     pub const JSON: Self = Self { ignores_nulls: false, canonical: None };

@@ -1,6 +1,7 @@
 //! The attributes of a type, a variant or a field, as one flat list.
 
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use serde_derive_internals::attr::RenameRule;
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, Meta, Type};
@@ -10,7 +11,12 @@ pub(super) struct Attributes {
     pub entries: Vec<Entry>,
     /// The predicates of its `#[cfg]`s.
     pub cfgs: Vec<String>,
+    /// The text of the attributes that another macro reads, such as `serde_as`.
+    pub foreign: String,
 }
+
+const KNOWN: &str = "serde schemars validate garde derive doc default deprecated allow expect \
+    must_use non_exhaustive repr wasm_bindgen ts error";
 
 /// Such as `rename = "a"` in `#[serde(..)]`.
 #[derive(Clone)]
@@ -29,7 +35,11 @@ impl Attributes {
     }
 
     fn add(&mut self, meta: &Meta, cfgs: &[String]) {
-        let (Meta::List(list), owner) = (meta, word(meta)) else { return };
+        let owner = word(meta);
+        if !owner.starts_with("cfg") && !KNOWN.split(' ').any(|it| it == owner) {
+            self.foreign += &meta.to_token_stream().to_string();
+        }
+        let Meta::List(list) = meta else { return };
         let mut parts = split(&list.tokens).into_iter();
         let cfg = matches!(&*owner, "cfg" | "cfg_attr")
             .then(|| parts.next())
@@ -51,7 +61,7 @@ impl Attributes {
     pub fn for_serde(&self) -> Self {
         Self {
             entries: self.entries.iter().filter(|it| it.owner == "serde").cloned().collect(),
-            cfgs: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -86,6 +96,11 @@ impl Attributes {
     /// `None` if it derives nothing at all.
     pub fn derives(&self, name: &str) -> Option<bool> {
         self.entries.iter().filter(|it| it.owner == "derive").map(|it| word(&it.meta) == name).max()
+    }
+
+    /// serde_with then gives the field another reader and another schema.
+    pub fn is_adapted(&self) -> bool {
+        self.foreign.contains("serde_as")
     }
 
     pub fn is_skipped(&self) -> bool {

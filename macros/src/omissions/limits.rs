@@ -1,6 +1,6 @@
 //! The limits that schemars may have dropped. It keeps one only on a type that it applies to.
 
-use syn::{DeriveInput, Expr, ExprLit, Lit, Meta};
+use syn::{DeriveInput, Expr, ExprLit, Field, Lit, Meta};
 
 use super::attributes::{Attributes, Entry, nested, word};
 use super::line::{Omitted, object, quoted};
@@ -43,7 +43,10 @@ impl Walker<'_> {
     /// These types read more spellings than their format has, and schemars gives a key no format.
     pub fn key_format(&mut self, format: &str, place: &Place) {
         let keywords = Some(object("format", &quoted(format)));
-        self.note(place, Omitted::Limit { name: "format", keywords, is_binding: false });
+        self.note(
+            place,
+            Omitted::Limit { name: "format", keywords, is_binding: false, is_dropped: true },
+        );
     }
 
     /// `depth` counts the `inner(..)`s around it.
@@ -59,21 +62,24 @@ impl Walker<'_> {
                     .for_each(|inner| self.limit(inner, depth + 1, is_binding, &item, place));
             }
             "length" => (is_text || ty.is_list()) && !place.is_key,
-            "range" => ty.is_built_in() && ty.name.starts_with(['u', 'i', 'f']) && !place.is_key,
+            "range" => ty.is_number() && !place.is_key,
             "pattern" | "regex" | "contains" => is_text,
             name => is_text && !place.is_key || !TEXT_LIMITS.contains(&name),
         };
-        if !is_kept || place.is_shared {
-            let own = self.keywords(meta, place);
+        if !is_kept || place.is_dropped || place.is_shared {
+            let own = self.keywords(meta, ty, place);
+            // A second run of schemars keeps the others, and knows which features are on.
+            let is_dropped = place.is_dropped || place.is_shared && own.is_some();
             let keywords = own.map(|own| (0..depth).fold(own, |it, _| object("items", &it)));
             let name = &("inner ".repeat(depth) + &name);
-            self.note(place, Omitted::Limit { name, keywords, is_binding });
+            self.note(place, Omitted::Limit { name, keywords, is_binding, is_dropped });
         }
     }
 
     /// The limit as JSON Schema, if its values are literals.
-    fn keywords(&mut self, meta: &Meta, place: &Place) -> Option<String> {
+    fn keywords(&mut self, meta: &Meta, ty: &Ty, place: &Place) -> Option<String> {
         let nouns: &[&str] = match &*word(meta) {
+            "length" if ty.is_list() => &["Items"],
             "length" => &["Length", "Items", "Properties"],
             "range" => &["imum"],
             "pattern" => {
@@ -83,7 +89,9 @@ impl Walker<'_> {
             "regex" | "contains" => return None,
             format => return Some(object("format", &quoted(&format.replace("url", "uri")))),
         };
-        let mut keywords = Vec::new();
+        // A number that serde_with reads from a string is held to its range too.
+        let mut keywords =
+            Vec::from_iter(ty.is_number().then(|| r#""x-as-string":true"#.to_owned()));
         for bound in nested(meta) {
             let name = word(&bound);
             for end in ["min", "max"].into_iter().filter(|&end| name == end || name == "equal") {
@@ -107,11 +115,21 @@ impl Walker<'_> {
         is_also_written: bool,
         place: &Place,
     ) {
+        let source = self.declaration_of(read);
         for field in declared_fields(declared) {
             let (attributes, ty) =
                 (Attributes::of(&field.attrs), self.resolve_and_mention(&field.ty, place));
-            if ty == *read && declared_fields(declared).count() == 1 {
-                self.limits(&attributes, &Ty::default(), place);
+            let twin = source.as_ref().and_then(|source| {
+                let is_alike = |it: &&Field| it.ident.is_some() && it.ident == field.ident;
+                let twin = declared_fields(&source.input).find(is_alike)?;
+                let rule = source.attributes.text("rename_all");
+                let key =
+                    Attributes::of(&twin.attrs).field_key(twin.ident.as_ref()?, rule.as_deref());
+                (self.resolve(&twin.ty, &source.inside) == ty).then(|| place.at_field(&key))
+            });
+            let is_whole = ty == *read && declared_fields(declared).count() == 1;
+            if let Some(place) = twin.or_else(|| is_whole.then(|| place.clone())) {
+                self.limits(&attributes, &ty, &place.dropped());
             } else if !is_also_written && self.has_binding_limit(&attributes, place) {
                 let message = format!(
                     "this type is read as `{}`, so a limit on its own field is not enforced",

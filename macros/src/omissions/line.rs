@@ -15,13 +15,14 @@ pub(super) enum Step {
 
 /// `keywords` and a default's value are JSON already.
 pub(super) enum Omitted<'a> {
-    Limit { name: &'a str, keywords: Option<String>, is_binding: bool },
+    Limit { name: &'a str, keywords: Option<String>, is_binding: bool, is_dropped: bool },
     StructTag(&'a str, &'a str),
     Group(&'a [(String, bool)]),
     Default(&'a str, &'a str),
     Collection { spelling: &'a str, is_flattened: bool, keys: Option<Vec<String>> },
     OwnSchema,
     OwnReader,
+    Attempts,
     AnyKeys,
     UnreadLimit(&'a str),
     Unreadable { message: &'a str, fix: &'a str },
@@ -50,9 +51,15 @@ impl Omitted<'_> {
     fn json(self) -> String {
         let or_null = |json: Option<String>| json.unwrap_or_else(|| "null".into());
         let (variant, fields) = match self {
-            Self::Limit { name, keywords, is_binding } => {
-                ("Limit", list([quoted(name), or_null(keywords), is_binding.to_string()]))
-            }
+            Self::Limit { name, keywords, is_binding, is_dropped } => (
+                "Limit",
+                list([
+                    quoted(name),
+                    or_null(keywords),
+                    is_binding.to_string(),
+                    is_dropped.to_string(),
+                ]),
+            ),
             Self::StructTag(key, name) => ("StructTag", list([key, name].map(quoted))),
             Self::Group(fields) => {
                 ("Group", list(fields.iter().map(|it| list([quoted(&it.0), it.1.to_string()]))))
@@ -64,6 +71,7 @@ impl Omitted<'_> {
             }
             Self::OwnSchema => return quoted("OwnSchema"),
             Self::OwnReader => return quoted("OwnReader"),
+            Self::Attempts => return quoted("Attempts"),
             Self::AnyKeys => return quoted("AnyKeys"),
             Self::UnreadLimit(field) => ("UnreadLimit", quoted(field)),
             Self::Unreadable { message, fix } => ("Unreadable", list([message, fix].map(quoted))),

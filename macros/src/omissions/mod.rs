@@ -16,7 +16,6 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{DeriveInput, Type};
 
-use self::line::Omitted;
 use self::walk::{Place, Walker};
 use crate::source::{ItemId, Source};
 
@@ -85,9 +84,6 @@ fn collect(at: Span, walk_roots: impl FnOnce(&mut Walker<'_>, &Place)) -> (Lines
         let place = Place::new(source.scope_at(at));
         let mut walker = Walker::new(source);
         walk_roots(&mut walker, &place);
-        for field in walker.source.limited_in_macros.clone() {
-            walker.note(&place.owned_by("(any)"), Omitted::UnreadLimit(&field));
-        }
         let (mut seen, mut pending) = (BTreeSet::new(), walker.found.mentions);
         let mut needs_audit = walker.found.needs_audit;
         lines.extend(walker.found.lines);
@@ -97,8 +93,7 @@ fn collect(at: Span, walk_roots: impl FnOnce(&mut Walker<'_>, &Place)) -> (Lines
                     known.entry(item).or_insert_with(|| Walker::new(source).named_type(item));
                 lines.extend(found.lines.iter().cloned());
                 pending.extend(&found.mentions);
-                needs_audit |=
-                    found.needs_audit || source.is_in_macro(item) && source.has_audited_macro;
+                needs_audit |= found.needs_audit;
             }
         }
         needs_audit

@@ -26,6 +26,10 @@ impl Ty {
             || WRAPPERS.iter().chain(&others).any(|it| *it == self.name)
     }
 
+    pub(super) fn is_number(&self) -> bool {
+        self.is_built_in() && self.name.starts_with(['u', 'i', 'f'])
+    }
+
     pub(super) fn is_map(&self) -> bool {
         self.items.is_empty() && self.name.ends_with("Map")
     }

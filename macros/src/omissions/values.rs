@@ -1,9 +1,14 @@
 //! Works out constants and default values from the source, as JSON. schemars shows a default only
 //! if its type is `Serialize`.
 
+use std::collections::HashMap;
+
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{Data, Expr, ExprLit, ExprUnary, FieldValue, ItemConst, ItemFn, Lit, Stmt, Token, UnOp};
+use syn::{
+    BinOp, Data, DeriveInput, Expr, ExprLit, ExprUnary, FieldValue, Ident, ItemConst, ItemFn, Lit,
+    Stmt, Token, UnOp,
+};
 
 use super::attributes::Attributes;
 use super::line::{Omitted, list, quoted};
@@ -22,14 +27,20 @@ const UNKNOWN: &str = "false";
 /// These leave a literal as it is.
 const CONVERSIONS: [&str; 6] = ["into", "to_owned", "to_string", "parse", "unwrap", "expect"];
 
+pub(super) enum Inherited {
+    Nothing,
+    Derived,
+    /// By field, the values that could be worked out.
+    Written(HashMap<String, String>),
+}
+
 impl Walker<'_> {
-    /// `inherits` says that its struct has `#[serde(default)]` and derives `Default`.
     pub fn default(
         &mut self,
-        key: &str,
+        (ident, key): (&Ident, &str),
         ty: &Ty,
         field: &Attributes,
-        inherits: bool,
+        inherited: &Inherited,
         place: &Place,
     ) {
         let is_shown =
@@ -39,8 +50,12 @@ impl Walker<'_> {
             Some(path) => {
                 syn::parse_str(&path).ok().and_then(|it| self.value_at(&it, place.scope, 0))
             }
-            None if inherits || field.has("default") => self.default_of(ty, 0),
-            None => return,
+            None if field.has("default") => self.default_of(ty, 0),
+            None => match inherited {
+                Inherited::Nothing => return,
+                Inherited::Derived => self.default_of(ty, 0),
+                Inherited::Written(values) => values.get(&ident.to_string()).cloned(),
+            },
         };
         self.note(place, Omitted::Default(key, value.as_deref().unwrap_or(UNKNOWN)));
     }
@@ -58,7 +73,7 @@ impl Walker<'_> {
                 "Box" => return self.default_of(ty.arguments.first()?, depth),
                 _ if ty.is_map() => "{}",
                 name if name.ends_with("Set") || ty.is_list() && name != "[" => "[]",
-                name if ty.is_built_in() && name.starts_with(['u', 'i', 'f']) => "0",
+                _ if ty.is_number() => "0",
                 _ => return None,
             };
             return Some(value.to_owned());
@@ -66,7 +81,7 @@ impl Walker<'_> {
         let Declaration { item, input, attributes, inside } =
             self.declaration_of(ty).filter(|_| depth < DEEPEST)?;
         if !self.derives(&attributes, item, "Default") {
-            return self.value_of(self.source.default_of(&ty.name, item)?, depth);
+            return self.value_of(self.default_function(&ty.name, item)?, depth);
         }
         let Data::Struct(data) = &input.data else { return Some(HARMLESS.to_owned()) };
         let rule = attributes.text("rename_all");
@@ -81,15 +96,49 @@ impl Walker<'_> {
         Some(compound(values.collect()))
     }
 
+    fn default_function(&self, name: &str, item: ItemId) -> Option<ItemId> {
+        self.source.associated(name, "default", self.source.scope_of(item)).pop()
+    }
+
     /// Of a constant, or of a function that is one expression.
     fn value_of(&mut self, item: ItemId, depth: usize) -> Option<String> {
+        self.literal(&self.expression(item)?, self.source.scope_of(item), depth + 1)
+    }
+
+    fn expression(&self, item: ItemId) -> Option<Expr> {
         let body = |function: ItemFn| match <[Stmt; 1]>::try_from(function.block.stmts) {
             Ok([Stmt::Expr(expr, None)]) => Some(expr),
             _ => None,
         };
         let constant = self.source.parse(item).map(|it: ItemConst| *it.expr);
-        let expr = constant.or_else(|| body(self.source.parse(item)?))?;
-        self.literal(&expr, self.source.scope_of(item), depth + 1)
+        constant.or_else(|| body(self.source.parse(item)?))
+    }
+
+    /// What a struct with `#[serde(default)]` gives its absent fields.
+    pub fn inherited(
+        &mut self,
+        declared: &DeriveInput,
+        item: ItemId,
+        outer: &Attributes,
+    ) -> Inherited {
+        let function = match outer.text("default") {
+            Some(path) => syn::parse_str(&path)
+                .ok()
+                .and_then(|it| self.source.value(&it, self.source.scope_of(item))),
+            None if !outer.has("default") => return Inherited::Nothing,
+            None if self.derives(outer, item, "Default") => return Inherited::Derived,
+            None => self.default_function(&declared.ident.to_string(), item),
+        };
+        let mut values = HashMap::new();
+        if let Some((item, Expr::Struct(value))) =
+            function.and_then(|it| Some((it, self.expression(it)?)))
+        {
+            for field in &value.fields {
+                let json = self.literal(&field.expr, self.source.scope_of(item), 0);
+                values.extend(json.map(|it| (field.member.to_token_stream().to_string(), it)));
+            }
+        }
+        Inherited::Written(values)
     }
 
     fn value_at(&mut self, path: &syn::Path, scope: ScopeId, depth: usize) -> Option<String> {
@@ -111,6 +160,19 @@ impl Walker<'_> {
                 Some(format!("{}", -inner(expr)?.parse::<f64>().ok()?))
             }
             Expr::Group(group) => inner(&group.expr),
+            Expr::Paren(group) => inner(&group.expr),
+            Expr::Binary(sum) => {
+                let [left, right] =
+                    [&sum.left, &sum.right].map(|it| inner(it)?.parse::<i64>().ok());
+                let result = match sum.op {
+                    BinOp::Add(_) => left?.checked_add(right?),
+                    BinOp::Sub(_) => left?.checked_sub(right?),
+                    BinOp::Mul(_) => left?.checked_mul(right?),
+                    BinOp::Div(_) => left?.checked_div(right?),
+                    _ => None,
+                };
+                Some(result?.to_string())
+            }
             Expr::Path(path) if is_constructor(&path.path) => Some(HARMLESS.to_owned()),
             Expr::Path(constant) => self.value_at(&constant.path, scope, depth),
             Expr::MethodCall(call) if CONVERSIONS.iter().any(|it| call.method == it) => {
@@ -122,7 +184,9 @@ impl Walker<'_> {
                     function.path.segments.iter().map(|it| it.ident.to_string()).collect();
                 match (&words[..], call.args.first()) {
                     ([.., name, new], None) if new == "new" => {
-                        self.default_of(&Ty { name: name.clone(), ..Ty::default() }, depth)
+                        let standard = Ty { name: name.clone(), ..Ty::default() };
+                        self.value_at(&function.path, scope, depth)
+                            .or_else(|| self.default_of(&standard, depth))
                     }
                     (_, None) => self.value_at(&function.path, scope, depth),
                     ([.., last], Some(only))

@@ -6,7 +6,12 @@ use super::Found;
 use super::attributes::Attributes;
 use super::flatten::Claims;
 use super::line::{Omitted, Step, line};
-use crate::source::{AUDITED, ItemId, ScopeId, Source, Ty};
+use super::values::Inherited;
+use crate::source::{ItemId, ScopeId, Source, Ty};
+
+/// The attributes under which serde may have a choice, or a schema may take keys that it does not name.
+const AUDITED: [&str; 7] =
+    ["untagged", "flatten", "with", "deserialize_with", "schema_with", "extend", "transform"];
 
 pub(super) struct Walker<'s> {
     pub source: &'s mut Source,
@@ -30,6 +35,8 @@ pub(super) struct Place {
     pub is_key: bool,
     /// A limit on the use of the type being walked may have overwritten the type's own.
     pub is_shared: bool,
+    /// schemars does not see the limits that are written here.
+    pub is_dropped: bool,
     pub is_parameter: bool,
 }
 
@@ -51,6 +58,10 @@ impl Place {
         self.at(Step::Field(key.to_owned()))
     }
 
+    pub fn dropped(&self) -> Self {
+        Self { is_dropped: true, ..self.clone() }
+    }
+
     fn inline(&self) -> Self {
         Self { is_inline: true, ..self.clone() }
     }
@@ -62,14 +73,20 @@ impl<'s> Walker<'s> {
     }
 
     pub fn named_type(mut self, item: ItemId) -> Found {
+        // A macro that was not expanded may add anything to what it is given.
+        if self.source.is_in_macro(item) {
+            self.mention_unread();
+        }
         if let Some(declared) = self.source.parse::<DeriveInput>(item) {
-            let name = Attributes::of(&declared.attrs)
-                .text("rename")
-                .unwrap_or_else(|| declared.ident.to_string());
+            let attributes = Attributes::of(&declared.attrs);
+            let remote =
+                attributes.text("remote").and_then(|it| Some(it.rsplit("::").next()?.to_owned()));
+            let name =
+                attributes.text("rename").or(remote).unwrap_or_else(|| declared.ident.to_string());
             let owner = format!("{}::{name}", self.source.module_path(item));
             self.enter(item, &declared, &Ty::default(), &Place::default().owned_by(&owner));
         } else {
-            self.found.needs_audit = true;
+            self.mention_unread();
         }
         self.found
     }
@@ -140,8 +157,21 @@ impl<'s> Walker<'s> {
 
     fn mention(&mut self, ty: &Ty) {
         self.found.mentions.extend(&ty.items);
+        if ty.is_unknown && !ty.is_standard() && !ty.is_map() && !ty.name.ends_with("Set") {
+            self.mention_unread();
+        }
         self.found.needs_audit |= ty.items.is_empty() && !ty.is_standard();
         ty.arguments.iter().for_each(|argument| self.mention(argument));
+    }
+
+    /// A type that cannot be read may lead to any other. The runtime knows each type's path, and
+    /// takes only the omissions that are its own.
+    fn mention_unread(&mut self) {
+        self.found.needs_audit = true;
+        self.found.mentions.extend(self.source.limited_types());
+        for field in self.source.limited_in_macros.clone() {
+            self.note(&Place::default().owned_by("(any)"), Omitted::UnreadLimit(&field));
+        }
     }
 
     fn collection(&mut self, key: &Ty, is_map: bool, place: &Place) {
@@ -173,12 +203,22 @@ impl<'s> Walker<'s> {
         let place = &Place { is_parameter: item.is_none(), ..self.under(place, &attributes.cfgs) };
         let derives =
             |walker: &Self, name| item.is_none_or(|item| walker.derives(&attributes, item, name));
+        // The derive may have been imported under another name.
+        let has_limits = declared_fields(declared)
+            .any(|it| it.attrs.iter().any(|it| it.path().is_ident("schemars")));
         self.found.needs_audit |=
             may_swallow(declared) || !derives(self, "JsonSchema") || !derives(self, "Deserialize");
-        if !derives(self, "JsonSchema") || attributes.has("schema_with") {
+        if !(derives(self, "JsonSchema") || has_limits) || attributes.has("schema_with") {
             declared_fields(declared)
                 .for_each(|field| _ = self.resolve_and_mention(&field.ty, place));
-            return self.note(place, Omitted::OwnSchema);
+            let functions = item.map(|it| {
+                self.source.associated(
+                    &declared.ident.to_string(),
+                    "json_schema",
+                    self.source.scope_of(it),
+                )
+            });
+            return self.own_schema(functions.and_then(|mut it| it.pop()), &attributes, place);
         }
         if !derives(self, "Deserialize") {
             self.note(place, Omitted::OwnReader);
@@ -202,14 +242,23 @@ impl<'s> Walker<'s> {
         }
         match &declared.data {
             Data::Struct(data) => {
-                let defaults = attributes.has("default")
-                    && attributes.text("default").is_none()
-                    && derives(self, "Default");
+                let defaults = &item
+                    .map_or(Inherited::Nothing, |it| self.inherited(declared, it, &attributes));
                 self.fields(&data.fields, &attributes, "rename_all", defaults, place);
             }
             Data::Enum(data) => self.variants(data, &attributes, place),
             Data::Union(_) => {}
         }
+    }
+
+    /// A function that writes a schema may hand the job to any type that it names.
+    fn own_schema(&mut self, function: Option<ItemId>, attributes: &Attributes, place: &Place) {
+        let path = attributes.text("schema_with").and_then(|it| syn::parse_str(&it).ok());
+        let function = path.and_then(|it| self.source.value(&it, place.scope)).or(function);
+        for ty in function.map(|it| self.source.types_in(it)).unwrap_or_default() {
+            self.ty(&ty, &place.inline());
+        }
+        self.note(place, Omitted::OwnSchema);
     }
 
     pub fn resolve_and_mention(&mut self, ty: &Type, place: &Place) -> Ty {
@@ -237,11 +286,21 @@ impl<'s> Walker<'s> {
                     let with = self.resolve(&with, place);
                     self.ty(&with, &inner);
                 }
-                _ if attributes.has("schema_with") => self.note(&inner, Omitted::OwnSchema),
-                (_, true) => self.fields(&variant.fields, &attributes, "rename_all", false, &inner),
-                (_, false) => {
-                    self.fields(&variant.fields, outer, "rename_all_fields", false, &inner)
-                }
+                _ if attributes.has("schema_with") => self.own_schema(None, &attributes, &inner),
+                (_, true) => self.fields(
+                    &variant.fields,
+                    &attributes,
+                    "rename_all",
+                    &Inherited::Nothing,
+                    &inner,
+                ),
+                (_, false) => self.fields(
+                    &variant.fields,
+                    outer,
+                    "rename_all_fields",
+                    &Inherited::Nothing,
+                    &inner,
+                ),
             }
         }
     }
@@ -252,7 +311,7 @@ impl<'s> Walker<'s> {
         fields: &Fields,
         outer: &Attributes,
         rule: &str,
-        defaults: bool,
+        defaults: &Inherited,
         place: &Place,
     ) {
         let (mut claims, mut index) = (Claims::default(), 0);
@@ -286,7 +345,7 @@ impl<'s> Walker<'s> {
                             "give it the same name for serde and for schemars",
                         );
                     }
-                    self.default(&key, &declared, &attributes, defaults, place);
+                    self.default((ident, &key), &declared, &attributes, defaults, place);
                     if attributes.cfgs.is_empty() && !attributes.is_skipped() {
                         self.claim(&mut claims, &key, place);
                     }
@@ -294,23 +353,36 @@ impl<'s> Walker<'s> {
                 }
             };
             index += 1;
-            if attributes.has("schema_with") || inner.is_flattened && ty.name == "Value" {
-                self.note(
-                    &inner,
-                    if inner.is_flattened { Omitted::AnyKeys } else { Omitted::OwnSchema },
-                );
-            } else {
-                self.ty(
-                    &ty,
-                    &if attributes.has("required") { inner.inline() } else { inner.clone() },
-                );
+            self.field(&ty, &attributes, &inner);
+        }
+    }
+
+    fn field(&mut self, ty: &Ty, attributes: &Attributes, place: &Place) {
+        if attributes.is_adapted() {
+            if attributes.foreign.contains("DefaultOn") && self.has_binding_limit(attributes, place)
+            {
+                let message = "serde_with may give this field a default that breaks its limits";
+                self.refuse(place, message, "take an `Option`, or check the rule in the tool");
             }
-            self.limits(
-                &attributes,
-                &if attributes.has("schema_with") { Ty::default() } else { ty },
-                &inner,
+            self.note(place, Omitted::Attempts);
+            // Whatever it is sent as, a `range` on it is about a number.
+            let number = Ty { name: "f64".into(), ..Ty::default() };
+            return self.limits(
+                attributes,
+                if ty.bare().is_list() { ty } else { &number },
+                &place.dropped(),
             );
         }
+        if attributes.has("schema_with") {
+            self.own_schema(None, attributes, place);
+            return self.limits(attributes, &Ty::default(), place);
+        }
+        if place.is_flattened && ty.name == "Value" {
+            self.note(place, Omitted::AnyKeys);
+        } else {
+            self.ty(ty, &if attributes.has("required") { place.inline() } else { place.clone() });
+        }
+        self.limits(attributes, ty, place);
     }
 }
 
@@ -319,9 +391,7 @@ fn may_swallow(declared: &DeriveInput) -> bool {
     let variants = variants.into_iter().flatten().map(|it| &it.attrs);
     let all =
         declared_fields(declared).map(|it| &it.attrs).chain(variants).chain([&declared.attrs]);
-    // `serde_as` and its kin expand to `with`.
-    let is_expanded = |it: &Attributes| it.entries.iter().any(|it| it.owner.starts_with("serde_"));
-    all.map(|it| Attributes::of(it)).any(|it| it.has_any(&AUDITED) || is_expanded(&it))
+    all.map(|it| Attributes::of(it)).any(|it| it.has_any(&AUDITED) || !it.foreign.is_empty())
 }
 
 pub(super) fn declared_fields(declared: &DeriveInput) -> Box<dyn Iterator<Item = &Field> + '_> {

@@ -3,10 +3,15 @@
 //! A crate is read once per compilation, and only if a tool's types lead into it.
 
 mod crates;
+mod macro_rules;
+mod macros;
+mod paths;
 mod resolve;
 mod scan;
+mod tokens;
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,10 +24,6 @@ pub(crate) use self::resolve::Ty;
 pub(crate) type ItemId = usize;
 pub(crate) type ScopeId = usize;
 
-/// The attributes under which serde may swallow an error.
-pub(crate) const AUDITED: [&str; 5] =
-    ["untagged", "flatten", "with", "deserialize_with", "schema_with"];
-
 #[derive(Default)]
 pub(crate) struct Source {
     crates: Crates,
@@ -30,16 +31,24 @@ pub(crate) struct Source {
     roots: HashMap<String, Option<ScopeId>>,
     scopes: Vec<Scope>,
     items: Vec<Item>,
-    /// By name. A `use` is filed under "", and `impl Default for T` under "Default T".
+    /// By name. A `use` is filed under "".
     named: HashMap<String, Vec<ItemId>>,
     modules_named: HashMap<String, Vec<ScopeId>>,
     /// For each file, the scope in force from each line on.
     lines: HashMap<PathBuf, Vec<(usize, ScopeId)>>,
-    /// The fields that have a `length` inside a macro, whose items may not be readable. A macro's
+    /// Those that have yet to be expanded.
+    macro_uses: Vec<MacroUse>,
+    /// The fields that have a `length` inside a macro that could not be expanded. A macro's
     /// variable is "$".
     pub(crate) limited_in_macros: BTreeSet<String>,
-    /// A macro has one of [`AUDITED`], which it may add to the items that it is given.
-    pub(crate) has_audited_macro: bool,
+}
+
+struct MacroUse {
+    path: Vec<String>,
+    scope: ScopeId,
+    file: Arc<str>,
+    /// Of its arguments.
+    range: Range<usize>,
 }
 
 struct Scope {
@@ -51,6 +60,8 @@ enum ScopeKind {
     /// Or a crate. With the text of its attributes.
     Module(String, String),
     Block,
+    /// With the name of its type.
+    Impl(String),
     /// The arguments of a macro, which may put modules and derives around them.
     Macro,
 }
@@ -87,13 +98,26 @@ impl Source {
         if let Some(&known) = self.roots.get(name) {
             return known;
         }
-        let root = self.crates.find(name).map(|(name, file)| {
-            let root = self.add_scope(None, ScopeKind::Module(name, String::new()));
-            self.scan_file(&file, file.parent().unwrap_or(&file), root);
-            root
-        });
+        let found = self.crates.find(name);
+        let root = found
+            .as_ref()
+            .map(|it| self.add_scope(None, ScopeKind::Module(it.0.clone(), String::new())));
         self.roots.insert(name.to_owned(), root);
+        let (_, file) = found?;
+        self.scan_file(&file, file.parent()?, root?);
+        self.expand_macros();
         root
+    }
+
+    fn items_named(&self, name: &str) -> impl Iterator<Item = ItemId> {
+        self.named.get(name).into_iter().flatten().copied()
+    }
+
+    /// The types in all the source read so far that have a `length`.
+    pub(crate) fn limited_types(&self) -> impl Iterator<Item = ItemId> {
+        let types =
+            (0..self.items.len()).filter(|&it| matches!(self.items[it].keyword, "struct" | "enum"));
+        types.filter(|&item| self.text(item).is_some_and(|text| text.contains("length")))
     }
 
     fn add_scope(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
@@ -121,11 +145,9 @@ impl Source {
     }
 
     pub(crate) fn is_in_macro(&self, item: ItemId) -> bool {
-        self.is_macro_scope(self.scope_of(item))
-    }
-
-    fn is_macro_scope(&self, scope: ScopeId) -> bool {
-        self.chain(scope).iter().any(|&it| matches!(self.scopes[it].kind, ScopeKind::Macro))
+        self.chain(self.scope_of(item))
+            .iter()
+            .any(|&it| matches!(self.scopes[it].kind, ScopeKind::Macro))
     }
 
     pub(crate) fn is_in_own_crate(&self, scope: ScopeId) -> bool {
@@ -140,11 +162,15 @@ impl Source {
         names.chain(end.map(|_| "*")).collect::<Vec<_>>().join("::")
     }
 
-    /// The item with the attributes of the modules around it. `None` if it has a macro's `$name`s.
+    /// `None` if it has a macro's `$name`s.
+    fn text(&self, item: ItemId) -> Option<&str> {
+        let Item { keyword, file, start, .. } = &self.items[item];
+        scan::item_text(&file[*start..], keyword)
+    }
+
+    /// The item with the attributes of the modules around it.
     pub(crate) fn parse<T: Parse>(&self, item: ItemId) -> Option<T> {
-        let Item { keyword, scope, file, start } = &self.items[item];
-        let text = scan::item_text(&file[*start..], keyword)?;
-        let outer: String = self.modules(*scope).map(|(_, attributes)| attributes).collect();
-        syn::parse_str(&(outer + text)).ok()
+        let outer: String = self.modules(self.scope_of(item)).map(|it| it.1).collect();
+        syn::parse_str(&(outer + self.text(item)?)).ok()
     }
 }

@@ -1,13 +1,11 @@
-//! Finds the items that a path means.
-//!
-//! It follows `use` and `type`, and among namesakes takes the nearest. That is less than rustc
-//! knows, so the runtime matches what is found here with each schema's own path and keys.
+//! Finds the types and values that the source names.
 
-use syn::{GenericArgument, Generics, ItemType, ItemUse, PathArguments, Type, UseTree};
+use syn::{GenericArgument, Generics, ItemType, PathArguments, Type};
 
-use super::{ItemId, ScopeId, Source};
+use super::tokens::Tokens;
+use super::{ItemId, ScopeId, ScopeKind, Source};
 
-/// Aliases and imports are followed this far, in case they form a cycle.
+/// Aliases are followed this far, in case they form a cycle.
 const DEEPEST: usize = 16;
 
 /// These are never looked up, so that most signatures need no source.
@@ -22,6 +20,8 @@ pub(crate) struct Ty {
     pub arguments: Vec<Ty>,
     /// Its declarations: none if they were not found, and several under different `cfg`s.
     pub items: Vec<ItemId>,
+    /// It may be any type, and not only one from a crate that has no schemas.
+    pub is_unknown: bool,
 }
 
 impl Ty {
@@ -53,7 +53,7 @@ impl Source {
         let mut each = |name: String, types: Vec<&Type>| {
             let arguments =
                 types.into_iter().map(|it| self.resolve_within(it, scope, bound, depth)).collect();
-            Ty { name, arguments, items: Vec::new() }
+            Ty { name, arguments, ..Ty::default() }
         };
         let path = match ty {
             Type::Path(path) if depth > 0 && path.qself.is_none() => &path.path,
@@ -66,7 +66,7 @@ impl Source {
                 return each("[".into(), vec![elem]);
             }
             Type::Tuple(tuple) => return each("(".into(), tuple.elems.iter().collect()),
-            _ => return Ty::default(),
+            _ => return Ty { is_unknown: true, ..Ty::default() },
         };
         if let Some((_, argument)) = bound.iter().find(|(name, _)| path.is_ident(name)) {
             return argument.clone();
@@ -79,8 +79,14 @@ impl Source {
             .flatten()
             .filter_map(|it| if let GenericArgument::Type(ty) = it { Some(ty) } else { None });
         let mut found = each(String::new(), types.collect());
-        (found.name, found.items) =
-            self.find(&words(path), scope, &["struct", "enum", "type"], DEEPEST);
+        let path = words(path);
+        found.name.clone_from(&path[path.len() - 1]);
+        if !BUILT_IN.split(' ').any(|it| it == found.name) {
+            let meaning = self.find(&path, scope, &["struct", "enum", "type"]);
+            found.is_unknown = meaning.is_empty();
+            found.items = meaning.items;
+            found.name = meaning.name.unwrap_or(found.name);
+        }
         let alias = found.items.first().filter(|&&item| self.items[item].keyword == "type");
         match alias.map(|&item| (item, self.parse::<ItemType>(item))) {
             Some((item, Some(alias))) => self.resolve_within(
@@ -95,163 +101,55 @@ impl Source {
 
     /// The function or constant at a path, unless it has one for each of several `cfg`s.
     pub(crate) fn value(&mut self, path: &syn::Path, scope: ScopeId) -> Option<ItemId> {
-        let (_, items) = self.find(&words(path), scope, &["fn", "const"], DEEPEST);
+        let items = match &words(path)[..] {
+            [.., owner, name] if owner.starts_with(char::is_uppercase) => {
+                self.associated(owner, name, scope)
+            }
+            path => self.find(path, scope, &["fn", "const"]).items,
+        };
         items.first().copied().filter(|_| items.len() == 1)
     }
 
-    /// The function in `impl Default for` a type.
-    pub(crate) fn default_of(&self, name: &str, item: ItemId) -> Option<ItemId> {
-        let impls = self.named.get(&format!("Default {name}"))?;
-        impls
-            .iter()
-            .copied()
-            .find(|&it| self.is_same_module(self.scope_of(it), self.scope_of(item)))
-    }
-
-    /// Also gives the item's own name, which an import may have changed.
-    fn find(
-        &mut self,
-        path: &[String],
-        scope: ScopeId,
-        keywords: &[&str],
-        depth: usize,
-    ) -> (String, Vec<ItemId>) {
-        let [qualifiers @ .., name] = path else { return Default::default() };
-        let nothing = (name.clone(), Vec::new());
-        if depth == 0
-            || BUILT_IN.split(' ').any(|it| it == name)
-            || matches!(&*path[0], "std" | "core" | "alloc")
-        {
-            return nothing;
-        }
-        self.own_crate();
-        let chain = self.chain(scope);
-        let is_local = |item: &ItemId| qualifiers.is_empty() && self.scope_of(*item) == scope;
-        if !self.declarations(name, chain[0], keywords).iter().any(is_local)
-            && let Some((imported, from)) =
-                self.import(&path[0], |it| self.is_same_module(it, scope))
-            && imported != path[..1]
-        {
-            return self.find(&[&imported, &path[1..]].concat(), from, keywords, depth - 1);
-        }
-        let is_own = |word: &str| {
-            matches!(word, "crate" | "self" | "super") || self.has_module(word, chain[0])
+    /// The items of this name in the `impl`s of a type, or in those of them that are nearest.
+    pub(crate) fn associated(&self, owner: &str, name: &str, near: ScopeId) -> Vec<ItemId> {
+        let implemented = |scope: ScopeId| match &self.scopes[scope].kind {
+            ScopeKind::Impl(name) => Some(&**name),
+            _ => None,
         };
-        let root = if qualifiers.is_empty() || is_own(&path[0]) {
-            Some(chain[0])
+        let chain = self.chain(near);
+        // In a type's own attributes, no `impl` says which type `Self` is.
+        let owner = if owner == "Self" {
+            chain.iter().rev().find_map(|&it| implemented(it))
         } else {
-            self.root_named(&path[0])
+            Some(owner)
         };
-        let Some(root) = root else { return nothing };
-
-        let nearness = |&item: &ItemId| {
-            let modules: Vec<&str> = self.modules(self.scope_of(item)).map(|it| it.0).collect();
-            let named = qualifiers.iter().filter(|it| modules.contains(&it.as_str())).count();
-            let own = self.chain(self.scope_of(item));
-            let from = &chain[..chain.len()
-                - qualifiers.iter().filter(|it| *it == "super").count().min(chain.len())];
-            let shared = own
+        let is_its = |item: &ItemId| {
+            implemented(self.scope_of(*item))
+                .is_some_and(|it| owner.is_none_or(|owner| owner == it))
+        };
+        let nearness = |item: &ItemId| {
+            self.chain(self.scope_of(*item))
                 .iter()
-                .zip(from)
-                .take_while(|(own, from)| own == from && path[0] != "crate")
-                .count();
-            (named, shared, std::cmp::Reverse(own.len()))
+                .zip(&chain)
+                .take_while(|it| it.0 == it.1)
+                .count()
         };
-        let mut items = self.declarations(name, root, keywords);
+        let mut items: Vec<_> = self.items_named(name).filter(is_its).collect();
         let nearest = items.iter().map(nearness).max();
         items.retain(|item| Some(nearness(item)) == nearest);
-        if !items.is_empty() {
-            return (name.clone(), items);
-        }
-        // It came through a re-export, or through a glob from another crate.
-        let in_root = |it| self.chain(it)[0] == root;
-        let mut ways =
-            Vec::from_iter(self.import(name, in_root).filter(|(imported, _)| imported != path));
-        ways.extend(
-            self.imports(in_root, "*")
-                .into_iter()
-                .filter(|it| it.0.len() > 1 && !self.has_module(&it.0[0], root)),
-        );
-        for (mut imported, from) in
-            ways.into_iter().filter(|it| !matches!(&*it.0[0], "crate" | "self" | "super"))
-        {
-            imported.iter_mut().filter(|it| *it == "*").for_each(|it| it.clone_from(name));
-            let found = self.find(&imported, from, keywords, depth.min(3) - 1);
-            if !found.1.is_empty() {
-                return found;
-            }
-        }
-        nothing
+        items
     }
 
-    fn declarations(&self, name: &str, root: ScopeId, keywords: &[&str]) -> Vec<ItemId> {
-        let is_wanted = |&item: &ItemId| {
-            let chain = self.chain(self.scope_of(item));
-            // A `type` in a block is an associated one.
-            let is_associated = self.items[item].keyword == "type"
-                && matches!(self.scopes[chain[chain.len() - 1]].kind, super::ScopeKind::Block);
-            keywords.contains(&self.items[item].keyword) && chain[0] == root && !is_associated
-        };
-        self.named.get(name).into_iter().flatten().copied().filter(is_wanted).collect()
-    }
-
-    fn has_module(&self, name: &str, root: ScopeId) -> bool {
-        self.modules_named
-            .get(name)
-            .is_some_and(|scopes| scopes.iter().any(|&it| self.chain(it)[0] == root))
-    }
-
-    /// Whether `outer` encloses `scope` with no module between.
-    fn is_same_module(&self, outer: ScopeId, scope: ScopeId) -> bool {
-        self.chain(scope).contains(&outer)
-            && self.modules(outer).count() == self.modules(scope).count()
-    }
-
-    fn import(
-        &self,
-        name: &str,
-        is_in_reach: impl Fn(ScopeId) -> bool,
-    ) -> Option<(Vec<String>, ScopeId)> {
-        self.imports(is_in_reach, name).pop()
-    }
-
-    /// The paths that are imported under a name, which is `*` for a glob.
-    fn imports(
-        &self,
-        is_in_reach: impl Fn(ScopeId) -> bool,
-        name: &str,
-    ) -> Vec<(Vec<String>, ScopeId)> {
-        let mut found = Vec::new();
-        for &item in self.named.get("").into_iter().flatten() {
-            let super::Item { file, start, scope, .. } = &self.items[item];
-            let mentions_it =
-                file[*start..].split(';').next().is_some_and(|text| text.contains(name));
-            if mentions_it
-                && is_in_reach(*scope)
-                && let Some(import) = self.parse::<ItemUse>(item)
-            {
-                found
-                    .extend(paths_named(&import.tree, name).into_iter().map(|path| (path, *scope)));
-            }
-        }
-        found
+    /// The types that a function names.
+    pub(crate) fn types_in(&mut self, function: ItemId) -> Vec<Ty> {
+        let text = self.text(function).unwrap_or_default();
+        let words = Tokens::new(text).filter(|it| it.starts_with(char::is_uppercase));
+        let types: Vec<Type> = words.filter_map(|it| syn::parse_str(it).ok()).collect();
+        let found = types.iter().map(|ty| self.resolve(ty, self.scope_of(function), &[]));
+        found.filter(|ty| !ty.items.is_empty()).collect()
     }
 }
 
 fn words(path: &syn::Path) -> Vec<String> {
     path.segments.iter().map(|it| syn::ext::IdentExt::unraw(&it.ident).to_string()).collect()
-}
-
-fn paths_named(tree: &UseTree, name: &str) -> Vec<Vec<String>> {
-    match tree {
-        UseTree::Path(outer) => {
-            let inner = paths_named(&outer.tree, name).into_iter();
-            inner.map(|rest| [vec![outer.ident.to_string()], rest].concat()).collect()
-        }
-        UseTree::Group(group) => group.items.iter().flat_map(|it| paths_named(it, name)).collect(),
-        UseTree::Name(leaf) if leaf.ident == name => vec![vec![name.to_owned()]],
-        UseTree::Rename(leaf) if leaf.rename == name => vec![vec![leaf.ident.to_string()]],
-        UseTree::Glob(_) if name == "*" => vec![vec![name.to_owned()]],
-        _ => Vec::new(),
-    }
 }

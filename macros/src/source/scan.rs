@@ -1,125 +1,143 @@
 //! Notes where each item of a crate begins, without parsing any. Macros are compiled without
 //! optimisation, and syn would take seconds over a large crate.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{AUDITED, Item, ScopeId, ScopeKind, Source};
+use super::tokens::Tokens;
+use super::{Item, MacroUse, ScopeId, ScopeKind, Source};
 
 const KEYWORDS: [&str; 6] = ["struct", "enum", "type", "const", "fn", "use"];
 
+/// A bracket that has yet to close.
+#[derive(Clone)]
+struct Open {
+    scope: ScopeId,
+    /// Where the files of the modules declared here are.
+    folder: Arc<Path>,
+    /// For a macro's arguments, its path and where they begin.
+    macro_use: Option<(Vec<String>, usize)>,
+}
+
 impl Source {
     /// `folder` holds the files of the modules that this one declares.
-    pub(super) fn scan_file(&mut self, path: &Path, folder: &Path, mut scope: ScopeId) {
+    pub(super) fn scan_file(&mut self, path: &Path, folder: &Path, scope: ScopeId) {
         let (Ok(text), Ok(key)) = (std::fs::read_to_string(path), path.canonicalize()) else {
             return;
         };
-        let (file, here): (Arc<str>, _) = (text.into(), path.parent().unwrap_or(path));
         // A file that includes itself is rustc's to report.
-        if self.lines.insert(key.clone(), Vec::new()).is_some_and(|lines| lines.is_empty()) {
-            return;
+        if self.lines.insert(key.clone(), Vec::new()).is_none_or(|lines| !lines.is_empty()) {
+            let lines = self.scan(&text.into(), path.parent().unwrap_or(path), folder, scope);
+            self.lines.insert(key, lines);
         }
-        let (mut lines, mut open) = (vec![(0, scope)], vec![(scope, folder.to_owned())]);
-        let mut tokens = Tokens { text: &file, at: 0, line: 1 };
-        let (mut start, mut before) = (None, ["", ""]);
+    }
+
+    /// `here` is the folder that the text is in. Gives the scope in force from each line on.
+    pub(super) fn scan(
+        &mut self,
+        file: &Arc<str>,
+        here: &Path,
+        folder: &Path,
+        scope: ScopeId,
+    ) -> Vec<(usize, ScopeId)> {
+        let (mut lines, mut outer) = (vec![(0, scope)], Vec::new());
+        let mut open = Open { scope, folder: folder.into(), macro_use: None };
+        let (mut tokens, mut start, mut before) = (Tokens::new(file), None, [""; 5]);
+        let mut implemented = None;
         while let Some(token) = tokens.next() {
-            let begin = start.take().unwrap_or(tokens.at - token.len());
+            let (begin, scope) = (start.take().unwrap_or(tokens.at - token.len()), open.scope);
             match token {
                 "#" | "pub" => {
                     tokens.skip_group(if token == "#" { "[" } else { "(" });
                     start = Some(begin);
-                    let attributes = &file[begin..tokens.at];
-                    if attributes.contains("serde(")
-                        && AUDITED.iter().any(|it| attributes.contains(it))
-                    {
-                        self.has_audited_macro |= self.is_macro_scope(scope);
-                    }
                 }
                 "mod" => {
-                    let attributes = file[begin..tokens.at]
-                        .rsplit_once(']')
-                        .map_or("", |it| &file[begin..=begin + it.0.len()]);
-                    let name = tokens.next().unwrap_or_default().trim_start_matches("r#");
-                    let module = self.add_scope(
-                        Some(scope),
-                        ScopeKind::Module(name.to_owned(), cfgs_among(attributes)),
-                    );
-                    self.modules_named.entry(name.to_owned()).or_default().push(module);
-                    let inner = open.last().map_or(folder, |it| &it.1).join(name);
-                    let given = attributes
-                        .split_once("path = \"")
-                        .and_then(|it| Some(here.join(it.1.split_once('"')?.0)));
-                    match (tokens.clone().next(), given) {
-                        (Some("{"), _) => {
-                            tokens.next();
-                            open.push((module, inner));
-                        }
-                        (_, Some(given)) => {
-                            self.scan_file(&given, given.parent().unwrap_or(here), module)
-                        }
-                        _ => [inner.with_extension("rs"), inner.join("mod.rs")]
-                            .iter()
-                            .for_each(|it| self.scan_file(it, &inner, module)),
-                    }
+                    let attributes = &file[begin..tokens.at];
+                    let inline = self.scan_module(attributes, &mut tokens, here, &open);
+                    outer.extend(inline.map(|inner| std::mem::replace(&mut open, inner)));
+                }
+                "impl" if matches!(before[4], "" | ";" | "{" | "}" | "#") => {
+                    implemented = implemented_type(tokens.clone());
                 }
                 "{" | "(" | "[" => {
-                    if before == ["include", "!"] {
-                        self.scan_included(tokens.clone(), here, scope);
-                    }
-                    let kind = if before.contains(&"!") {
-                        Some(ScopeKind::Macro)
-                    } else {
-                        (token == "{").then_some(ScopeKind::Block)
+                    let mut inner = Open { macro_use: None, ..open.clone() };
+                    let kind = match before {
+                        [.., "include", "!"] => {
+                            self.scan_file(&here.join(included(tokens.clone())), here, scope);
+                            None
+                        }
+                        [.., "macro_rules", "!", name] => {
+                            self.add_item("macro", name, scope, file, tokens.at - 1);
+                            Some(ScopeKind::Macro)
+                        }
+                        [.., "if" | "while" | "return" | "=" | "&" | "|" | "(" | ",", "!"] => None,
+                        [first, second, third, name, "!"] => {
+                            let qualifier = ([second, third] == [":"; 2]).then_some(first);
+                            let path = qualifier.into_iter().chain([name]).map(String::from);
+                            inner.macro_use = Some((path.collect(), tokens.at));
+                            Some(ScopeKind::Macro)
+                        }
+                        _ if token == "{" => {
+                            Some(implemented.take().map_or(ScopeKind::Block, ScopeKind::Impl))
+                        }
+                        _ => None,
                     };
-                    let inner = kind.map_or(scope, |kind| self.add_scope(Some(scope), kind));
-                    open.push((inner, open.last().map(|it| it.1.clone()).unwrap_or_default()));
+                    inner.scope = kind.map_or(scope, |kind| self.add_scope(Some(scope), kind));
+                    outer.push(std::mem::replace(&mut open, inner));
                 }
-                "}" | ")" | "]" if open.len() > 1 => drop(open.pop()),
-                "for" if before[1] == "Default" => self.add_item(
-                    "impl",
-                    &format!("Default {}", tokens.peek()),
-                    scope,
-                    &file,
-                    tokens.at,
-                ),
-                _ => {
-                    if file[begin..tokens.at].contains("length(") && self.is_macro_scope(scope) {
-                        self.limited_in_macros.insert(token.trim_start_matches("r#").to_owned());
+                "}" | ")" | "]" => {
+                    let closed = outer.pop().map(|it| std::mem::replace(&mut open, it));
+                    if let Some((path, from)) = closed.and_then(|it| it.macro_use) {
+                        let (file, range) = (Arc::clone(file), from..tokens.at - 1);
+                        self.macro_uses.push(MacroUse { path, scope: open.scope, file, range });
                     }
+                }
+                "const" | "async" if tokens.peek() == "fn" => start = Some(begin),
+                _ => {
                     if let Some(keyword) = KEYWORDS.into_iter().find(|&it| it == token) {
-                        self.add_item(
-                            keyword,
-                            if token == "use" { "" } else { tokens.peek() },
-                            scope,
-                            &file,
-                            begin,
-                        );
+                        let name = if token == "use" { "" } else { tokens.peek() };
+                        self.add_item(keyword, name, scope, file, begin);
                     }
                 }
             }
-            before = [before[1], token];
-            if let Some(&(inner, _)) = open.last().filter(|it| it.0 != scope) {
-                scope = inner;
-                lines.push((tokens.line, scope));
+            before = [before[1], before[2], before[3], before[4], token];
+            if open.scope != scope {
+                lines.push((tokens.line, open.scope));
             }
         }
-        self.lines.insert(key, lines);
+        lines
     }
 
-    /// For `include!("file")`, and for a build script's `include!(concat!(env!("OUT_DIR"), "/file"))`.
-    fn scan_included(&mut self, tokens: Tokens<'_>, here: &Path, scope: ScopeId) {
-        let mut path = String::new();
-        for text in tokens
-            .take_while(|&it| it != ";")
-            .filter_map(|it| it.strip_prefix('"')?.strip_suffix('"'))
-        {
-            path += &if text == "OUT_DIR" {
-                std::env::var(text).unwrap_or_default()
-            } else {
-                text.to_owned()
-            };
+    /// Scans the module's file, or else gives what its brace opens.
+    fn scan_module(
+        &mut self,
+        attributes: &str,
+        tokens: &mut Tokens<'_>,
+        here: &Path,
+        open: &Open,
+    ) -> Option<Open> {
+        let name = tokens.next()?.trim_start_matches("r#");
+        let module = self.add_scope(
+            Some(open.scope),
+            ScopeKind::Module(name.to_owned(), cfgs_among(attributes)),
+        );
+        self.modules_named.entry(name.to_owned()).or_default().push(module);
+        let folder = open.folder.join(name);
+        if tokens.peek() == "{" {
+            tokens.next();
+            return Some(Open { scope: module, folder: folder.into(), macro_use: None });
         }
-        self.scan_file(&here.join(path), here, scope);
+        let mut words = Tokens::new(attributes.trim_start_matches(['#', '[']));
+        match words.find(|&it| it == "path").and_then(|_| words.nth(1)) {
+            Some(given) => {
+                let file = here.join(given.trim_matches('"'));
+                self.scan_file(&file, file.parent()?, module);
+            }
+            None => [folder.with_extension("rs"), folder.join("mod.rs")]
+                .iter()
+                .for_each(|file| self.scan_file(file, &folder, module)),
+        }
+        None
     }
 
     fn add_item(
@@ -138,158 +156,53 @@ impl Source {
     }
 }
 
+/// For `include!("file")`, and for `include!(concat!(env!("OUT_DIR"), "/file"))` and its kin.
+fn included(tokens: Tokens<'_>) -> PathBuf {
+    let (mut path, mut is_variable) = (String::new(), false);
+    for token in tokens.take_while(|&it| it != ";") {
+        is_variable |= token == "env";
+        match token.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
+            Some(name) if std::mem::take(&mut is_variable) => path.extend(std::env::var(name)),
+            text => path.extend(text),
+        }
+    }
+    path.into()
+}
+
+/// The last word outside angle brackets, from the header of an `impl`.
+fn implemented_type(tokens: Tokens<'_>) -> Option<String> {
+    let mut depth = 0;
+    let words = tokens.take_while(|&it| it != "{" && it != "where").filter(|&token| {
+        depth += i32::from(token == "<") - i32::from(token == ">");
+        depth <= 0 && token.starts_with(char::is_alphabetic)
+    });
+    words.last().map(String::from)
+}
+
 /// The `#[cfg(..)]`s in some attributes.
 fn cfgs_among(attributes: &str) -> String {
     let cfgs = attributes.split("#[").filter(|it| it.starts_with("cfg("));
     cfgs.filter_map(|it| Some(format!("#[{}]", it.split_once(']')?.0))).collect()
 }
 
-/// The item at the start of `text`. For an `impl`, whose start is not kept, that is its first `fn`.
+/// The item at the start of `text`. A macro's is its rules, in their brackets.
 pub(super) fn item_text<'t>(text: &'t str, keyword: &str) -> Option<&'t str> {
-    if keyword == "impl" {
-        return item_text(&text[text.find('{')? + 1..], "fn");
-    }
-    let (mut tokens, mut depth) = (Tokens { text, at: 0, line: 0 }, 0_usize);
+    let (mut tokens, mut depth) = (Tokens::new(text), 0_usize);
     loop {
         let token = tokens.next()?;
         match token {
             "{" | "(" | "[" => depth += 1,
             "}" | ")" | "]" => depth = depth.checked_sub(1)?,
-            "$" => return None,
+            "$" if keyword != "macro" => return None,
             _ => {}
         }
-        if depth == 0
-            && (token == ";" || token == "}" && matches!(keyword, "struct" | "enum" | "fn"))
-        {
+        let is_end = match keyword {
+            "macro" => true,
+            "struct" | "enum" | "fn" => token == ";" || token == "}",
+            _ => token == ";",
+        };
+        if depth == 0 && is_end {
             return Some(&text[..tokens.at]);
         }
-    }
-}
-
-/// Words, literals and single punctuation marks, without comments.
-#[derive(Clone)]
-struct Tokens<'t> {
-    text: &'t str,
-    at: usize,
-    line: usize,
-}
-
-impl<'t> Tokens<'t> {
-    fn peek(&self) -> &'t str {
-        self.clone().next().unwrap_or_default()
-    }
-
-    fn skip_group(&mut self, opening: &str) {
-        let mut depth = 0;
-        while depth > 0 || self.peek() == opening {
-            match self.next() {
-                Some("(" | "[") => depth += 1,
-                Some(")" | "]") if depth > 1 => depth -= 1,
-                Some(")" | "]") | None => return,
-                _ => {}
-            }
-        }
-    }
-}
-
-impl<'t> Iterator for Tokens<'t> {
-    type Item = &'t str;
-
-    fn next(&mut self) -> Option<&'t str> {
-        loop {
-            let rest = &self.text.as_bytes()[self.at..];
-            let (length, is_token) = match rest {
-                [] => return None,
-                [b'\n', ..] => {
-                    (self.at, self.line) = (self.at + 1, self.line + 1);
-                    continue;
-                }
-                [b' ' | b'\t' | b'\r', ..] => (1, false),
-                [b'/', b'/', ..] => (self.text[self.at..].find('\n').unwrap_or(rest.len()), false),
-                [b'/', b'*', ..] => (block_comment(rest), false),
-                [b'"', ..] | [b'\'', b'\\', ..] => (quoted(rest), true),
-                [b'\'', _, b'\'', ..] => (3, true),
-                [b'r', b'"' | b'#', ..] => (raw(&self.text[self.at..]), true),
-                [b'b' | b'c', b'r', b'"' | b'#', ..] => (1, false),
-                _ => (word(rest).max(1), true),
-            };
-            let token = &self.text[self.at..self.at + length.min(rest.len())];
-            self.at += token.len();
-            if length > 1 && matches!(rest, [b'"' | b'r', ..] | [b'/', b'*', ..]) {
-                self.line += token.matches('\n').count();
-            }
-            if is_token {
-                return Some(token);
-            }
-        }
-    }
-}
-
-fn word(text: &[u8]) -> usize {
-    let mut length = 0;
-    while length < text.len()
-        && matches!(text[length], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | 0x80..)
-    {
-        length += 1;
-    }
-    length
-}
-
-fn quoted(text: &[u8]) -> usize {
-    let mut at = 1;
-    while at < text.len() && text[at] != text[0] {
-        at += if text[at] == b'\\' { 2 } else { 1 };
-    }
-    at + 1
-}
-
-/// A raw string, or a raw identifier.
-fn raw(text: &str) -> usize {
-    let body = text[1..].trim_start_matches('#');
-    let opening = text.len() - body.len();
-    match body.strip_prefix('"') {
-        Some(inside) => inside
-            .find(&format!("\"{}", &text[1..opening]))
-            .map_or(text.len(), |end| end + 2 * opening + 1),
-        None => opening + word(body.as_bytes()),
-    }
-}
-
-fn block_comment(text: &[u8]) -> usize {
-    let (mut at, mut depth) = (2, 1);
-    while depth > 0 && at < text.len() {
-        (at, depth) = match text[at..] {
-            [b'/', b'*', ..] => (at + 2, depth + 1),
-            [b'*', b'/', ..] => (at + 2, depth - 1),
-            _ => (at + 1, depth),
-        };
-    }
-    at
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn brackets_in_literals_and_comments_are_no_tokens() {
-        let text = "a /* { /* } */ { */ \"\\\"{\" // {\r\n '{' '\\'' 'é' &'b br#\"{\"\n\"# r#type";
-        let mut tokens = Tokens { text, at: 0, line: 1 };
-        let expected = [
-            "a",
-            "\"\\\"{\"",
-            "'{'",
-            "'\\''",
-            "'",
-            "é",
-            "'",
-            "&",
-            "'",
-            "b",
-            "r#\"{\"\n\"#",
-            "r#type",
-        ];
-        assert_eq!(tokens.by_ref().collect::<Vec<_>>(), expected);
-        assert_eq!(tokens.line, 3);
     }
 }

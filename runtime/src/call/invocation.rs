@@ -38,8 +38,13 @@ pub type Run = fn(&mut Invocation<'_>) -> Option<Started>;
 
 pub const AUDIT: Audit =
     |checked, document, decoding, rehearse| checked.audit(document, decoding, rehearse);
-pub const AUDIT_PLAIN: Audit =
-    |checked, document, decoding, rehearse| checked.audit_plain(document, decoding, rehearse);
+/// Only a download gains from leaving the audit out.
+pub const AUDIT_PLAIN: Audit = match cfg!(target_family = "wasm") {
+    true => {
+        |checked, document, decoding, rehearse| checked.audit_plain(document, decoding, rehearse)
+    }
+    false => AUDIT,
+};
 
 /// What a tool may ask for besides its arguments.
 #[derive(Clone, Copy)]

@@ -124,11 +124,11 @@ impl Reader {
     }
 
     /// Applies `unevaluatedProperties`.
-    pub(super) fn allow_others(&mut self, shape: &mut Shape, others: &Shape, path: &str) {
+    pub(super) fn allow_others(&mut self, shape: &mut Shape, others: &Shape) {
         *shape = self.open(take(shape));
         match &mut shape.kind {
             Kind::Union(_, branches) => {
-                branches.iter_mut().for_each(|it| self.allow_others(it, others, path))
+                branches.iter_mut().for_each(|it| self.allow_others(it, others))
             }
             Kind::Object(object) if object.others.is_none() => object.others = Some(others.clone()),
             _ => {}

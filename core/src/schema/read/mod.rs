@@ -138,7 +138,7 @@ impl Reader {
         let mut shape = self.node(&raw.schema, &raw.inlined, &key);
         let mut closed = CLOSED_STRUCTS.iter().filter(|_| self.is_input).chain(&CLOSED_ENUMS);
         if closed.any(|start| path.starts_with(start)) {
-            self.allow_others(&mut shape, &Kind::Never.into(), &key);
+            self.allow_others(&mut shape, &Kind::Never.into());
         }
         self.complete(&mut shape, &path, &key);
         self.types.0[id].shape = shape;

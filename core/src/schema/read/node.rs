@@ -33,7 +33,7 @@ impl Reader {
         }
         if let Some(others) = schema.get("unevaluatedProperties") {
             let others = self.node(others, entry(inlined, ""), &format!("{path}.*"));
-            self.allow_others(&mut shape, &others, path);
+            self.allow_others(&mut shape, &others);
         }
         let (own, kept) = (self.limits(schema, path), self.nested_limits(inlined, path));
         self.narrow(&mut shape, &own, path);

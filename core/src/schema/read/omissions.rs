@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::Reader;
 use super::keywords::Limits;
+use crate::description::AS_STRING;
 use crate::plan::Spelling;
 use crate::schema::limits::{Bounds, Text};
 use crate::schema::shape::{Kind, Object, Property, Shape, Style, extend_distinct};
@@ -43,6 +44,8 @@ enum Omitted {
         name: String,
         keywords: Option<Value>,
         is_binding: bool,
+        /// No run of schemars shows it, whatever its type.
+        is_dropped: bool,
     },
     /// The key and value that `#[serde(tag)]` adds to a struct.
     StructTag(String, String),
@@ -59,6 +62,8 @@ enum Omitted {
     /// A schema or a reader that was written by hand.
     OwnSchema,
     OwnReader,
+    /// An adapter reads this, and tries a union's branches in turn.
+    Attempts,
     /// An internally tagged variant holds a `serde_json::Value`.
     AnyKeys,
     /// A field of this name, or with "$" of any, has a `length` in source that may not have been read.
@@ -122,8 +127,8 @@ impl Reader {
                 self.follow(shape, rest, what, path);
             }
             (Step::Field(name), Kind::Object(object)) => {
-                for property in object.properties.iter_mut().filter(|it| it.name == *name) {
-                    self.follow(&mut property.shape, rest, what, &format!("{path}.{name}"));
+                if let Some(Property { name, shape, .. }) = field(object, name) {
+                    self.follow(shape, rest, what, &format!("{path}.{name}"));
                 }
             }
             (Step::MapValue, Kind::Object(object)) => {
@@ -165,6 +170,17 @@ impl Reader {
                 self.report(path, message, fix)
             }
             (Omitted::OwnReader, Kind::Union(style @ Style::Untagged, _)) => *style = Style::Choice,
+            (Omitted::Attempts, &mut Kind::Named(id)) => {
+                self.read_type(id);
+                let mut adapter = std::mem::take(&mut self.types.0[id].shape);
+                self.apply(&mut adapter, what, path);
+                self.types.0[id].shape = adapter;
+            }
+            (Omitted::Attempts, Kind::Union(style @ Style::Choice, branches))
+                if branches.iter().all(|it| it.kind != Kind::Null) =>
+            {
+                *style = Style::Untagged
+            }
             (_, Kind::Union(_, branches)) => {
                 branches.iter_mut().for_each(|it| self.apply(it, what, path))
             }
@@ -204,7 +220,7 @@ impl Reader {
             }
             Omitted::Group(fields) => group(object, fields),
             Omitted::Default(name, default) => {
-                for property in object.properties.iter_mut().filter(|it| it.name == *name) {
+                if let Some(property) = field(object, name) {
                     self.check_default(property, default, path);
                 }
             }
@@ -238,11 +254,12 @@ impl Reader {
 
     /// Enforces a limit that schemars may have dropped, or says why it cannot be.
     fn limit(&mut self, shape: &mut Shape, what: &Omitted, is_key: bool, path: &str) {
-        let Omitted::Limit { name, keywords, is_binding } = what else { return };
+        let Omitted::Limit { name, keywords, is_binding, is_dropped } = what else { return };
         let (word, depth) = (name.trim_start_matches("inner "), name.matches("inner ").count());
         let mut targets = self.opened_alternatives(shape);
-        let is_union =
-            targets.len() > 1 && targets.iter().any(|it| it.annotations.variant.is_some());
+        let is_union = targets.len() > 1
+            && targets.iter().any(|it| *is_dropped || it.annotations.variant.is_some());
+        let says = |keyword: &str| keywords.as_ref().is_some_and(|it| it.get(keyword).is_some());
         for _ in 0..depth {
             let items = targets
                 .into_iter()
@@ -254,7 +271,7 @@ impl Reader {
                 .collect();
         }
         let applies = targets.iter().any(|target| match (word, &target.kind) {
-            ("range", Kind::Text(text)) => text.number.is_some(),
+            ("range", Kind::Text(text)) => text.number.is_some() || says(AS_STRING),
             ("range", Kind::Literals(values)) => values[0].is_number(),
             ("range", kind) => matches!(kind, Kind::Number(_)),
             ("length", Kind::Array(_)) => true,
@@ -262,13 +279,18 @@ impl Reader {
             (_, Kind::Literals(values)) => values[0].is_string(),
             (_, kind) => matches!(kind, Kind::Text(_)),
         });
-        // On a string or a list, say, it could mean either.
+        // On a string or a list, say, it could mean either. A list that may be sent as its one item
+        // is within any `max`.
         let kinds: Vec<_> = targets.iter().map(|it| std::mem::discriminant(&it.kind)).collect();
-        let applies =
-            applies && !(is_union && word == "length" && kinds.iter().any(|it| *it != kinds[0]));
-        let was_dropped = is_key || is_union || targets.iter().any(|it| it.as_object().is_some());
+        let is_mixed = is_union && word == "length" && kinds.iter().any(|it| *it != kinds[0]);
+        let fits_one = says("maxItems")
+            && !says("maxLength")
+            && keywords.as_ref().is_some_and(|it| it["minItems"].as_u64() <= Some(1));
+        let applies = applies && (!is_mixed || fits_one);
+        let was_dropped =
+            *is_dropped || is_key || is_union || targets.iter().any(|it| it.as_object().is_some());
         match keywords {
-            Some(keywords) if applies => {
+            Some(keywords) if applies && was_dropped => {
                 let limits: Limits = self.nested_limits(keywords, path);
                 self.narrow(shape, &limits, path);
             }
@@ -297,6 +319,12 @@ impl Reader {
             _ => vec![shape],
         }
     }
+}
+
+/// The macros cannot tell whether a `rename_all` under another crate's feature applies.
+fn field<'a>(object: &'a mut Object, name: &str) -> Option<&'a mut Property> {
+    let alike = object.properties.iter_mut().filter(|it| is_spelt_like(&it.name, name));
+    alike.min_by_key(|it| it.name != name)
 }
 
 /// The source has a field's name before `rename_all`.

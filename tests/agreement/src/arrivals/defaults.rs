@@ -16,7 +16,21 @@ impl Default for Paging {
     }
 }
 
+impl Default for Inherits {
+    fn default() -> Self {
+        Self { small: Size(0), fine: Self::usual() }
+    }
+}
+
+impl Inherits {
+    const fn usual() -> Size {
+        Size(2 * 10)
+    }
+}
+
 inputs! {
+    #[serde(default)]
+    struct Inherits { #[schemars(range(min = 1))] small: Size, #[schemars(range(min = 1))] fine: Size }
     #[derive(Default)]
     struct Size(u32);
     #[serde(rename_all = "camelCase")]
@@ -32,7 +46,13 @@ inputs! {
     }
 }
 
-reports!(Tools { zero: Zero, unshown: Unshown, unknown: Computed, sound: Sound });
+reports!(Tools {
+    zero: Zero,
+    unshown: Unshown,
+    unknown: Computed,
+    sound: Sound,
+    inherits: Inherits
+});
 
 #[test]
 fn a_default_outside_its_limits_is_never_used() {
@@ -43,6 +63,8 @@ fn a_default_outside_its_limits_is_never_used() {
             ("zero", r#"{"per_page":null}"#, Err("value.per_page: ")),
             ("zero", r#"{"per_page":1}"#, Ok("Zero { per_page: 1 }")),
             ("unshown", "{}", Err("value.size: missing")),
+            ("inherits", "{}", Err("value.small: missing")),
+            ("inherits", r#"{"small":1}"#, Ok("Inherits { small: Size(1), fine: Size(20) }")),
             ("unknown", "{}", Err("value.size: missing")),
         ],
     );

@@ -26,6 +26,8 @@ impl TryFrom<String> for Secret {
 
 inputs! {
     struct Filter { #[serde(deserialize_with = "at_most_two")] ids: Vec<u8> }
+    struct Later { first: u8, #[serde(deserialize_with = "at_most_two")] ids: Vec<u8> }
+    struct Second { #[serde(flatten)] later: Option<Later> }
     struct Search { #[serde(flatten)] filter: Option<Filter> }
 
     #[serde(try_from = "String")]
@@ -40,9 +42,9 @@ inputs! {
     }
 }
 
-/// The source of such a type cannot be read.
+/// The source of such a type cannot be read, since the macros expand no rule that takes a pattern.
 macro_rules! unread {
-    ($name:ident) => {
+    ($name:ident, $unused:pat) => {
         inputs! {
             #[serde(tag = "by")]
             enum Order { Date, Size }
@@ -52,9 +54,15 @@ macro_rules! unread {
     };
 }
 
-unread!(Unread);
+unread!(Unread, Some(_));
 
-reports!(Tools { search: Search, guarded: Guarded, account: Account, unread: Unread });
+reports!(Tools {
+    search: Search,
+    second: Second,
+    guarded: Guarded,
+    account: Account,
+    unread: Unread
+});
 
 #[test]
 fn a_flattened_option_is_not_dropped_whatever_its_error_says() {
@@ -68,6 +76,7 @@ fn a_flattened_option_is_not_dropped_whatever_its_error_says() {
                 r#"{"ids":[1,2,3]}"#,
                 Err("value.ids: wrong length, expected at most 2 elements"),
             ),
+            ("second", r#"{"first":1,"ids":[1,2,3]}"#, Err("value.ids: wrong length")),
             ("search", r#"{"ids":[1,2,3,4]}"#, Err("value.ids: missing field")),
         ],
     );

@@ -29,12 +29,12 @@ inputs! {
 }
 
 macro_rules! unread {
-    ($name:ident) => {
+    ($name:ident, $unused:pat) => {
         inputs! { struct $name { #[schemars(length(max = 1))] counts: BTreeMap<String, u8> } }
     };
 }
 
-unread!(Unread);
+unread!(Unread, Some(_));
 
 reports!(Stopped {
     shared_key: SharedKey,

@@ -1,0 +1,183 @@
+//! Follows a path through modules, imports and globs.
+//!
+//! It heeds neither privacy nor `cfg`, so it may find more than rustc does. The runtime matches what
+//! is found here with each schema's own path and keys.
+
+use std::collections::HashMap;
+
+use syn::{ItemUse, UseTree};
+
+use super::{ItemId, ScopeId, ScopeKind, Source};
+
+#[derive(Clone, Default)]
+pub(super) struct Meaning {
+    /// The item's own name, which an import may have changed. `None` if nothing was found.
+    pub name: Option<String>,
+    pub items: Vec<ItemId>,
+    modules: Vec<ScopeId>,
+}
+
+impl Meaning {
+    pub fn is_empty(&self) -> bool {
+        self.name.is_none()
+    }
+
+    fn add(&mut self, other: Self) {
+        self.name = self.name.take().or(other.name);
+        self.items.extend(other.items);
+        self.items.sort_unstable();
+        self.items.dedup();
+        self.modules.extend(other.modules);
+    }
+}
+
+/// One path's search. Globs form cycles, so each name is looked for once in each scope.
+struct Search<'s> {
+    source: &'s mut Source,
+    keywords: &'s [&'s str],
+    seen: HashMap<(ScopeId, String, bool), Meaning>,
+}
+
+impl Source {
+    pub(super) fn find(&mut self, path: &[String], scope: ScopeId, keywords: &[&str]) -> Meaning {
+        self.own_crate();
+        let mut found =
+            Search { source: self, keywords, seen: HashMap::new() }.path(path, scope, false);
+        // What a macro made of its arguments is more exact than they are.
+        if found.items.iter().any(|&item| !self.is_in_macro(item)) {
+            found.items.retain(|&item| !self.is_in_macro(item));
+        }
+        found
+    }
+
+    /// The module or block whose names are those of `scope`.
+    fn home(&self, mut scope: ScopeId) -> ScopeId {
+        while let (ScopeKind::Macro, Some(parent)) =
+            (&self.scopes[scope].kind, self.scopes[scope].parent)
+        {
+            scope = parent;
+        }
+        scope
+    }
+
+    /// The paths that are imported under a name, which is `*` for a glob.
+    fn imports(&self, home: ScopeId, name: &str) -> Vec<Vec<String>> {
+        let own = self.items_named("").filter(|&item| self.home(self.scope_of(item)) == home);
+        let likely = own.filter(|&item| self.text(item).is_some_and(|text| text.contains(name)));
+        let parsed = likely.filter_map(|item| self.parse::<ItemUse>(item));
+        parsed.flat_map(|import| paths_named(&import.tree, name, &[])).collect()
+    }
+}
+
+impl Search<'_> {
+    fn path(&mut self, path: &[String], scope: ScopeId, is_module: bool) -> Meaning {
+        let [qualifiers @ .., name] = path else { return Meaning::default() };
+        if qualifiers.is_empty() {
+            return self.first_word(name, scope, is_module);
+        }
+        let (outer, mut found) = (self.path(qualifiers, scope, true), Meaning::default());
+        // It is in a crate that has no schemas.
+        if !outer.is_empty() && outer.modules.is_empty() {
+            found.name = Some(name.clone());
+        }
+        for module in outer.modules {
+            found.add(match &**name {
+                "super" => self.first_word(name, module, true),
+                _ => self.member(module, name, is_module),
+            });
+        }
+        found
+    }
+
+    fn first_word(&mut self, name: &str, scope: ScopeId, is_module: bool) -> Meaning {
+        let chain = self.source.chain(scope);
+        let is_module_scope =
+            |it: &ScopeId| matches!(self.source.scopes[*it].kind, ScopeKind::Module(..));
+        let modules: Vec<ScopeId> = chain.iter().copied().rev().filter(is_module_scope).collect();
+        let module = match name {
+            "crate" => modules.last().copied(),
+            "self" => modules.first().copied(),
+            "super" => modules.get(1).copied(),
+            "std" | "core" | "alloc" => None,
+            _ => {
+                let blocks = chain.into_iter().rev().take_while(|it| *it != modules[0]);
+                for scope in blocks.chain([modules[0]]) {
+                    let is_impl = matches!(self.source.scopes[scope].kind, ScopeKind::Impl(_));
+                    let found = if is_impl {
+                        Meaning::default()
+                    } else {
+                        self.member(scope, name, is_module)
+                    };
+                    if !found.is_empty() {
+                        return found;
+                    }
+                }
+                if !is_module || name.starts_with(char::is_uppercase) {
+                    return Meaning::default();
+                }
+                self.source.root_named(name)
+            }
+        };
+        Meaning { name: Some(name.to_owned()), items: Vec::new(), modules: Vec::from_iter(module) }
+    }
+
+    fn member(&mut self, scope: ScopeId, name: &str, is_module: bool) -> Meaning {
+        let key = (scope, name.to_owned(), is_module);
+        if let Some(known) = self.seen.get(&key) {
+            return known.clone();
+        }
+        self.seen.insert(key.clone(), Meaning::default());
+        let mut found = self.declared(scope, name, is_module);
+        if found.is_empty() {
+            for path in self.source.imports(scope, name) {
+                found.add(self.path(&path, scope, is_module));
+            }
+        }
+        if found.is_empty() {
+            for glob in self.source.imports(scope, "*") {
+                for module in self.path(&glob, scope, true).modules {
+                    found.add(self.member(module, name, is_module));
+                }
+            }
+        }
+        self.seen.insert(key, found.clone());
+        found
+    }
+
+    fn declared(&self, scope: ScopeId, name: &str, is_module: bool) -> Meaning {
+        let Self { source, keywords, .. } = self;
+        let is_here = |own: ScopeId| own == scope || source.home(own) == scope;
+        let mut found = Meaning::default();
+        if is_module {
+            let modules = source.modules_named.get(name).into_iter().flatten().copied();
+            found.modules =
+                modules.filter(|&it| source.scopes[it].parent.is_some_and(is_here)).collect();
+        } else {
+            let items =
+                source.items_named(name).filter(|&it| keywords.contains(&source.items[it].keyword));
+            found.items = items.filter(|&it| is_here(source.scope_of(it))).collect();
+        }
+        found.name = (found.items.len() + found.modules.len() > 0).then(|| name.to_owned());
+        found
+    }
+}
+
+/// A glob gives its module's path.
+fn paths_named(tree: &UseTree, name: &str, outer: &[String]) -> Vec<Vec<String>> {
+    let with = |ident: &syn::Ident| {
+        let word = (ident != "self" || outer.is_empty()).then(|| ident.to_string());
+        [outer, word.as_slice()].concat()
+    };
+    match tree {
+        UseTree::Path(path) => paths_named(&path.tree, name, &with(&path.ident)),
+        UseTree::Group(group) => {
+            group.items.iter().flat_map(|it| paths_named(it, name, outer)).collect()
+        }
+        UseTree::Name(leaf) if with(&leaf.ident).last().is_some_and(|it| it == name) => {
+            vec![with(&leaf.ident)]
+        }
+        UseTree::Rename(leaf) if leaf.rename == name => vec![with(&leaf.ident)],
+        UseTree::Glob(_) if name == "*" => vec![outer.to_vec()],
+        _ => Vec::new(),
+    }
+}
