@@ -41,8 +41,9 @@ impl Checker<'_, '_> {
         if len as usize > rule.properties.len() || self.purpose == Purpose::Output {
             return Fit::Unlikely;
         }
-        let mut lacking: Vec<bool> = rule.properties.iter().map(|it| it.required).collect();
-        let mut is_possible = len as usize >= rule.required().count();
+        let mut lacking: Vec<bool> =
+            rule.properties.iter().map(|it| it.required && !it.has_bad_default).collect();
+        let mut is_possible = len as usize >= lacking.iter().filter(|&&it| it).count();
         let mut items = self.document.contents(at);
         while is_possible && let Some(item) = items.next_item(self.document) {
             is_possible = false;

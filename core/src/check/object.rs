@@ -30,6 +30,9 @@ impl Checker<'_, '_> {
             let property = &rule.properties[index];
             required_left = required_left.wrapping_sub(usize::from(property.required));
             has_group |= !property.needs.is_empty();
+            if property.has_bad_default && self.purpose == Purpose::Audit && !self.is_trying {
+                self.tally.watched.push(key);
+            }
             fit = fit.max(if property.required {
                 self.value(property.node, value)
             } else {
@@ -122,7 +125,11 @@ impl Checker<'_, '_> {
         let mut fit = Fit::Exact;
         for (index, (property, wanted)) in rule.properties.iter().zip(wanted).enumerate() {
             if wanted && self.document.get(at, &property.name).is_none() {
-                let misfit = if property.required { Fit::Unlikely } else { Fit::Lossy };
+                let misfit = match (property.required, property.has_bad_default) {
+                    (true, true) => Fit::Doubtful,
+                    (true, false) => Fit::Unlikely,
+                    (false, _) => Fit::Lossy,
+                };
                 fit = fit.max(self.fault(node, at, FaultKind::Missing(index as u32), misfit));
             }
         }

@@ -145,6 +145,8 @@ pub struct Property {
     pub needs: Vec<u32>,
     /// serde swallows an error when this one is absent, since its flattened `Option` is then too.
     pub leads_group: bool,
+    /// It is required only because serde's default for it may break its limits.
+    pub has_bad_default: bool,
     /// As JSON.
     pub default: Option<String>,
 }

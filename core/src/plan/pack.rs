@@ -202,7 +202,7 @@ pack_structs! {
     Count { min, max }
     ArrayRule { prefix, items, length, unique, spelling }
     ObjectRule { properties, entries, closed, size, spelling, may_hide_fields }
-    Property { name, node, required, needs, leads_group, default }
+    Property { name, node, required, needs, leads_group, has_bad_default, default }
     Entry { key, value }
     Pattern { wording, steps, classes }
 }

@@ -171,6 +171,7 @@ impl<'a> Compiler<'a> {
                 required: property.required,
                 needs: property.needs.iter().filter_map(position).collect(),
                 leads_group: property.leads_group,
+                has_bad_default: property.has_bad_default,
             });
         }
         // serde would take the first key that names a variant, and not leave it to the map.

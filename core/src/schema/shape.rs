@@ -90,6 +90,8 @@ pub struct Property {
     pub needs: Vec<String>,
     /// serde misses this one, and swallows the error, when its flattened `Option` is absent.
     pub leads_group: bool,
+    /// It is required only because serde's default for it may break its limits.
+    pub has_bad_default: bool,
 }
 
 pub type TypeId = usize;

@@ -79,6 +79,13 @@ impl Walker<'_> {
     fn claims(&mut self, ty: &Ty, depth: usize) -> Claims {
         let has_map = ty.bare().is_map() || ty.bare().name == "Value" && ty.bare().items.is_empty();
         let mut claims = Claims { has_map, leaves_keys: has_map, ..Claims::default() };
+        if let Some(declared) = self.declaration_of(ty.bare()).filter(|_| depth > 0)
+            && let Some(read) =
+                ["from", "try_from"].iter().find_map(|it| declared.attributes.ty(it))
+        {
+            let read = self.resolve(&read, &declared.inside);
+            return self.claims(&read, depth - 1);
+        }
         let Some(declared) = self.plain_declaration_of(ty.bare()).filter(|_| depth > 0) else {
             return claims;
         };

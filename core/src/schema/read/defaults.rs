@@ -46,6 +46,7 @@ impl Reader {
             _ => return,
         };
         (property.required, property.shape.annotations.default) = (true, None);
+        property.has_bad_default = true;
         self.findings.warnings.push(Problem::new(
             &format!("{path}.{}", property.name),
             format!("{fault}, so callers must always give it"),

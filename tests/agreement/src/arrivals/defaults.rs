@@ -36,6 +36,10 @@ inputs! {
     #[serde(rename_all = "camelCase")]
     struct Paging { #[schemars(range(min = 1))] page_size: u32, #[schemars(length(max = 2))] tags: Vec<String> }
 
+    #[serde(untagged)]
+    enum Choice { Named { name: String }, Paged(Zero) }
+    struct Dropped { #[serde(flatten)] choice: Option<Choice>, #[serde(flatten)] other: Option<Other> }
+    struct Other { other: u8 }
     struct Zero { #[serde(default)] #[schemars(range(min = 1))] per_page: u32 }
     struct Unshown { #[serde(default)] #[schemars(range(min = 1))] size: Size }
     struct Computed { #[serde(default = "computed")] #[schemars(range(min = 1))] size: Size }
@@ -51,6 +55,7 @@ reports!(Tools {
     unshown: Unshown,
     unknown: Computed,
     sound: Sound,
+    dropped: Dropped,
     inherits: Inherits
 });
 
@@ -62,6 +67,7 @@ fn a_default_outside_its_limits_is_never_used() {
             ("zero", "{}", Err("value.per_page: missing")),
             ("zero", r#"{"per_page":null}"#, Err("value.per_page: ")),
             ("zero", r#"{"per_page":1}"#, Ok("Zero { per_page: 1 }")),
+            ("dropped", "{}", Err("value")),
             ("unshown", "{}", Err("value.size: missing")),
             ("inherits", "{}", Err("value.small: missing")),
             ("inherits", r#"{"small":1}"#, Ok("Inherits { small: Size(1), fine: Size(20) }")),
