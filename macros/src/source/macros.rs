@@ -23,7 +23,8 @@ impl Source {
 
     fn expand(&mut self, MacroUse { path, scope, file, range }: &MacroUse) {
         let arguments = &file[range.clone()];
-        if arguments.contains('$') {
+        // It is in a definition, and will be met again when that is expanded.
+        if arguments.contains('$') && Tokens::new(arguments).any(|it| it == "$") {
             return;
         }
         // Among items, it may be another crate's. Looking for it scans that crate.
