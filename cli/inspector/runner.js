@@ -82,8 +82,13 @@ export class Runner extends EventTarget {
     return this.#handles.size > 0;
   }
 
+  /** Or the error that says why it cannot be read. */
   get state() {
-    return this.#owner?.state;
+    try {
+      return this.#owner?.state;
+    } catch (error) {
+      return error;
+    }
   }
 
   get #owner() {
@@ -97,7 +102,8 @@ export class Runner extends EventTarget {
     this.#handles.clear();
     const lacksState = state === undefined && this.stateInfo?.hasDefault === false;
     if (!this.cannotRun && !lacksState) this.toolsets.forEach((toolset) => this.#start(toolset, state));
-    this.#owner?.subscribe(() => this.dispatchEvent(new Event("change")), { load: false });
+    const changed = () => this.dispatchEvent(new Event("change"));
+    this.#owner?.subscribe(changed, { load: false, onError: changed });
     this.#report("");
   }
 

@@ -25,9 +25,10 @@ export function showState(section, runner, signal) {
   );
 
   function draw() {
-    if (runner.state !== undefined) fill(value, jsonView(runner.state));
+    if (runner.state instanceof Error) fill(value, prose(runner.state.message, "quiet"));
+    else if (runner.state !== undefined) fill(value, jsonView(runner.state));
     else if (info?.checkpointed) fill(value);
-    else fill(value, prose("It has no checkpoint to show. That takes `Serialize` and `Deserialize`.", "quiet"));
+    else fill(value, prose("It has no JSON form to show. That takes `Serialize` and `Deserialize`.", "quiet"));
   }
   runner.addEventListener("change", draw, { signal });
   draw();
@@ -35,6 +36,7 @@ export function showState(section, runner, signal) {
 
 /** @param {Runner} runner */
 export async function editState(runner) {
-  const answer = await askState(runner.stateInfo?.schema ?? {}, runner.state ?? runner.initial);
+  const present = runner.state instanceof Error ? undefined : runner.state;
+  const answer = await askState(runner.stateInfo?.schema ?? {}, present ?? runner.initial);
   if (answer) runner.restart(answer.value);
 }

@@ -8,6 +8,7 @@ export type Schema = Record<string, any>;
 export interface AnySpec {
   tools: Record<string, (input: any) => Promise<any>>;
   handlers: string;
+  readOnly: string;
   state: unknown;
   initial: unknown;
   hasDefault: true;

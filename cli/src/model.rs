@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use webmcp_tool_core::abi;
-use webmcp_tool_core::description::{Counterpart, ToolDescription, ToolsetDescription};
+use webmcp_tool_core::description::{
+    ClassDescription, Counterpart, ToolDescription, ToolsetDescription,
+};
 use webmcp_tool_core::schema::{Definition, StateShapes, Types, exact};
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +29,22 @@ pub struct Tool {
     pub counterparts: Vec<Counterpart>,
 }
 
+/// Whether the bindings have `load`, which a toolset of that name would hide.
+pub fn exports_load(toolsets: &[Toolset], native: bool) -> bool {
+    toolsets.iter().any(|it| it.runs_in_page(native))
+        && toolsets.iter().all(|it| it.description.name != "load")
+}
+
 impl Toolset {
+    /// With `native` there is no wasm.
+    pub fn runs_in_page(&self, native: bool) -> bool {
+        !native && self.description.provided.is_none()
+    }
+
+    pub fn class(&self) -> Option<&ClassDescription> {
+        self.description.state.as_ref()?.class.as_ref()
+    }
+
     /// Changes whenever bindings and a module could misunderstand each other, and never with a
     /// source location, a path or the profile.
     pub fn fingerprint(&self) -> String {
@@ -42,6 +59,7 @@ impl Toolset {
             provided.is_some(),
             state.as_ref().map(|state| [state.has_default, state.checkpointed]),
             self.state.as_ref().map(|it| [&it.input, &it.output].map(|it| exact(it, &self.types))),
+            self.class().map(|class| &class.name),
             self.plan,
             tools,
         ]);

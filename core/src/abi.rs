@@ -14,19 +14,10 @@ pub enum Event {
     Result = 0,
     Failure = 1,
     Progress = 2,
-    Checkpoint = 3,
-    CheckpointFailed = 4,
-    Wake = 5,
+    /// The state with this id may have been written.
+    Written = 3,
+    Wake = 4,
+    /// Comes before `Panic`. The id is the line, and the text is the file.
+    PanicPlace = 5,
     Panic = 6,
-}
-
-/// Where a new state comes from.
-#[derive(Clone, Copy)]
-#[repr(u32)]
-pub enum StateSource {
-    Default = 0,
-    /// JSON that the page gave, which must be checked.
-    Page = 1,
-    /// JSON that the module itself wrote.
-    Checkpoint = 2,
 }

@@ -30,10 +30,24 @@ pub struct StateDescription {
     /// The full Rust path, equal for toolsets that can share a state.
     pub rust_type: String,
     pub has_default: bool,
-    /// Whether the page can give an initial state, read it, and get it back after a panic.
+    /// Whether the page can give an initial state, and read it.
     pub checkpointed: bool,
     /// Whether [`Schemas`] can be asked for, with the index [`STATE_INDEX`].
     pub has_schemas: bool,
+    pub class: Option<ClassDescription>,
+}
+
+/// A state that is also a `#[wasm_bindgen]` class.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClassDescription {
+    /// In JavaScript.
+    pub name: Str,
+    /// The JavaScript names of the crate's public functions that take no `&mut`, between spaces.
+    pub readers: Str,
+    /// The same for those whose only `&mut` is `self`.
+    pub self_writers: Str,
+    /// A type in the crate has a cell or a lock, through which a reader may write.
+    pub has_cells: bool,
 }
 
 /// Stands for the state where a tool's index is expected.

@@ -1,9 +1,10 @@
-//! The `#[webmcp_tool]` and `toolset!` macros. Use them through the `webmcp-tool` crate.
+//! `#[webmcp_tool]`, `#[webmcp_tools]` and `toolset!`. Use them through the `webmcp-tool` crate.
 //!
 //! Each parses, validates and expands, in that order. They also read the declarations of a
 //! tool's types, for the few attributes that schemars leaves out. The rest of the logic is in the
 //! runtime.
 
+mod block;
 mod docs;
 mod errors;
 mod names;
@@ -49,6 +50,18 @@ pub fn webmcp_tool(options: TokenStream, function: TokenStream) -> TokenStream {
     tool::expand(options.into(), function.into()).into()
 }
 
+/// Makes a toolset of the `#[webmcp_tool]` methods in an `impl`: `#[webmcp_tools(pub Book)]`.
+///
+/// The state is `Self`, and the result is what [`toolset!`] would give. `with User` may follow the
+/// name, and `#[webmcp(..)]` may go on the block.
+///
+/// On a `#[wasm_bindgen] impl`, the bindings also get `Book.of(object)`, which runs the tools on an
+/// object of that class. A tool stays a method of the class unless its types are only serde's.
+#[proc_macro_attribute]
+pub fn webmcp_tools(toolset: TokenStream, block: TokenStream) -> TokenStream {
+    block::expand(toolset.into(), block.into()).into()
+}
+
 /// Lists tools under one name: `toolset!(pub Notes: Board with User { list_notes, Self::pin_note })`.
 ///
 /// `: Board` is the state, whose methods are `Self::method`. `with User` is the type in the tools'
@@ -62,10 +75,10 @@ pub fn webmcp_tool(options: TokenStream, function: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `max_input_bytes = 4 << 20` | refuse larger arguments |
 /// | `max_depth = 64` | refuse arguments nested more deeply; at most 120 |
-/// | `checkpoint = false` | do not serialise the state after each write in a page |
+/// | `checkpoint = false` | a page can neither read the state nor give one |
 /// | `server_only` | leave the toolset out of the bindings and the module |
 /// | `crate = path` | where to find `webmcp_tool`, if it is re-exported |
 #[proc_macro]
 pub fn toolset(input: TokenStream) -> TokenStream {
-    toolset::expand(input.into()).into()
+    toolset::expand(input.into(), None).into()
 }

@@ -1,10 +1,23 @@
-// Toolsets and their handles. The code that runs a tool is imported on first use.
+// Toolsets and their handles.
 
-import { ToolError, execute, failure, find, register, send, serialize, toToolError } from "./register.js";
+import { createHost, notLoaded, sharedHosts } from "./host.js";
+import {
+  ToolError,
+  execute,
+  failure,
+  find,
+  proceed,
+  register,
+  send,
+  serialize,
+  tell,
+  toToolError,
+  unlessAborted,
+} from "./register.js";
 
 /** @import { Call, Tool } from "./register.js" */
-/** @import { Described, Loader, LocalTool, Locate, Scheduler, Origin, ToolsetId } from "./internal.js" */
-/** @import { CallOptions, Handle, LocalHandle, PanicEvent, RemoteOptions } from "./types.js" */
+/** @import { Described, Host, Listener, Loader, LocalTool, Origin, Store, ToolsetId } from "./internal.js" */
+/** @import { CallOptions, Handle, RemoteOptions } from "./types.js" */
 
 /**
  * @param {Described[]} described
@@ -13,62 +26,116 @@ import { ToolError, execute, failure, find, register, send, serialize, toToolErr
  */
 export function toolset(described, id, loader) {
   const definitions = Object.fromEntries(described.map((tool) => [tool.key, tool.definition]));
-  /** @type {(id: ToolsetId, threaded: boolean) => (options?: any) => LocalHandle<any>} */
-  const local = (own, threaded) => (options) =>
-    localHandle(own, described, definitions, { ...options, loader, threaded });
 
   /**
    * @param {string | URL | (() => string | URL)} url
    * @param {RemoteOptions} [options]
    */
   function remote(url, { headers, crossOrigin } = {}) {
-    /** @type {(tool: Tool) => Tool} */
-    const pinned = (tool) => {
-      const target = new URL(
-        typeof url === "function" ? url() : url,
-        globalThis.document?.baseURI ?? globalThis.location,
-      );
-      /** @type {Tool["run"]} */
-      const run = async (json, call) => {
-        const [{ post }, added] = await Promise.all([
-          import("./remote.js").catch(notLoaded),
-          typeof headers === "function" ? headers() : headers,
-        ]);
-        return post(target, tool.definition, json, call, { headers: added, crossOrigin });
+    return handle(described, definitions, new Set(), (tool, watched) => {
+      tool.pin = () => {
+        const target = new URL(
+          typeof url === "function" ? url() : url,
+          globalThis.document?.baseURI ?? globalThis.location,
+        );
+        /** @type {Tool["run"]} */
+        const run = (json, call) => async (signal) => {
+          const parts = Promise.all([
+            import("./remote.js").catch(notLoaded),
+            typeof headers === "function" ? headers() : headers,
+          ]);
+          const [{ post }, added] = await unlessAborted(parts, signal);
+          return post(target, tool.definition, json, call, { headers: added, crossOrigin, signal });
+        };
+        // The server keeps the time limit, since only it can stop the tool.
+        return { ...tool, timeoutMs: 0, run: watched(run, true) };
       };
-      // The server keeps the time limit, since only it can stop the tool.
-      return { ...tool, timeoutMs: 0, run: unlessDisposed(tool, run) };
-    };
-    return handle(described, definitions, (tool) => (tool.pin = () => pinned(tool)));
+    });
   }
 
-  return { definitions, remote, ...(id && { wasm: local(id, false), worker: local(id, true) }) };
+  if (!id || !loader) return { definitions, remote };
+
+  /** @type {(threaded: boolean) => (options?: any) => unknown} */
+  const local =
+    (threaded) =>
+    (options = {}) => {
+      /** @type {Store | undefined} */
+      const store = options.share ? stores.get(options.share) : { toolset: id, listeners: new Set() };
+      if (store && !options.share) store.host = createHost({ ...options, loader, threaded }, originOf(options), store);
+      const host = store?.host;
+      if (!store || host?.loader !== loader || host.threaded !== threaded || store.toolset.stateType !== id.stateType) {
+        throw new TypeError(
+          `"share" takes a ${threaded ? "worker" : "wasm"}() handle from these bindings, with the same state type.`,
+        );
+      }
+      return localHandle(id, described, definitions, store, host, options);
+    };
+
+  /** @type {(object: object, options?: any) => unknown} */
+  const of = (object, options = {}) => {
+    const store = sharedHosts.get(loader)?.storeOf?.(id, object);
+    if (!store?.host) throw new TypeError(`"of" takes a ${id.className} whose class came from these bindings' load().`);
+    return localHandle(id, described, definitions, store, store.host, options);
+  };
+
+  return { definitions, remote, wasm: local(false), worker: local(true), ...(id.className && { of }) };
 }
+
+/** @type {WeakMap<object, Store>} By handle. */
+const stores = new WeakMap();
 
 /** The `owned` sets of the handles that have been disposed of. */
 const disposed = new WeakSet();
 
-/** @param {Pick<Tool, "owned">} owner */
-function assertLive({ owned }) {
-  if (owned && disposed.has(owned)) throw new ToolError("These tools have been disposed of.", "unavailable");
+/** @param {Set<() => void>} owned */
+function assertLive(owned) {
+  if (disposed.has(owned)) throw new ToolError("These tools have been disposed of.", "unavailable");
 }
 
-/** @type {(tool: Tool, run: Tool["run"]) => Tool["run"]} */
-const unlessDisposed = (tool, run) => (json, call) => {
-  assertLive(tool);
-  return run(json, call);
-};
+/** @type {(listeners: Set<Listener>, owned: Set<() => void>, listener: Listener, onStop?: () => void) => () => void} */
+function listen(listeners, owned, listener, onStop) {
+  function stop() {
+    listeners.delete(listener);
+    owned.delete(stop);
+    onStop?.();
+  }
+  listeners.add(listener);
+  owned.add(stop);
+  if (disposed.has(owned)) stop();
+  return stop;
+}
+
+/** @type {(options: any) => Origin} */
+const originOf = ({ state, build }) => (state === undefined ? { build } : { json: serialize(state, "state") });
 
 /**
  * @param {Described[]} described
  * @param {Handle<any>["definitions"]} definitions
- * @param {(tool: any, index: number) => unknown} equip Gives a tool its `run` or its `pin`.
+ * @param {Set<Listener>} listeners
+ * @param {(tool: any, watched: (run: Tool["run"], announces: boolean) => Tool["run"], index: number) => void} equip
+ *   Gives a tool its `run` or its `pin`. One that `announces` is taken to have written, since no state says so.
  * @param {Set<() => void>} owned
  * @returns {Handle<any>}
  */
-function handle(described, definitions, equip, owned = new Set()) {
+function handle(described, definitions, listeners, equip, owned = new Set()) {
   const tools = /** @type {Tool[]} */ (described.map((tool) => ({ ...tool, owned })));
-  tools.forEach(equip);
+
+  function announce() {
+    for (const { onChange, requery } of new Set(listeners)) tell(onChange ?? requery);
+  }
+
+  tools.forEach((tool, index) => {
+    /** @type {(run: Tool["run"], announces: boolean) => Tool["run"]} */
+    const watched = (run, announces) => (json, call) => {
+      assertLive(owned);
+      const outcome = run(json, call);
+      if (!announces || call.check || tool.definition.annotations?.readOnlyHint) return outcome;
+      if (typeof outcome !== "string") return (signal, start) => outcome(signal, start).finally(announce);
+      if (listeners.size) queueMicrotask(announce);
+      return outcome;
+    };
+    equip(tool, watched, index);
+  });
 
   /** @type {(tool: Tool) => (input?: unknown, options?: CallOptions) => Promise<unknown>} */
   const method = (tool) => async (input, options) => {
@@ -86,7 +153,7 @@ function handle(described, definitions, equip, owned = new Set()) {
     definitions,
     confirms: tools.filter((tool) => tool.confirm).map((tool) => tool.key),
     register(options) {
-      assertLive({ owned });
+      assertLive(owned);
       return register(tools, options);
     },
     execute(key, input, /** @type {any} */ options = {}) {
@@ -95,6 +162,20 @@ function handle(described, definitions, equip, owned = new Set()) {
       } catch (error) {
         return Promise.resolve(failure(toToolError(error)));
       }
+    },
+    onChange: (onChange) => listen(listeners, owned, { onChange }),
+    watch(key, input, listener, { onError = console.error } = {}) {
+      const tool = find(tools, key);
+      if (!tool.definition.annotations?.readOnlyHint) {
+        throw new TypeError(`"${key}" is not read-only, so it cannot be watched. Give it #[webmcp_tool(read_only)].`);
+      }
+      const [json, controller] = [serialize(input), new AbortController()];
+      const { signal } = controller;
+      /** @type {Listener} */
+      const entry = {};
+      const ask = () => send(tool.pin?.() ?? tool, json, { signal, confirmed: true });
+      import("./watch.js").then(({ watch }) => (entry.requery = watch(ask, listener, onError, signal)), onError);
+      return listen(listeners, owned, entry, () => controller.abort());
     },
     dispose() {
       disposed.add(owned);
@@ -105,236 +186,71 @@ function handle(described, definitions, equip, owned = new Set()) {
   };
 }
 
-/** @type {WeakMap<object, ReturnType<typeof createHost>>} */
-const hosts = new WeakMap();
-
 /**
  * @param {ToolsetId} id
  * @param {Described[]} described
  * @param {Handle<any>["definitions"]} definitions
+ * @param {Store} store
+ * @param {Host} host
  * @param {any} options
- * @returns {LocalHandle<any>}
  */
-function localHandle(id, described, definitions, options) {
-  const host = options.share ? hosts.get(options.share) : createHost(id, options);
-  if (
-    !host ||
-    host.loader !== options.loader ||
-    host.threaded !== options.threaded ||
-    host.stateType !== id.stateType
-  ) {
-    throw new TypeError(
-      `"share" takes a ${options.threaded ? "worker" : "wasm"}() handle from these bindings, with the same state type.`,
-    );
-  }
+function localHandle(id, described, definitions, store, host, options) {
   /** @type {{ handlers: any }[]} */
   let attached = typeof options.handlers === "object" ? [{ handlers: options.handlers }] : [];
-  const member = { onPanic: options.onPanic, listeners: new Set() };
-  const owned = new Set([host.join(member)]);
+  const owned = new Set([host.join({ onPanic: options.onPanic })]);
+  if (store.hold) owned.add(store.hold(() => self.dispose()));
 
-  /** @type {(tool: LocalTool & Tool, index: number) => void} */
-  const equip = (tool, index) => {
-    tool.toolset = id;
-    tool.index = index;
-    /** @type {Tool["run"]} */
-    const run = (json, call) =>
-      tool.needsHandler && !call.check ? callHandler(tool, json, call) : host.call(tool, json, call);
-    tool.run = unlessDisposed(tool, run);
-  };
-
-  /** @type {(tool: LocalTool, json: string, call: Call) => Promise<string>} */
-  const callHandler = async (tool, json, call) => {
-    call.queued = true;
+  /** @type {(tool: LocalTool, json: string, call: Call) => ReturnType<Tool["run"]>} */
+  const callHandler = (tool, json, call) => async (signal, start) => {
     const [checked, { runHandler }] = await Promise.all([
-      host.call(tool, json, { check: true }),
-      import("./handler.js").catch(notLoaded),
+      proceed(host.call(tool, store, json, { check: true }), signal, () => {}),
+      unlessAborted(import("./handler.js").catch(notLoaded), signal),
     ]);
-    return runHandler(attached, tool.key, checked, call);
+    return runHandler(attached, tool.key, checked, call, signal, start);
   };
 
-  /** @type {(use: (scheduler: Scheduler) => Promise<unknown>) => Promise<unknown>} */
-  const withMachine = async (use) => {
-    assertLive({ owned });
+  /** @type {Parameters<typeof handle>[3]} */
+  const equip = (tool, watched, index) => {
+    Object.assign(tool, { toolset: id, index, readOnly: tool.definition.annotations?.readOnlyHint });
+    tool.run = watched(
+      (json, call) =>
+        tool.needsHandler && !call.check ? callHandler(tool, json, call) : host.call(tool, store, json, call),
+      tool.needsHandler || !id.stateType,
+    );
+  };
+
+  /** @type {Host["whenReady"]} */
+  const whenReady = async (use) => {
+    assertLive(owned);
     return host.whenReady(use);
   };
-  const load = () => withMachine((scheduler) => scheduler.load());
+  const load = () => whenReady((scheduler) => scheduler.load());
+  const common = handle(described, definitions, store.listeners, equip, owned);
 
-  /** @type {LocalHandle<any>} */
   const self = {
-    ...handle(described, definitions, equip, owned),
+    ...common,
     get state() {
-      return host.state();
+      return store.state?.id ? store.state.get() : undefined;
     },
-    subscribe(listener, { load: wanted = true } = {}) {
-      const entry = { listener };
-      member.listeners.add(entry);
-      if (wanted && id.stateType && !host.state()) load().catch(console.error);
-      return () => void member.listeners.delete(entry);
+    /** @type {(onState: Function, options?: { load?: boolean, onError?: Function }) => () => void} */
+    subscribe(onState, { load: wanted = true, onError } = {}) {
+      if (wanted && id.stateType && !store.state?.id) load().catch(console.error);
+      return listen(store.listeners, owned, { onState, onError });
     },
     load,
+    /** @param {unknown} [from] */
     async restart(from) {
+      if (store.hold) throw new TypeError("An object's tools cannot restart. Make a new object.");
       const origin = from ? originOf(from) : host.origin;
-      return withMachine((scheduler) => scheduler.restart(origin));
+      return whenReady((scheduler) => scheduler.restart(origin));
     },
+    /** @param {unknown} handlers */
     attach(handlers) {
       const entry = { handlers };
       attached.unshift(entry);
       return () => void (attached = attached.filter((other) => other !== entry));
     },
   };
-  hosts.set(self, host);
+  stores.set(self, store);
   return self;
-}
-
-/** @type {(options: any) => Origin} */
-const originOf = ({ state, build }) => (state === undefined ? { build } : { json: serialize(state, "state") });
-
-/** @type {(listener: Function | undefined, value: unknown) => void} */
-export function tell(listener, value) {
-  try {
-    listener?.(value);
-  } catch (error) {
-    console.error(error);
-  }
-}
-
-/**
- * One state and its instance, for the handles that share them.
- *
- * @param {ToolsetId} id
- * @param {{ loader: Loader, threaded: boolean, module?: Locate }} options
- */
-function createHost(id, options) {
-  const { loader, threaded, module: locate } = options;
-  const origin = originOf(options);
-  /** @type {Set<{ onPanic?: (event: PanicEvent) => void, listeners: Set<{ listener: Function }> }>} */
-  const members = new Set();
-  /** @type {Scheduler | undefined} */
-  let scheduler;
-  /** @type {Promise<Scheduler> | undefined} */
-  let importing;
-  let waiting = 0;
-  /** @type {string | undefined} */
-  let checkpoint;
-  /** @type {unknown} */
-  let snapshot;
-
-  const state = () => (snapshot ??= checkpoint && JSON.parse(checkpoint));
-
-  async function importMachine() {
-    // The wasm is fetched alongside the code that will run it.
-    const source = locate ?? loader;
-    const [{ createScheduler }, { connect }, glue] = await Promise.all([
-      import("./scheduler.js"),
-      threaded ? import("./worker-client.js") : import("./instance.js"),
-      threaded ? undefined : loader.glue?.(),
-      compile(source),
-    ]);
-    return (scheduler = createScheduler({
-      origin,
-      stateful: Boolean(id.stateType),
-      async connect(from, emit) {
-        try {
-          return await connect(
-            { module: await compile(source), toolset: id, origin: from, link: glue?.default },
-            emit,
-            loader,
-          );
-        } catch (error) {
-          // It may be a stale copy.
-          modules.delete(source);
-          return notLoaded(error);
-        }
-      },
-      onCheckpoint(json) {
-        if (json === checkpoint) return;
-        checkpoint = json;
-        snapshot = undefined;
-        for (const { listeners } of members) for (const { listener } of new Set(listeners)) tell(listener, state());
-      },
-      onPanic(event) {
-        for (const { onPanic } of members) tell(onPanic ?? (() => console.error(event.message)), event);
-      },
-    }));
-  }
-
-  /** @type {<T>(use: (scheduler: Scheduler) => T | Promise<T>) => Promise<T>} */
-  const whenReady = async (use) => {
-    let ready;
-    waiting++;
-    try {
-      ready = await (importing ??= importMachine());
-    } catch (error) {
-      importing = undefined;
-      return notLoaded(error);
-    } finally {
-      waiting--;
-    }
-    if (!members.size) ready.close();
-    return use(ready);
-  };
-
-  return {
-    loader,
-    threaded,
-    stateType: id.stateType,
-    origin,
-    state,
-    whenReady,
-    /** @type {Scheduler["call"]} */
-    call(tool, json, call) {
-      // No call overtakes one that is waiting.
-      if (scheduler && !waiting) return scheduler.call(tool, json, call);
-      call.queued = true;
-      return whenReady((ready) => (call.ended ? "" : ready.call(tool, json, call)));
-    },
-    /** @param {Parameters<typeof members.add>[0]} member */
-    join(member) {
-      members.add(member);
-      return () => {
-        members.delete(member);
-        if (!members.size) scheduler?.close();
-      };
-    },
-  };
-}
-
-/**
- * @param {any} cause
- * @returns {never}
- */
-function notLoaded(cause) {
-  throw new ToolError(`The tools could not be loaded: ${cause?.message ?? cause}`, "unavailable", { cause });
-}
-
-/** @type {WeakMap<Loader | Locate, Promise<WebAssembly.Module>>} */
-const modules = new WeakMap();
-
-/** @param {Loader | Locate} source */
-function compile(source) {
-  let module = modules.get(source);
-  if (!module) {
-    modules.set(source, (module = download(source)));
-    module.catch(() => modules.delete(source));
-  }
-  return module;
-}
-
-/** @param {Loader | Locate} source */
-async function download(source) {
-  let found = await (typeof source === "function" ? source() : locateWasm(source));
-  if (typeof found === "string" || found instanceof URL) found = await fetch(found);
-  if (found instanceof WebAssembly.Module) return found;
-  if (!("ok" in found)) return WebAssembly.compile(found);
-  if (!found.ok) throw new Error(`${found.url} answered ${found.status}.`);
-  const streams = found.headers.get("Content-Type") === "application/wasm";
-  return streams ? WebAssembly.compileStreaming(found) : WebAssembly.compile(await found.arrayBuffer());
-}
-
-/** @param {Loader} loader */
-function locateWasm(loader) {
-  const url = loader.wasm();
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  // Under Node, `url` is no use: test runners rewrite it.
-  return fs && loader.directory() ? fs.readFileSync(`${loader.directory()}/tools.wasm`) : url;
 }

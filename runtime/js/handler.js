@@ -1,21 +1,22 @@
 // A tool that Rust declares and the page implements.
 
-import { ToolError, serialize } from "./register.js";
+import { ToolError, serialize, unlessAborted } from "./register.js";
 
 /**
  * @param {{ handlers: any }[]} attached The page's handlers, latest first.
  * @param {string} key
  * @param {string} json Arguments that Rust has checked.
  * @param {import("./register.js").Call} call
+ * @param {AbortSignal} signal
+ * @param {() => void} start
  */
-export async function runHandler(attached, key, json, call) {
-  if (call.ended) return "";
+export async function runHandler(attached, key, json, call, signal, start) {
+  signal.throwIfAborted();
   // A key such as `toString` must not find what every object inherits.
   const owner = attached.find(({ handlers }) => handlers[key] && handlers[key] !== Reflect.get({}, key));
   if (!owner) throw new ToolError(`The page has no handler for ${key} at the moment.`, "unavailable");
-  const controller = new AbortController();
-  call.stop = (reason) => controller.abort(reason);
-  call.start?.();
-  const context = { signal: controller.signal, progress: call.onProgress ?? (() => {}) };
-  return serialize((await owner.handlers[key](JSON.parse(json), context)) ?? null, "result");
+  start();
+  const context = { signal, progress: call.onProgress ?? (() => {}) };
+  const result = await unlessAborted(owner.handlers[key](JSON.parse(json), context), signal);
+  return serialize(result ?? null, "result");
 }

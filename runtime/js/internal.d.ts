@@ -1,7 +1,9 @@
 // What the runtime's files pass to each other. This file is not part of the bindings.
 
-import type { Call, Tool } from "./register.js";
-import type { ModuleSource, PanicEvent, ToolErrorKind } from "./types.js";
+import type { createJournal } from "./journal.js";
+import type { Call, Tool, ToolError, Wait } from "./register.js";
+import type { Wasm } from "./wasm.js";
+import type { ModuleSource, PanicEvent } from "./types.js";
 
 /** What `load.js` exports. */
 export interface Loader {
@@ -12,6 +14,8 @@ export interface Loader {
   worker(): Worker;
   /** Present if the crate uses wasm-bindgen. */
   glue?(): Promise<{ default: Link }>;
+  /** A page can instantiate the module only in the background. */
+  isLarge?: boolean;
 }
 
 /** What identifies a toolset to its instance. */
@@ -20,6 +24,10 @@ export interface ToolsetId {
   fingerprint: string;
   maxInputBytes: number;
   stateType?: string;
+  /** The state has a JSON form. */
+  isReadable?: boolean;
+  /** The state is also this `#[wasm_bindgen]` class. */
+  className?: string;
 }
 
 /** A tool as `webmcp.js` describes it. */
@@ -31,80 +39,270 @@ export interface Described extends Omit<Tool, "run"> {
 export interface LocalTool extends Described {
   toolset: ToolsetId;
   index: number;
+  readOnly: boolean | undefined;
 }
 
-/** Where a state comes from. With neither field, from `Default`. */
-export interface Origin {
-  json?: string;
-  /** `json` is a checkpoint, not the page's input. */
-  restored?: boolean;
-  build?: (exports: any) => number | Promise<number>;
+export type Locate = () => ModuleSource | Promise<ModuleSource>;
+
+// Handles and hosts.
+
+/** One of `onChange`, `subscribe` and `watch`. */
+export interface Listener {
+  onChange?: Function;
+  onState?: Function;
+  onError?: Function | undefined;
+  requery?: Function;
 }
 
-export interface Pending {
-  id: number;
-  tool: LocalTool;
-  json: string;
-  call: Call;
-  /** Answers with a result, or with a failure of this kind. */
-  end(text: string, kind?: ToolErrorKind): void;
-}
-
-/** One entry into an instance. */
-export type Step =
-  | { op: "call" | "check"; id: number; toolset: ToolsetId; index: number; json: string; progress: boolean }
-  | { op: "poll" | "cancel"; id: number };
-
-export type Emit = (kind: number, id: number, text: string) => void;
-
-export type Emitted = Parameters<Emit>;
-
-/** An instance with its state, on this thread or in a worker. */
-export interface Instance {
-  /** Must not be called while `busy()`. What comes of it is emitted. */
-  run(step: Step): void;
-  busy(): boolean;
-  close(): void;
-  /**
-   * Calls `halt`, now or soon, if a worker is stuck in this call. `harmless` says that nothing else
-   * would be lost. Returns whether the call may yet finish.
-   */
-  interrupt?(pending: Pending, harmless: boolean, halt: () => void): boolean;
-  exports?: unknown;
-}
-
-export interface Setup {
-  module: WebAssembly.Module;
+/** What the handles on one state share. */
+export interface Store {
   toolset: ToolsetId;
-  origin: Origin;
-  link?: Link | undefined;
+  listeners: Set<Listener>;
+  host?: Host;
+  /** Absent until the host's code has loaded. */
+  state?: State;
+  /** Only for an object of a class, whose end calls `dispose`. Gives a function that lets go of it. */
+  hold?(dispose: () => void): () => void;
 }
 
-export type Connect = (setup: Setup, emit: Emit, loader: Loader) => Promise<Instance>;
+export interface Member {
+  onPanic?: ((event: PanicEvent) => void) | undefined;
+}
 
-/** Wraps an export so that its trap is noticed. Once closed, a `quiet` one does nothing rather than throw. */
-export type Guard = (exported: Function, quiet?: boolean) => Function;
+export interface Host {
+  loader: Loader;
+  threaded: boolean;
+  origin: Origin;
+  /** These two are absent until its code has loaded. */
+  scheduler?: Scheduler;
+  storeOf?(toolset: ToolsetId, object: object): Store;
+  whenReady<T>(use: (scheduler: Scheduler) => T | Promise<T>, signal?: AbortSignal): Promise<T>;
+  call(tool: LocalTool, store: Store, json: string, call: Call): string | Wait;
+  /** The instance is closed when its last member has left. */
+  join(member: Member): () => void;
+}
 
-/** Instantiates a module that needs wasm-bindgen's glue. */
-export type Link = (
-  module: WebAssembly.Module,
-  imports: WebAssembly.Imports,
-  guard: Guard,
-) => Promise<{ instance: WebAssembly.Instance; start(): void; exports: unknown }>;
+export interface State {
+  /** By which the instance knows it. */
+  id: number;
+  /** Of its object, if it is one. */
+  address?: number;
+  toolset: ToolsetId;
+  /** Its listeners wait for `announce`. Otherwise they hear in a microtask. */
+  isHeld?: boolean;
+  get(): unknown;
+  /** Reads it for the last time, since its instance is about to be freed. */
+  keep(): void;
+  /** It may have changed. `written` is for `onChange`, and `requery` for live queries. */
+  note(news: { written?: boolean; requery?: boolean }): void;
+  /** Whether announcing it would serialise it. */
+  isCostly(): boolean;
+  announce(): void;
+}
+
+// The scheduler.
 
 export interface Scheduler {
-  call(tool: LocalTool, json: string, call: Call): string | Promise<string>;
+  call(tool: LocalTool, state: State | undefined, json: string, call: Call): string | Wait;
   load(): Promise<unknown>;
   restart(origin: Origin): Promise<unknown>;
+  /** Makes `object` a state. Gives a function that undoes it. */
+  join(state: State, object: object, freed: () => void): () => void;
+  /** The present instance, or else the last. */
+  latest(): Instance | undefined;
+  isLost(): boolean;
   close(): void;
 }
 
 export interface SchedulerOptions {
   connect(origin: Origin, emit: Emit): Promise<Instance>;
   origin: Origin;
-  stateful: boolean;
-  onCheckpoint(json: string): void;
+  /** The one that each instance starts with. */
+  state: State | undefined;
   onPanic(event: PanicEvent): void;
 }
 
-export type Locate = () => ModuleSource | Promise<ModuleSource>;
+/** A call, as only the scheduler knows it. */
+export interface Pending {
+  id: number;
+  tool: LocalTool;
+  state: State | undefined;
+  json: string;
+  call: Call;
+  start?(): void;
+  end(outcome: string | ToolError): void;
+  /** It ends for this reason when its present step does, unless that answers it. */
+  stopped?: ToolError;
+}
+
+/** Waits its turn among the calls. */
+export interface Restart {
+  from?: Origin;
+  resolve(exports: unknown): void;
+  reject(error: any): void;
+}
+
+// Instances.
+
+/** Where a state comes from. With none of these, from `Default`. */
+export interface Origin {
+  json?: string;
+  build?: (exports: any) => number | Promise<number>;
+  /** Of a worker that was stopped, with its state's id. */
+  recording?: Recording | undefined;
+  state?: number | undefined;
+}
+
+/** One turn of a call. */
+export type Step =
+  | {
+      op: "call" | "check";
+      id: number;
+      toolset: ToolsetId;
+      index: number;
+      state: number;
+      /** The address of the object that the tool takes by `&mut`. */
+      holds: number | undefined;
+      json: string;
+      progress: boolean;
+    }
+  | { op: "poll" | "cancel"; id: number };
+
+export interface Trap extends PanicEvent {
+  /** The worker is gone with it. */
+  hasEnded?: boolean;
+}
+
+export type Emit = (kind: number, id: number, text: string, trap?: Trap) => void;
+
+export type Emitted = Parameters<Emit>;
+
+/** An instance, on this thread or in a worker. */
+export interface Instance {
+  /** The id of the state that it started with. */
+  state: number;
+  exports?: unknown;
+  /** Must not be called while `busy()`. What comes of it is emitted, and then `IDLE`. */
+  run(step: Step): void;
+  busy(): boolean;
+  /** With `from`, without that many of the first entries. */
+  recording(from?: number): Recording | undefined;
+  close(): void;
+  isWorker?: boolean;
+  /** Its recording has JavaScript values that would end with the worker. */
+  holdsValues?: boolean;
+  /** Gives nothing while a call is under way. */
+  /** Reports the state as lost, unless a call is under way that will. */
+  abandon?(reason: Error): void;
+  readState?(toolset: ToolsetId, id: number): string | undefined;
+  join?(
+    toolset: ToolsetId,
+    object: object,
+    listener: { touched(): void; freed(): void },
+  ): { id: number; address: number; leave(): void };
+}
+
+export interface Setup {
+  module: WebAssembly.Module;
+  toolset: ToolsetId | undefined;
+  origin: Origin;
+  link?: Link | undefined;
+  loader?: Loader;
+}
+
+/** A worker's part in its instance's recovery. */
+export interface Keeper {
+  /** The journal has grown. */
+  entered(): void;
+  /** The image's bytes were handed to the page. */
+  imageBytes(): Promise<Uint8Array>;
+  /** The call under way has used a value that an earlier worker took with it. */
+  missed?: Error | undefined;
+}
+
+/** A message from a worker. One with `events` and no `entries` means that it has no recording. */
+export interface Report {
+  error?: string;
+  progress?: Emitted;
+  wantsBytes?: boolean;
+  events?: Emitted[];
+  state?: number;
+  image?: Image | undefined;
+  entries?: Entry[] | undefined;
+}
+
+// Journals.
+
+export interface Image {
+  bytes: Uint8Array;
+  /** wasm-bindgen's table of JavaScript values. */
+  values: unknown[];
+  /** Of the input buffer. */
+  inputAt: number;
+  capacity: number;
+}
+
+/** The numbers are `CALLED` and the rest, in wasm.js. */
+export type Entry =
+  | [0, name: string, args: unknown[], text: string | undefined, result: number]
+  | [1, result: unknown]
+  | [2, at: number, bytes: Uint8Array]
+  | [3, method: string, args: unknown[]]
+  | [4, index: number, value: unknown];
+
+export interface Recording {
+  image: Image;
+  entries: Entry[];
+}
+
+// wasm-bindgen.
+
+export type Link = (entrance: Entrance) => Glue;
+
+/** What an instance gives its glue. */
+export interface Entrance {
+  enter(name: string, args: unknown[]): any;
+  /** Runs `work` once no call is under way. */
+  later(work: () => void): void;
+  journal: ReturnType<typeof createJournal>;
+  wasm(): Wasm;
+  isInside(): boolean;
+  isOpen(): boolean;
+  heldObject(): number | undefined;
+}
+
+export interface Glue {
+  imports: WebAssembly.Imports;
+  exports: any;
+  /** Runs the crate's start function only if the instance `isNew`. */
+  start(module: WebAssembly.Module, isNew: boolean): void;
+  /** A call from outside is about to begin. */
+  entering(): void;
+  /** An import has returned. Gives what Rust is to get. */
+  answered(name: string, args: unknown[], result: unknown): unknown;
+  commit(): void;
+  /** Says whether the instance can go on. */
+  rollBack(): boolean;
+  addressOf(object: any, className?: string): number;
+  /** Gives a function that stops following it. */
+  follow(object: any, follower: Follower): () => void;
+}
+
+export interface GivenUp {
+  object: any;
+  address: number;
+  release(follower: Follower | undefined): void;
+}
+
+export interface Follower {
+  used(writes: boolean): void;
+  freed(): void;
+}
+
+/** How the crate's exports treat the objects that they are given. */
+export interface Classes {
+  /** How many of its first arguments an export may write to. One that is not listed may write to all. */
+  writes: Record<string, number>;
+  /** So one that only borrows may write too. */
+  hasCells: boolean;
+}

@@ -3,6 +3,7 @@
 
 /** @typedef {import("./register.js").Tool & { index: number, needsHandler: boolean }} Tool */
 /** @typedef {import("./register.js").Call} Call */
+/** @typedef {import("./register.js").Wait} Wait */
 
 /**
  * One piece of work in Rust.
@@ -11,7 +12,7 @@
  * @property {number} owner The id of the Rust `Registration`.
  * @property {number} job
  * @property {(text: string) => void} resolve
- * @property {(message: string) => void} reject
+ * @property {(reason: unknown) => void} reject
  * @property {Call["onProgress"]} onProgress
  * @property {boolean} [woken]
  */
@@ -25,7 +26,7 @@
  * @property {boolean} [refused]
  */
 
-// `Job` in src/page/offer.rs.
+// `Job` in src/host/page/registered.rs.
 const LIST = 0;
 const CHECK = 1;
 const ASK = 2;
@@ -102,26 +103,25 @@ export function connect(register, start, poll, cancel) {
     current = 0;
   }
 
-  /** @type {(id: number, message: string) => void} */
-  function stop(id, message) {
+  /** @type {(id: number, reason: unknown) => void} */
+  function stop(id, reason) {
     const task = tasks.get(id);
     if (!task) return;
     tasks.delete(id);
-    task.reject(message);
+    task.reject(reason);
     schedule(id, () => cancel(id));
   }
 
-  /** @type {(owner: number, job: number, tool: number, json: string, call: Call) => Promise<string>} */
-  const perform = (owner, job, tool, json, call) =>
+  /** @type {(owner: number, job: number, tool: number, json: string, call: Call) => Wait} */
+  const perform = (owner, job, tool, json, call) => (signal, begin) =>
     new Promise((resolve, reject) => {
       if (closed) return reject(closed);
       const id = ++lastId;
       tasks.set(id, { owner, job, resolve, reject, onProgress: call.onProgress });
-      call.stop = (reason) => stop(id, reason.message);
-      call.queued = true;
+      signal.addEventListener("abort", () => stop(id, signal.reason));
       schedule(id, () => {
         if (!tasks.has(id)) return;
-        call.start?.();
+        begin();
         start(id, owner, job, tool, json);
       });
     });
@@ -130,11 +130,8 @@ export function connect(register, start, poll, cancel) {
   const confirmer =
     (owner, listed) =>
     async ({ key, input }, { signal }) => {
-      /** @type {Call} */
-      const call = {};
-      signal.addEventListener("abort", () => call.stop?.(signal.reason));
       const index = listed.find((tool) => tool.key === key)?.index ?? 0;
-      return (await perform(owner, ASK, index, JSON.stringify(input), call)) === "true";
+      return (await perform(owner, ASK, index, JSON.stringify(input), {})(signal, () => {})) === "true";
     };
 
   /** @type {(owner: number, offer: Offer) => Promise<void>} */
@@ -143,7 +140,9 @@ export function connect(register, start, poll, cancel) {
     offer.refused = false;
     try {
       /** @type {Tool[]} */
-      const tools = JSON.parse(await perform(owner, LIST, 0, "", {})).filter(hasBody);
+      const tools = JSON.parse(await perform(owner, LIST, 0, "", {})(new AbortController().signal, () => {})).filter(
+        hasBody,
+      );
       for (const tool of tools)
         tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call);
       const confirm = offer.settings.asks ? confirmer(owner, tools) : undefined;

@@ -1,23 +1,46 @@
 "use client";
 
-import { useCallback, useEffect, useInsertionEffect, useRef, useState, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useInsertionEffect, useReducer, useRef, useState, useSyncExternalStore } from "react";
 
 const nothing = () => undefined;
+const never = () => nothing;
 
-/**
- * @param {any} handle
- * @param {boolean} load
- */
-function useSnapshot(handle, load) {
+/** @type {typeof import("./react.js").useToolState} */
+export function useToolState(handle) {
   const subscribe = useCallback(
-    (/** @type {() => void} */ changed) => handle.subscribe?.(changed, { load }) ?? nothing,
-    [handle, load],
+    (/** @type {() => void} */ changed) => handle.subscribe(changed, { onError: changed }),
+    [handle],
   );
   return useSyncExternalStore(subscribe, () => handle.state, nothing);
 }
 
-/** @type {typeof import("./react.js").useToolState} */
-export const useToolState = (handle) => useSnapshot(handle, true);
+/** @type {(handle: any, key: string, input?: unknown, options?: import("./react.js").QueryOptions) => unknown} */
+export function useToolQuery(handle, key, input, { keepPrevious, onError = console.error } = {}) {
+  const json = JSON.stringify(input);
+  const latest = useLatest({ input, onError });
+  const [result, setResult] = useState({ handle, key, json, output: undefined });
+  useEffect(() => {
+    const show = (/** @type {any} */ output) => setResult({ handle, key, json, output });
+    return handle.watch(key, latest.current.input, show, {
+      onError(/** @type {any} */ error) {
+        show(undefined);
+        latest.current.onError(error);
+      },
+    });
+  }, [handle, key, json, latest]);
+  return result.handle === handle && result.key === key && (keepPrevious || result.json === json)
+    ? result.output
+    : undefined;
+}
+
+/** @type {<T>(value: T) => { current: T }} */
+function useLatest(value) {
+  const latest = useRef(value);
+  useInsertionEffect(() => {
+    latest.current = value;
+  });
+  return latest;
+}
 
 /** Gives a function that resolves once React has committed the updates made so far. */
 function useCommit() {
@@ -58,10 +81,7 @@ function useCommit() {
  */
 export function useTools(handle, options = {}) {
   const { enabled = true, only, exposedTo, overrides, cancelOnUnregister, handlers } = options;
-  const latest = useRef(options);
-  useInsertionEffect(() => {
-    latest.current = options;
-  });
+  const latest = useLatest(options);
   const committed = useCommit();
   const [registered, setRegistered] = useState(false);
   const [refusal, setRefusal] = useState(/** @type {Error | undefined} */ (undefined));
@@ -74,7 +94,7 @@ export function useTools(handle, options = {}) {
       (/** @type {unknown[]} */ ...args) => /** @type {any} */ (latest.current.handlers)[key](...args),
     ];
     return handle.attach?.(Object.fromEntries(JSON.parse(keys).map(forward)));
-  }, [handle, keys]);
+  }, [handle, keys, latest]);
 
   // Compared as text, so that literals written inline do not register again.
   const settings = JSON.stringify({ only, exposedTo, overrides, cancelOnUnregister });
@@ -107,26 +127,46 @@ export function useTools(handle, options = {}) {
       setRegistered(false);
       setRefusal(undefined);
     };
-  }, [handle, enabled, settings, committed]);
+  }, [handle, enabled, settings, committed, latest]);
 
-  // A component that only registers tools must not load the wasm.
-  const state = useSnapshot(handle, false);
+  // A component that only registers tools must neither load the wasm nor have the state serialised.
+  const [, render] = useReducer((count) => count + 1, 0);
+  const [isFollowing, follow] = useState(false);
   const [failure, setFailure] = useState(/** @type {Error | undefined} */ (undefined));
-  const loading = useRef(undefined);
-  let read = false;
+  const isHydrated = useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
+  let wasRead = false;
   useEffect(() => {
-    if (!read || loading.current === handle) return;
-    loading.current = handle;
-    setFailure(undefined);
-    handle.load?.().catch(setFailure);
+    if (wasRead && !isFollowing) follow(true);
   });
+  useEffect(() => {
+    if (!isFollowing || !handle.subscribe) return undefined;
+    setFailure(undefined);
+    handle.load().catch(setFailure);
+    // It may have changed since it was rendered.
+    render();
+    return handle.subscribe(render, { load: false, onError: render });
+  }, [handle, isFollowing]);
+
+  /** @returns {{ state?: unknown, error?: any }} */
+  function read() {
+    try {
+      const state = isHydrated ? handle.state : undefined;
+      return { state, error: state === undefined ? failure : undefined };
+    } catch (error) {
+      return { error };
+    }
+  }
 
   return {
     get state() {
-      read = true;
-      return state;
+      wasRead = true;
+      return read().state;
     },
     registered,
-    error: refusal ?? (state === undefined ? failure : undefined),
+    error: refusal ?? (isFollowing ? read().error : undefined),
   };
 }

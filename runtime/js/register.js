@@ -8,25 +8,28 @@
  * @property {boolean} [wrapped] An agent gets `{ result }`.
  * @property {boolean} [confirm]
  * @property {number} [timeoutMs]
- * @property {(json: string, call: Call) => string | Promise<string>} run Gives the bare output as JSON,
- *   or fails with a `ToolError` or its message.
+ * @property {(json: string, call: Call) => string | Wait} run Gives the bare output as JSON, or a way
+ *   to wait for it. Either may fail with a `ToolError` or its message.
  * @property {() => Tool} [pin] Fixes the server that a call goes to. Only a remote tool has it.
  * @property {Set<() => void>} [owned] What the tool's owner must stop when it is disposed of.
  */
 
 /**
- * One use of `Tool.run`.
+ * What the caller asks of one use of `Tool.run`. Nothing changes it.
  *
  * @typedef {object} Call
  * @property {AbortSignal} [signal]
  * @property {(progress: import("./types.js").Progress) => void} [onProgress]
  * @property {boolean} [check] Only check the arguments, and give them back repaired.
  * @property {boolean} [confirmed] The person made this call, or agreed to it.
- * @property {boolean} [ended] The call has been answered or stopped.
- * @property {(reason: ToolError) => Promise<string> | void} [stop] `run` sets this to hear of a
- *   cancellation or a timeout. A promise that it returns replaces `reason` as the outcome.
- * @property {boolean} [queued] `run` sets this to hold the time limit back until it calls `start`.
- * @property {() => void} [start]
+ */
+
+/**
+ * The rest of a call that did not end at once. It must be called straight away. It calls `start`
+ * when the tool itself begins, and ends soon after `signal` aborts: with the signal's reason, or
+ * with what it knows better.
+ *
+ * @typedef {(signal: AbortSignal, start: () => void) => Promise<string>} Wait
  */
 
 /** @typedef {import("./types.js").RegisterOptions<any>} Options */
@@ -150,8 +153,8 @@ export async function execute(tool, input, hooks, client, signal = client?.signa
     // Hooks are typed, so they see checked arguments. `onResult` alone is not worth a second request.
     if (tool.confirm || hooks.onCall || (hooks.onResult && !tool.pin)) {
       event.input = JSON.parse(await send(tool, json, { signal, check: true }));
-      if (tool.confirm) await stoppable(tool, { signal }, (asking) => ask(tool, event, hooks, client, asking));
-      await stoppable(tool, { signal }, () => hooks.onCall?.(event));
+      if (tool.confirm) await stoppable(tool, signal, (asking) => ask(tool, event, hooks, client, asking));
+      await stoppable(tool, signal, () => hooks.onCall?.(event));
     }
     const text = send(tool, json, { signal, onProgress: client?.onProgress, confirmed: tool.confirm });
     output = typeof text === "string" ? text : await text;
@@ -160,6 +163,8 @@ export async function execute(tool, input, hooks, client, signal = client?.signa
   }
   if (hooks.onResult) {
     try {
+      // The state's listeners hear first.
+      await undefined;
       // Parsed twice, so that the page cannot change what the agent reads.
       await hooks.onResult(
         error ? { ...event, ok: false, error } : { ...event, ok: true, output: JSON.parse(output ?? "") },
@@ -215,57 +220,79 @@ async function ask({ definition }, event, { confirm }, client, signal) {
  */
 export function send(tool, json, call) {
   if (call.signal?.aborted) throw cancelled();
-  const running = tool.run(json, call);
-  return typeof running === "string" ? running : watch(tool, call, running, call.check ? 0 : tool.timeoutMs);
+  const outcome = tool.run(json, call);
+  return typeof outcome === "string" ? outcome : supervise(tool, outcome, call);
 }
 
 const cancelled = () => new ToolError("The call was cancelled.", "cancelled");
+
+/** @type {(reason: ToolError) => ToolError} For a write that is stopped halfway. */
+export const afterStart = ({ message, kind }) =>
+  new ToolError(`${message} The tool had started, so it may have made changes. Check before calling it again.`, kind);
+
+/** @type {(outcome: string | Wait, ...waiting: Parameters<Wait>) => string | Promise<string>} */
+export const proceed = (outcome, signal, start) => (typeof outcome === "string" ? outcome : outcome(signal, start));
+
+/** @type {<T>(work: T | Promise<T>, signal?: AbortSignal) => Promise<T>} */
+export const unlessAborted = (work, signal) =>
+  new Promise((resolve, reject) => {
+    Promise.resolve(work).then(resolve, reject);
+    signal?.addEventListener("abort", () => reject(signal.reason));
+    signal?.throwIfAborted();
+  });
+
+/** @type {(listener: Function | undefined, value?: unknown) => void} A listener's failure is only logged. */
+export function tell(listener, value) {
+  try {
+    listener?.(value);
+  } catch (error) {
+    console.error(error);
+  }
+}
 
 /**
  * Waits for the page's own code, and tells it if the call is stopped meanwhile.
  *
  * @param {Tool} tool
- * @param {Call} call
+ * @param {AbortSignal | undefined} signal
  * @param {(signal: AbortSignal) => unknown} work
  */
-async function stoppable(tool, call, work) {
-  if (call.signal?.aborted) throw cancelled();
-  const controller = new AbortController();
-  call.stop = (reason) => controller.abort(reason);
-  await watch(tool, call, work(controller.signal));
+async function stoppable(tool, signal, work) {
+  if (signal?.aborted) throw cancelled();
+  await supervise(tool, (stopped) => unlessAborted(work(stopped), stopped).then(() => ""), { signal });
 }
 
 /**
+ * Stops `wait` if the caller cancels, the tool's time runs out or its handle is disposed of.
+ *
  * @param {Tool} tool
+ * @param {Wait} wait
  * @param {Call} call
- * @param {unknown} running
- * @param {number} [limit]
- * @returns {Promise<any>}
  */
-function watch({ owned }, call, running, limit) {
-  return new Promise((resolve, reject) => {
-    /** @type {ReturnType<typeof setTimeout> | undefined} */
-    let timer;
-    /** @type {(settle: (value: any) => void) => (value: any) => void} */
-    const ending = (settle) => (value) => {
-      if (call.ended) return;
-      call.ended = true;
-      clearTimeout(timer);
-      owned?.delete(cancel);
-      call.signal?.removeEventListener("abort", cancel);
-      settle(value);
-    };
-    const stop = ending((reason) => resolve(call.stop?.(reason) ?? Promise.reject(reason)));
-    const cancel = () => stop(cancelled());
-    const expire = () => stop(new ToolError(`The tool did not finish within ${limit} ms.`, "timeout"));
+async function supervise({ owned, timeoutMs, definition }, wait, { signal, check }) {
+  const controller = new AbortController();
+  const cancel = () => controller.abort(cancelled());
+  const expire = () => controller.abort(new ToolError(`The tool did not finish within ${timeoutMs} ms.`, "timeout"));
+  let timer, mayHaveWritten;
+  function start() {
+    if (check) return;
+    mayHaveWritten = !definition.annotations?.readOnlyHint;
     // A longer delay would overflow, and fire at once.
-    if (limit) call.start = () => (timer = setTimeout(expire, Math.min(limit, 2 ** 31 - 1)));
-    if (!call.queued) call.start?.();
-    Promise.resolve(running).then(ending(resolve), ending(reject));
-    owned?.add(cancel);
-    call.signal?.addEventListener("abort", cancel);
-    if (call.signal?.aborted) cancel();
-  });
+    if (timeoutMs) timer = setTimeout(expire, Math.min(timeoutMs, 2 ** 31 - 1));
+  }
+  owned?.add(cancel);
+  signal?.addEventListener("abort", cancel);
+  try {
+    const result = wait(controller.signal, start);
+    if (signal?.aborted) cancel();
+    return await result;
+  } catch (/** @type {any} */ error) {
+    throw mayHaveWritten && error === controller.signal.reason ? afterStart(error) : error;
+  } finally {
+    clearTimeout(timer);
+    owned?.delete(cancel);
+    signal?.removeEventListener("abort", cancel);
+  }
 }
 
 /**
@@ -278,8 +305,7 @@ export function serialize(value = {}, subject = "arguments") {
   let json, cause;
   try {
     json = JSON.stringify(value);
-    // Whatever is lost on the way leaves one of these behind.
-    if (json && !/null|\{\}/.test(json)) return json;
+    if (isPlain(value)) return json;
   } catch (error) {
     cause = error;
   }
@@ -288,6 +314,19 @@ export function serialize(value = {}, subject = "arguments") {
   if (!found) throw cause;
   const path = steps.toReversed().slice(0, 32).join("").replace(/^\./, "");
   throw new ToolError(`Invalid ${subject}:\n- ${path && `${path}: `}JSON cannot hold ${found}`);
+}
+
+/** @type {(value: any) => boolean} The quick test, which passes only what is sure to be JSON. */
+function isPlain(value) {
+  if (typeof value !== "object")
+    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) if (!isPlain(value[index])) return false;
+  } else if (value !== null) {
+    if (Object.getPrototypeOf(value) !== Object.prototype) return false;
+    for (const key in value) if (value[key] !== undefined && !isPlain(value[key])) return false;
+  }
+  return true;
 }
 
 /**

@@ -1,7 +1,6 @@
 // One request to the app's own backend. It is never repeated and never redirected.
 
-import { tell } from "./handle.js";
-import { ToolError } from "./register.js";
+import { ToolError, tell } from "./register.js";
 
 /** @import { Call } from "./register.js" */
 
@@ -10,11 +9,12 @@ import { ToolError } from "./register.js";
  * @param {import("./types.js").Definition} definition
  * @param {string} json
  * @param {Call} call
- * @param {{ headers?: HeadersInit, crossOrigin?: boolean }} options
+ * @param {{ headers?: HeadersInit, crossOrigin?: boolean, signal: AbortSignal }} options
  * @returns {Promise<string>}
  */
 export async function post(url, { name, annotations }, json, call, options) {
-  if (call.ended) return "";
+  const { signal } = options;
+  signal.throwIfAborted();
   const home = globalThis.location?.origin ?? url.origin;
   if (url.origin !== home && !options.crossOrigin) {
     throw new ToolError(
@@ -42,12 +42,6 @@ export async function post(url, { name, annotations }, json, call, options) {
         )
       : new ToolError(what, "unavailable", { cause });
 
-  const controller = new AbortController();
-  call.stop = (reason) => {
-    controller.abort();
-    return writes ? Promise.reject(unanswered(reason.message, reason)) : undefined;
-  };
-
   let response, answer;
   try {
     response = await fetch(url.href, {
@@ -55,10 +49,11 @@ export async function post(url, { name, annotations }, json, call, options) {
       headers,
       body: json,
       redirect: "manual",
-      signal: controller.signal,
+      signal,
     });
-    answer = await read(response, call);
+    answer = await read(response, call, signal);
   } catch (cause) {
+    if (signal.aborted) throw writes ? unanswered(signal.reason.message, signal.reason) : signal.reason;
     if (!response) throw unanswered("The server did not answer.", cause);
   }
   const { status, type } = response;
@@ -87,8 +82,9 @@ export async function post(url, { name, annotations }, json, call, options) {
  *
  * @param {Response} response
  * @param {Call} call
+ * @param {AbortSignal} signal
  */
-async function read(response, call) {
+async function read(response, call, signal) {
   if (!response.headers.get("Content-Type")?.startsWith("application/x-ndjson") || !response.body)
     return response.json();
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -99,7 +95,7 @@ async function read(response, call) {
       if (at && line.trim()) {
         const message = JSON.parse(line);
         if (!message.progress) return message;
-        if (!call.ended) tell(call.onProgress, message.progress);
+        if (!signal.aborted) tell(call.onProgress, message.progress);
       }
       line = at ? piece : line + piece;
     }

@@ -1,81 +1,130 @@
-// The calls on one state: their order, their ends, and a new instance when the old one is gone.
+// The calls on one instance: their order, their ends, and a successor when the instance is gone.
 
-import { CHECKPOINT, CHECKPOINT_FAILED, FAILURE, PANIC, PROGRESS, RESULT, WAKE } from "./instance.js";
-import { tell } from "./handle.js";
-import { ToolError } from "./register.js";
+import { ToolError, afterStart, tell } from "./register.js";
+import { FAILURE, IDLE, LOST, PANIC, PROGRESS, RESULT, WAKE, WRITTEN } from "./wasm.js";
 
-/** @import { Emit, Emitted, Instance, Scheduler, SchedulerOptions, Origin, Pending } from "./internal.js" */
-/** @import { ToolErrorKind } from "./types.js" */
+/** @import { Emit, Emitted, Instance, Origin, Pending, Restart, Scheduler, SchedulerOptions } from "./internal.js" */
+/** @import { State, Step, Trap } from "./internal.js" */
 
-const LOST = "The tools' state was lost when their instance stopped. The page must restart them.";
+/** How long a stopped call may keep a worker busy, when ending the worker would cost something. */
+const GRACE_MS = 500;
+
+/** How long a worker's answers wait for the rest of a burst, so that its state is serialised once. */
+const BURST_MS = 50;
 
 /**
  * @param {SchedulerOptions} options
  * @returns {Scheduler}
  */
-export function createScheduler({ connect, origin, stateful, onCheckpoint, onPanic }) {
+export function createScheduler({ connect, origin, state: own, onPanic }) {
   /** @type {Instance | undefined} */
   let instance;
-  /** @type {Promise<unknown> | undefined} */
-  let booting;
-  let restorable = true;
-  let closed = false;
+  /** @type {Instance | undefined} Its recording outlasts it. */
+  let latest;
+  /** @type {Origin | undefined} What the next instance starts from, unless the state is lost. */
+  let resume = origin;
+  let isBooting = false;
+  let isClosed = false;
   let lastId = 0;
-  let starting = 0;
-  /** @type {Set<Pending>} */
+  let restartsQueued = 0;
+  /** @type {{ step: Step, pending: Pending | undefined } | undefined} */
+  let active;
+  /** @type {Set<Pending | Restart>} */
   const queued = new Set();
   /** @type {Map<number, Pending>} */
   const started = new Map();
   /** @type {Map<number, "poll" | "cancel">} */
   const due = new Map();
-  let resume = origin;
+  /** @type {Map<number, State>} */
+  const states = new Map();
+  /** @type {(() => void)[]} */
+  const heldAnswers = [];
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let burst;
 
-  /** @type {(id: number, text: string, kind?: ToolErrorKind) => void} */
-  function finish(id, text, kind) {
+  /** @type {(id: number, outcome: string | ToolError) => void} */
+  function finish(id, outcome) {
     const pending = started.get(id);
     started.delete(id);
-    pending?.end(text, kind);
+    if (own?.isHeld) heldAnswers.push(() => pending?.end(outcome));
+    else pending?.end(outcome);
+  }
+
+  function endBurst() {
+    if (!own?.isHeld) return;
+    clearTimeout(burst);
+    own.isHeld = false;
+    own.announce();
+    for (const answer of heldAnswers.splice(0)) answer();
   }
 
   /** @type {Emit} */
-  function hear(kind, id, text) {
+  function hear(kind, id, text, trap) {
     if (kind === RESULT) finish(id, text);
-    else if (kind === FAILURE) finish(id, text, "failed");
+    else if (kind === FAILURE) finish(id, new ToolError(text));
     else if (kind === PROGRESS) tell(started.get(id)?.call.onProgress, JSON.parse(text));
-    else if (kind === CHECKPOINT) {
-      resume = { json: text, restored: true };
-      restorable = true;
-      onCheckpoint(text);
-    } else if (kind === CHECKPOINT_FAILED) {
-      restorable = false;
-      console.error(text);
-    } else if (kind === WAKE) {
+    else if (kind === WRITTEN) written(id);
+    else if (kind === WAKE) {
       // A write wakes its waiters at once. Anything else could go on for ever, so it lets the page run first.
-      (starting && starting !== id ? queueMicrotask : nextTask)(() => {
+      (active?.step.op === "call" && active.step.id !== id ? queueMicrotask : nextTask)(() => {
         if (started.has(id)) due.set(id, "poll");
         pump();
       });
-    } else if (kind === PANIC) {
-      finish(id, text, "panicked");
-      retire("another call panicked");
-      onPanic({ message: text, stateLost: !restorable });
-    } else pump();
+    } else if (kind === PANIC && trap) panicked(id, trap);
+    else if (kind === IDLE) idle();
+  }
+
+  /** @param {number} id */
+  function written(id) {
+    // A query that fills a cache must not set itself off.
+    states.get(id)?.note({ written: true, requery: !active?.pending?.tool.readOnly });
+    if (!own || own.isHeld || !instance?.isWorker || !queued.size || !own.isCostly()) return;
+    own.isHeld = true;
+    burst = setTimeout(endBurst, BURST_MS);
+  }
+
+  function idle() {
+    const pending = active?.pending;
+    active = undefined;
+    if (pending?.stopped && started.has(pending.id)) drop(pending, pending.stopped);
+    if (!queued.size) endBurst();
+    if (queued.size || due.size) queueMicrotask(pump);
+  }
+
+  /** @type {(pending: Pending, reason: ToolError) => void} Ends a call that is waiting. */
+  function drop({ id, tool, call }, reason) {
+    due.set(id, "cancel");
+    finish(id, tool.readOnly || call.check ? reason : afterStart(reason));
   }
 
   /** @param {string} reason */
-  function retire(reason) {
-    const old = instance;
-    instance = undefined;
-    old?.close();
-    due.clear();
-    for (const id of started.keys()) finish(id, `The call was interrupted because ${reason}.`, "interrupted");
+  function interruptAll(reason) {
+    const error = new ToolError(`The call was interrupted because ${reason}.`, "interrupted");
+    for (const pending of started.values()) drop(pending, error);
     queueMicrotask(pump);
   }
 
-  /** @type {(text: string, kind: ToolErrorKind) => void} */
-  function failQueued(text, kind) {
-    for (const pending of queued) pending.end(text, kind);
-    queued.clear();
+  /** @type {(id: number, trap: Trap) => void} */
+  function panicked(id, { hasEnded, ...trap }) {
+    const tool = started.get(id)?.tool.definition.name;
+    if (tool) due.set(id, "cancel");
+    finish(
+      id,
+      new ToolError(trap.stateLost ? `${trap.message}\n${LOST}` : trap.message, trap.stateLost ? "lost" : "panicked"),
+    );
+    if (id || hasEnded || trap.stateLost) interruptAll("another call panicked");
+    if (trap.stateLost) own?.keep();
+    onPanic({ ...trap, tool });
+    if (hasEnded || trap.stateLost) retire(!trap.stateLost);
+  }
+
+  /** @param {boolean} canResume */
+  function retire(canResume) {
+    const [old, recording] = [instance, canResume ? instance?.recording() : undefined];
+    resume = recording && { recording, state: old?.state };
+    instance = active = undefined;
+    old?.close();
+    endBurst();
   }
 
   /** @param {Origin} from The present instance is kept until its successor has started. */
@@ -84,127 +133,203 @@ export function createScheduler({ connect, origin, stateful, onCheckpoint, onPan
     const early = [];
     /** @type {Instance | undefined} */
     let next;
-    next = await connect(from, (kind, id, text) => {
+    next = await connect(from, (kind, id, text, trap) => {
       if (!next) early.push([kind, id, text]);
-      else if (next === instance) hear(kind, id, text);
+      else if (next === instance) hear(kind, id, text, trap);
     });
-    retire("the tools were restarted");
+    if (!from.recording) {
+      interruptAll("the tools were restarted");
+      due.clear();
+    }
+    const isFirst = !latest;
+    retire(false);
     instance = next;
-    restorable = !stateful;
-    if (closed) retire("");
-    else for (const event of early) hear(...event);
+    if (isClosed) retire(false);
+    else latest = next;
+    if (instance && own && !from.recording) {
+      states.clear();
+      states.set((own.id = next.state), own);
+      own.note({ written: !isFirst, requery: !isFirst });
+      own.announce();
+    }
+    for (const event of early) if (event[0] === WAKE) hear(...event);
     return next.exports;
   }
 
-  /** @param {() => Promise<unknown>} start */
-  function boot(start) {
-    const attempt = (booting ? booting.then(start, start) : start()).finally(() => {
-      if (booting === attempt) booting = undefined;
-      queueMicrotask(pump);
+  /** @param {Restart} restart Without an origin, it only waits for an instance. */
+  function boot({ from, resolve, reject }) {
+    if (!from && instance) return resolve(instance.exports);
+    if (isClosed) return reject(new ToolError("These tools have been disposed of.", "unavailable"));
+    const source = from ?? resume;
+    isBooting = true;
+    (source ? replace(source) : Promise.reject(new ToolError(LOST, "lost"))).then(resolve, reject).finally(() => {
+      isBooting = false;
+      pump();
     });
-    return (booting = attempt);
   }
 
-  async function revive() {
-    if (instance) return instance.exports;
-    try {
-      if (closed || !restorable) throw new ToolError(LOST, "lost");
-      return await replace(resume);
-    } catch (/** @type {any} */ error) {
-      failQueued(error.message, error.kind);
-      throw error;
+  /** @param {ToolError} error Fails the calls up to the next restart. */
+  function failQueued(error) {
+    for (const waiting of queued) {
+      if (!("tool" in waiting)) return;
+      queued.delete(waiting);
+      waiting.end(error);
     }
   }
 
   function pump() {
-    while (instance && !booting && !instance.busy()) {
-      const [step] = due;
-      const [pending] = queued;
-      if (step) {
+    while (!isBooting && !instance?.busy()) {
+      const [[step], [next]] = [due, queued];
+      if (step && instance) {
         due.delete(step[0]);
-        instance.run({ op: step[1], id: step[0] });
-      } else if (pending) {
-        queued.delete(pending);
-        pending.call.start?.();
-        begin(instance, pending);
-      } else return;
+        run(instance, { op: step[1], id: step[0] });
+      } else if (!next) return;
+      else if (!("tool" in next)) {
+        queued.delete(next);
+        if (next.from) restartsQueued--;
+        boot(next);
+      } else if (instance) {
+        queued.delete(next);
+        begin(instance, next);
+      } else boot({ resolve() {}, reject: failQueued });
     }
-    if (!instance && !booting && queued.size) boot(revive).catch(() => {});
+  }
+
+  /** @type {(on: Instance, step: Step) => void} */
+  function run(on, step) {
+    const pending = started.get(step.id);
+    active = { step, pending };
+    on.run(step);
+    if (pending && on.isWorker && restartsQueued) hurry();
   }
 
   /** @type {(on: Instance, pending: Pending) => void} */
   function begin(on, pending) {
-    const { id, tool, json, call } = pending;
+    const { id, tool, state, json, call } = pending;
     started.set(id, pending);
-    starting = id;
-    on.run({
+    pending.start?.();
+    run(on, {
       op: call.check ? "check" : "call",
       id,
       toolset: tool.toolset,
       index: tool.index,
+      state: state?.id ?? 0,
+      holds: tool.definition.annotations?.readOnlyHint === false ? state?.address : undefined,
       json,
       progress: Boolean(call.onProgress),
     });
-    starting = 0;
   }
 
-  /** @type {(pending: Pending, reason: ToolError) => boolean} Whether the call may yet finish. */
+  /** @type {(pending: Pending, reason: ToolError) => void} */
   function stop(pending, reason) {
-    const { id } = pending;
-    if (queued.delete(pending) || !started.has(id)) return false;
-    const halt = () => {
-      finish(id, reason.message, reason.kind);
-      retire("the worker was stopped to end another call");
-      if (!restorable) onPanic({ message: LOST, stateLost: true });
-    };
-    if (instance?.interrupt?.(pending, restorable && started.size === 1, halt)) return true;
-    if (started.delete(id)) due.set(id, "cancel");
+    if (queued.delete(pending)) return pending.end(reason);
+    if (!started.has(pending.id)) return;
+    if (active?.pending !== pending) drop(pending, reason);
+    else {
+      // The step may yet end with a result. If it wrote, its caller must hear of that.
+      pending.stopped ??= reason;
+      if (instance?.isWorker) haltIfStuck(reason, started.size === 1 && !pending.tool.waits && !instance.holdsValues);
+      if (pending.tool.readOnly && started.has(pending.id)) drop(pending, reason);
+    }
     if (instance?.busy()) queueMicrotask(pump);
     else pump();
-    return false;
   }
 
+  /** A restart does not wait for ever on the calls before it. */
+  const hurry = () =>
+    haltIfStuck(new ToolError("The call was interrupted because the tools were restarted.", "interrupted"));
+
+  /**
+   * @param {ToolError} reason
+   * @param {boolean} [isHarmless] Nothing else would be lost. An async tool is most likely about to wait.
+   */
+  function haltIfStuck(reason, isHarmless) {
+    const stuck = active;
+    // The second timer lets in an answer that a busy page has yet to read.
+    setTimeout(() => setTimeout(() => stuck && active === stuck && halt(stuck, reason), 50), isHarmless ? 0 : GRACE_MS);
+  }
+
+  /** @type {(stuck: { step: Step }, reason: ToolError) => void} Ends the worker, which undoes the step. */
+  function halt({ step }, reason) {
+    const pending = started.get(step.id);
+    if (step.op !== "poll") finish(step.id, reason);
+    else if (pending) drop(pending, reason);
+    else due.set(step.id, "cancel");
+    interruptAll("the worker was stopped to end another call");
+    retire(true);
+    if (!resume) onPanic({ message: LOST, stateLost: true });
+  }
+
+  /** @type {(from?: Origin) => Promise<unknown>} */
+  const enqueue = (from) =>
+    new Promise((resolve, reject) => {
+      queued.add({ ...(from && { from }), resolve, reject });
+      if (from) restartsQueued++;
+      if (from && active && instance?.isWorker) hurry();
+      queueMicrotask(pump);
+    });
+
   return {
-    call(tool, json, call) {
-      /** @type {string | undefined} */
-      let answer;
-      /** @type {ToolErrorKind | undefined} */
-      let failed;
-      /** @type {(() => void) | undefined} */
-      let notify;
-      /** @type {Pending["end"]} */
-      const end = (text, kind) => {
-        answer = text;
-        failed = kind;
-        notify?.();
+    call(tool, state, json, call) {
+      /** @type {string | ToolError | undefined} */
+      let outcome;
+      /** @type {Pending} */
+      const pending = {
+        id: (lastId = (lastId % 0x7fffffff) + 1),
+        tool,
+        state,
+        json,
+        call,
+        end: (it) => (outcome = it),
       };
-      const pending = { id: (lastId = (lastId % 0x7fffffff) + 1), tool, json, call, end };
-      if (instance && !booting && !queued.size && !due.size && !instance.busy()) {
-        call.start?.();
-        begin(instance, pending);
-      } else {
-        call.queued = true;
+      if (instance && !isBooting && !queued.size && !due.size && !instance.busy()) begin(instance, pending);
+      else {
         queued.add(pending);
         queueMicrotask(pump);
       }
-      // Made out here, because an error's stack would keep a trapped instance in memory.
-      const outcome = () => {
-        if (failed) throw new ToolError(answer ?? "", failed);
-        return answer ?? "";
-      };
-      if (answer !== undefined) return outcome();
-      const running = new Promise((resolve) => (notify = () => resolve(0))).then(outcome);
-      call.stop = (reason) => (answer !== undefined || stop(pending, reason) ? running : undefined);
-      return running;
+      if (typeof outcome === "string") return outcome;
+      if (outcome) throw detached(outcome);
+      return (signal, start) =>
+        new Promise((resolve) => {
+          pending.end = resolve;
+          pending.start = start;
+          if (started.has(pending.id)) start();
+          signal.addEventListener("abort", () => stop(pending, signal.reason));
+        }).then((ended) => (typeof ended === "string" ? ended : Promise.reject(detached(ended))));
     },
-    load: async () => (instance && !booting ? instance.exports : boot(revive)),
-    restart: (from) => boot(() => replace(from)),
+
+    load: async () => (instance && !isBooting && !queued.size ? instance.exports : enqueue()),
+    restart: enqueue,
+    latest: () => latest,
+    isLost: () => !instance && !resume,
+
+    join(state, object, freed) {
+      if (!instance?.join) throw new ToolError(LOST, "lost");
+      const { id, address, leave } = instance.join(state.toolset, object, { touched: () => state.note({}), freed });
+      states.set(id, Object.assign(state, { id, address }));
+      return () => {
+        states.delete(id);
+        leave();
+      };
+    },
+
     close() {
-      closed = true;
-      retire("the tools were disposed of");
+      isClosed = true;
+      interruptAll("the tools were disposed of");
+      if (latest) own?.keep();
+      retire(false);
+      latest = undefined;
     },
   };
 }
+
+/**
+ * A copy with the caller's stack, since the first one's may keep a trapped instance in memory. Being
+ * another object also tells `send` that its message is complete.
+ *
+ * @param {ToolError} error
+ */
+const detached = ({ message, kind, cause }) => new ToolError(message, kind, cause ? { cause } : undefined);
 
 /** @param {() => void} task Unlike a timer, a message is not delayed, even in a background tab. */
 function nextTask(task) {

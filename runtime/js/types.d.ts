@@ -8,7 +8,9 @@ export interface Spec {
   tools: object;
   /** The keys of the tools that the page implements, or `never`. */
   handlers: string;
-  /** The state as the page reads it, or `undefined` if it has no checkpoint. */
+  /** The keys of the read-only tools, or `never`. */
+  readOnly: string;
+  /** The state as the page reads it, or `undefined` if it has no JSON form. */
   state: unknown;
   /** The state as the page may give it, or `never`. */
   initial: unknown;
@@ -17,6 +19,8 @@ export interface Spec {
 }
 
 export type Key<S extends Spec> = keyof S["tools"] & string;
+
+export type ReadOnlyKey<S extends Spec> = S["readOnly"] & Key<S>;
 
 export type Input<S extends Spec, K extends Key<S>> = S["tools"][K] extends (
   input: infer I,
@@ -62,10 +66,10 @@ export type Definitions<S extends Spec> = { readonly [K in Key<S>]: Definition }
  * Why a call has no result.
  *
  * - `failed`: the arguments were refused, or the tool returned an error.
- * - `cancelled`, `timeout`: the call was stopped.
+ * - `cancelled`, `timeout`: the call was stopped. It changed nothing, unless its message says that it may have.
  * - `declined`: the person said no, or could not be asked.
  * - `panicked`: this call trapped. What it wrote since it last waited is rolled back.
- * - `interrupted`: the instance was replaced while this call was waiting.
+ * - `interrupted`: a panic, a stopped worker or a restart ended this call while it was waiting.
  * - `lost`: the state could not be restored. Calls fail until `restart()`.
  * - `unavailable`: the tool did not run, because the wasm did not load or the server refused.
  * - `unknown`: a write was sent to the server, and its answer did not arrive.
@@ -147,6 +151,14 @@ export interface Registration {
   unregister(): void;
 }
 
+/** It may be `undefined` if the tool requires no argument. */
+export type QueryInput<S extends Spec, K extends Key<S>> = Input<S, K> | ({} extends Input<S, K> ? undefined : never);
+
+export interface ListenOptions {
+  /** Hears why there is no new value. By default the console does. */
+  onError?: ((error: ToolError) => void) | undefined;
+}
+
 /** A toolset that can be called, wherever it runs. */
 export interface Handle<S extends Spec> {
   /** The UI's way in: bare values, no hooks and no confirmation. Rejects with `ToolError`. */
@@ -158,22 +170,40 @@ export interface Handle<S extends Spec> {
   register(options?: RegisterOptions<S>): Registration;
   /** Makes a call as an agent would, and resolves to what the agent would get. Never rejects. */
   execute<K extends Key<S>>(key: K, input?: unknown, options?: CallOptions & Hooks<S, K>): Promise<AgentResult>;
-  /** Unregisters the tools, cancels the running calls and refuses later ones. */
+  /**
+   * Calls `listener` after writes, once for those of one turn. For `remote()` those are this
+   * handle's own. It loads nothing and serialises nothing. Returns a function that stops it.
+   */
+  onChange(listener: () => void): () => void;
+  /**
+   * Calls a read-only tool now and again after writes, and gives `listener` each result that differs
+   * from the last. Parts that did not change keep their identity. Returns a function that stops it.
+   */
+  watch<K extends ReadOnlyKey<S>>(
+    key: K,
+    input: QueryInput<S, K>,
+    listener: (output: Output<S, K>) => void,
+    options?: ListenOptions,
+  ): () => void;
+  /** Unregisters the tools, cancels the running calls, stops the listeners and refuses later calls. */
   dispose(): void;
 }
 
 /** A toolset whose state lives in this page, on the main thread or in a worker. */
 export interface LocalHandle<S extends Spec, Loaded = unknown> extends Handle<S> {
-  /** The last checkpoint: the same object until the state changes, and `undefined` until loaded. */
+  /**
+   * The state, serialised when it is read, and `undefined` until loaded. Parts that did not change
+   * keep their identity. Reading it throws if JSON cannot hold it exactly.
+   */
   readonly state: S["state"] | undefined;
   /**
    * Calls `listener` whenever `state` changes, before the call that changed it returns. Loads the
    * wasm, to have a state to show, unless `load` is false. Returns a function that unsubscribes.
    */
-  subscribe(listener: (state: S["state"]) => void, options?: { load?: boolean }): () => void;
+  subscribe(listener: (state: S["state"]) => void, options?: ListenOptions & { load?: boolean }): () => void;
   /** Loads the wasm now rather than on the first call. */
   load(): Promise<Loaded>;
-  /** Starts over, from `from` or else as at first. Running calls are interrupted. */
+  /** Starts over, from `from` or else as at first. Earlier calls go first, and those still waiting are interrupted. */
   restart(from?: { state: S["initial"] } | Build<Loaded>): Promise<Loaded>;
   /** Puts these handlers in front of the present ones, until the returned function is called. */
   attach(handlers: Partial<Handlers<S>>): () => void;
@@ -183,6 +213,9 @@ export interface LocalHandle<S extends Spec, Loaded = unknown> extends Handle<S>
 export type WasmHandle<S extends Spec> = LocalHandle<S, WasmBindgenExports>;
 
 export type WorkerHandle<S extends Spec> = LocalHandle<S, void>;
+
+/** The tools of one object. It holds the object until `dispose()`, and ends if that is freed. */
+export type ObjectHandle<S extends Spec> = Omit<WasmHandle<S>, "restart">;
 
 export interface HandlerContext {
   /** Aborts when the call is cancelled or times out. */
@@ -203,7 +236,14 @@ export type Handlers<S extends Spec> = {
 export interface PanicEvent {
   /** What the failed call said. */
   message: string;
-  /** The state has no usable checkpoint, so calls fail until `restart()`. */
+  /** The name of the tool that was running, unless it was the crate's own export. */
+  tool?: string | undefined;
+  /** Where Rust panicked. A trap that is no panic has neither. */
+  file?: string | undefined;
+  line?: number | undefined;
+  /** With the wasm's frames, which have names in a debug build. */
+  stack?: string | undefined;
+  /** The state could not be restored, so calls fail until `restart()`. */
   stateLost: boolean;
 }
 
@@ -272,6 +312,20 @@ export interface Toolset<S extends Spec> extends RemoteToolset<S> {
   /** Runs the tools in a module worker, where cancelling can stop a long computation. */
   worker(...options: OptionalIfEmpty<WorkerOptions<S>>): WorkerHandle<S>;
 }
+
+type ObjectOf<Name extends string> = WasmBindgenExports extends Record<Name, { prototype: infer T }> ? T : object;
+
+/** A toolset whose state is also a `#[wasm_bindgen]` class. */
+export interface ClassToolset<S extends Spec, Name extends string> extends Toolset<S> {
+  /** Runs the tools on an object whose class came from `load()`. */
+  of(
+    object: ObjectOf<Name>,
+    ...options: OptionalIfEmpty<Pick<LoadOptions, "onPanic"> & HandlerSource<S>>
+  ): ObjectHandle<S>;
+}
+
+/** Only the first call's `module` counts. */
+export type Load = (options?: LoadOptions) => Promise<WasmBindgenExports>;
 
 // Without this line a declaration file exports its helper types too.
 // oxlint-disable-next-line

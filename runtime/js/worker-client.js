@@ -1,48 +1,53 @@
 // The page's end of a worker. It sends one step at a time, so it always knows which call is running.
+// It keeps the worker's recording, from which a successor starts if this one has to be stopped.
 
-import { FAILURE, PANIC } from "./instance.js";
+import { holdsValues } from "./portable.js";
+import { FAILURE, IDLE, PANIC } from "./wasm.js";
 
-/** @import { Connect, Emitted, Loader } from "./internal.js" */
+/** @import { Emit, Instance, Loader, Recording, Report, Setup } from "./internal.js" */
 
-/** Not from Rust: the worker can take another step. */
-const READY = 7;
-
-/** How long a stopped call may keep the worker busy, when ending the worker would cost something. */
-const GRACE_MS = 500;
-
-/** @type {Connect} */
-export function connect({ module, toolset, origin }, emit, loader) {
+/** @type {(setup: Setup, emit: Emit) => Promise<Instance>} */
+export function connect({ module, toolset, origin, loader }, emit) {
   return new Promise((resolve, reject) => {
     if (origin.build) throw new Error('A worker cannot call "build". Give it "state" instead.');
-    const worker = spawn(loader);
+    const worker = spawn(/** @type {Loader} */ (loader));
     /** @type {number | undefined} The call that the worker is busy with, or 0 while it starts. */
     let running = 0;
+    let isClosed = false;
+    /** @type {Recording | undefined} */
+    let recording;
     /** @type {Set<number>} */
     const unanswered = new Set();
 
     /** @param {string} message */
     function fail(message) {
-      worker.terminate();
+      instance.close();
       reject(new Error(message));
-      emit(PANIC, running ?? 0, message);
+      emit(PANIC, running ?? 0, "", { message, stateLost: !recording, hasEnded: true });
     }
 
-    /** @param {{ events: Emitted[], done?: boolean, error?: string }} message */
-    function hear({ events, done, error }) {
+    /** @param {Report} report */
+    function hear({ error, progress, wantsBytes, events, state, image, entries }) {
+      if (isClosed) return;
       if (error !== undefined) return fail(error);
+      if (progress) return emit(...progress);
+      if (wantsBytes || !events) return worker.postMessage(recording?.image.bytes);
+      if (image || !entries) recording = image && { image, entries: [] };
+      for (const entry of entries ?? []) recording?.entries.push(entry);
+      instance.state = state ?? 0;
+      instance.holdsValues = holdsValues(image, entries) || (!image && Boolean(instance.holdsValues));
+      resolve(instance);
       for (const event of events) {
         if (event[0] <= FAILURE) unanswered.delete(event[1]);
+        if (event[0] === IDLE) running = undefined;
+        if (running === undefined && !unanswered.size) worker.unref?.();
         emit(...event);
       }
-      if (done) running = undefined;
-      if (running === undefined && !unanswered.size) worker.unref?.();
-      if (!done) return;
-      resolve(instance);
-      emit(READY, 0, "");
     }
 
-    /** @type {import("./internal.js").Instance} */
+    /** @type {Instance} */
     const instance = {
+      state: 0,
       run(step) {
         running = step.id;
         if (step.op === "cancel") unanswered.delete(step.id);
@@ -51,18 +56,10 @@ export function connect({ module, toolset, origin }, emit, loader) {
         worker.postMessage(step);
       },
       busy: () => running !== undefined,
-      interrupt({ id, tool, call }, harmless, halt) {
-        if (running !== id || call.check) return false;
-        const haltIfStuck = () => running === id && halt();
-        // An async tool is most likely about to wait, and then it can simply be dropped.
-        if (harmless && !tool.waits) halt();
-        // The second timer lets in an answer that a busy page has yet to read.
-        else setTimeout(() => setTimeout(haltIfStuck, 50), GRACE_MS);
-        // A write that completes meanwhile stays, so its caller must hear of it.
-        return running === id && !tool.waits && !tool.definition.annotations?.readOnlyHint;
-      },
+      isWorker: true,
+      recording: () => recording,
       close() {
-        running = undefined;
+        isClosed = true;
         worker.terminate();
       },
     };

@@ -51,4 +51,4 @@ pub use host::server::mcp;
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
 pub use toolset::catalog::DefinitionError;
 pub use toolset::{Servable, Toolset};
-pub use webmcp_tool_macros::{toolset, webmcp_tool};
+pub use webmcp_tool_macros::{toolset, webmcp_tool, webmcp_tools};

@@ -34,6 +34,7 @@ describe("registering", () => {
     assert.deepEqual(fetched, [
       "/webmcp/load.js",
       "/webmcp/runtime/handle.js",
+      "/webmcp/runtime/host.js",
       "/webmcp/runtime/register.js",
       "/webmcp/webmcp.js",
     ]);

@@ -109,6 +109,7 @@ describe("arguments", () => {
       [[undefined], /value\[0\].*undefined/],
       [new Date(NaN), /value/],
       [{ big: 1n }, /value\.big.*bigint/],
+      [{ text: "ok", act() {} }, /value\.act.*function/],
       [cycle, /value\.self.*circular/],
       [deep, /value\[0\].*deep/],
     ]) {
@@ -158,7 +159,7 @@ describe("loading", () => {
 
   test("the runtime stays small", () => {
     const size = (...paths) => paths.reduce((sum, path) => sum + gzipSync(read(path)).length, 0);
-    assert.ok(size("load.js", "runtime/handle.js", "runtime/register.js") < 6300);
-    assert.ok(size("runtime/scheduler.js", "runtime/instance.js") < 4000);
+    assert.ok(size("load.js", "runtime/handle.js", "runtime/host.js", "runtime/register.js") < 7800);
+    assert.ok(size(...["scheduler", "instance", "journal", "wasm"].map((name) => `runtime/${name}.js`)) < 8800);
   });
 });

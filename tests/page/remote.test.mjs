@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { buildFixture, failure } from "../support/page.mjs";
+import { buildFixture, failure, until } from "../support/page.mjs";
 import { serve } from "../support/serve.mjs";
 
 const { dir, load } = await buildFixture();
@@ -30,6 +30,23 @@ test("a result and an error come back as from wasm()", async () => {
   assert.deepEqual(await remote(json(200, { result: 1 })).execute("pinNote", { text: "a" }), { result: 1 });
   assert.deepEqual([requests[0].headers["webmcp-tool"], requests[0].body], ["pin-note", '{"text":"a"}']);
   assert.deepEqual(await remote(json(200, { error: "Full." })).execute("pinNote", { text: "a" }), failure("Full."));
+});
+
+test("a live query is asked again after the handle's own writes, and not after its reads", async () => {
+  const pinned = [];
+  const notes = remote((response, { headers, body }) => {
+    const result = headers["webmcp-tool"] === "pin-note" ? pinned.push(JSON.parse(body).text) : pinned;
+    json(200, { result })(response);
+  });
+  const seen = [];
+  notes.onChange(() => seen.push("change"));
+  notes.watch("listNotes", {}, (texts) => seen.push(texts));
+  await until(() => seen.length === 1);
+  await notes.tools.listNotes();
+  await notes.tools.pinNote({ text: "a" });
+  await until(() => seen.length === 3);
+  assert.deepEqual([seen, requests.length], [[[], "change", ["a"]], 4]);
+  notes.dispose();
 });
 
 test("headers are read for each call, and a call keeps the URL it started with", async () => {

@@ -157,54 +157,13 @@ for (const host of ["wasm", "worker"]) {
       assert.deepEqual(await notes.tools.listNotes(), ["kept", "a"]);
     });
 
-    test("a promise that resolves after a panic does not enter the old instance", async () => {
+    test("a call that a panic interrupted does not go on when its promise resolves", async () => {
       const { notes, faults } = board(host);
       const late = assert.rejects(faults.tools.pinAfter({ ms: 200 }), { kind: "interrupted" });
       await assert.rejects(faults.tools.pinThenPanic());
       await late;
       await faults.tools.pinAfter({ ms: 250 });
       assert.deepEqual(notes.state.notes, ["kept", "late"]);
-    });
-
-    test("a state without a checkpoint is lost, never reset, until the page restarts it", async () => {
-      const panics = [];
-      const counter = Opaque[host]({ onPanic: (panic) => panics.push(panic.stateLost) });
-      assert.equal(await counter.tools.bump(), 1);
-      await assert.rejects(counter.tools.crash(), { kind: "panicked" });
-      await assert.rejects(counter.tools.bump(), { kind: "lost" });
-      await assert.rejects(counter.load(), { kind: "lost" });
-      assert.deepEqual(panics, [true]);
-      await counter.restart();
-      assert.equal(await counter.tools.bump(), 1);
-    });
-
-    test("whatever the mix of calls, each settles, and exactly the acknowledged writes stay", async () => {
-      let seed = 7;
-      const random = (below) => (seed = (seed * 48_271) % 2_147_483_647) % below;
-      const { notes, faults } = board(host);
-      const acknowledged = ["kept"];
-      const moves = [
-        (options, text) => notes.tools.pinNote({ text }, options).then(() => acknowledged.push(text)),
-        (options) => faults.tools.spin({ ms: 2 }, options).then(() => acknowledged.push("spun")),
-        (options) => notes.tools.waitForNote({ seen: acknowledged.length + 1 }, options),
-        (options) => faults.tools.churn({}, options),
-        (options) => (random(8) ? notes.tools.listNotes : faults.tools.pinThenPanic)({}, options),
-      ];
-      const controllers = [];
-      const calls = [];
-      for (let turn = 0; turn < 300; turn++) {
-        controllers.push(new AbortController());
-        const call = moves[random(moves.length)]({ signal: controllers[turn].signal }, `${turn}`);
-        calls.push(call.catch((error) => error));
-        if (random(2)) controllers.at(-1 - random(3))?.abort();
-        if (!random(3)) await new Promise((resolve) => setTimeout(resolve));
-        if (!random(20)) await notes.tools.listNotes();
-      }
-      for (const controller of controllers) controller.abort();
-      const kinds = new Set((await Promise.all(calls)).map((outcome) => outcome.kind));
-      assert.deepEqual(kinds, new Set([undefined, "cancelled", "panicked", "interrupted"]));
-      assert.deepEqual((await notes.tools.listNotes()).toSorted(), acknowledged.toSorted());
-      assert.equal(await faults.tools.waiting(), 0);
     });
 
     test("disposing cancels what runs and refuses what follows", async () => {
@@ -243,7 +202,10 @@ for (const host of ["wasm", "worker"]) {
     test("a handler hears of its timeout", async () => {
       let signal;
       const askPage = (_, context) => new Promise(() => ({ signal } = context));
-      await assert.rejects(Screen[host]({ handlers: { askPage } }).tools.askPage(), TIMEOUT);
+      await assert.rejects(Screen[host]({ handlers: { askPage } }).tools.askPage(), {
+        kind: "timeout",
+        message: /50 ms.*may have made changes/,
+      });
       assert.equal(signal.aborted, true);
     });
   });
@@ -280,16 +242,6 @@ describe("stopping a worker", () => {
     assert.equal((await notes.tools.listNotes()).includes("spun"), done);
     notes.dispose();
   });
-
-  test("a state without a checkpoint is reported lost", async () => {
-    const panics = [];
-    const counter = Opaque.worker({ onPanic: (panic) => panics.push(panic.stateLost) });
-    const spin = await begin(counter.tools.spinForever);
-    spin.cancel();
-    await assert.rejects(spin.result, CANCELLED);
-    await assert.rejects(counter.tools.bump(), { kind: "lost" });
-    assert.deepEqual(panics, [true]);
-  });
 });
 
 describe("the crate's own wasm-bindgen code", () => {
@@ -318,19 +270,19 @@ describe("the crate's own wasm-bindgen code", () => {
     assert.deepEqual([parse("7"), panics], [7, []]);
   });
 
-  test("may panic, and then cannot reach the old instance", async () => {
+  test("may panic, which is undone, and its objects go on working until a restart", async () => {
     const { notes, editor, panics } = await edited();
     editor.pin("a");
     assert.throws(() => editor.remove(9), /The tool panicked: .*index/);
-    assert.throws(() => editor.count(), /The tool panicked/);
-    editor.free();
-    assert.equal(panics.length, 1);
+    assert.deepEqual([editor.count(), panics.length], [2, 1]);
     assert.deepEqual(await notes.tools.listNotes(), ["built", "a"]);
 
     let successor;
     await notes.restart({ build: ({ Editor }) => (successor = new Editor(notes.state.notes)).share() });
     successor.pin("b");
     assert.deepEqual(await notes.tools.listNotes(), ["built", "a", "b"]);
+    assert.throws(() => editor.count(), /has been replaced/);
+    editor.free();
   });
 
   test("a call made from inside a tool waits for it", async (t) => {

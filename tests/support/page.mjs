@@ -29,3 +29,11 @@ export async function begin(tool, input) {
 }
 
 export const failure = (text) => ({ content: [{ type: "text", text }], isError: true });
+
+/** Resolves once `holds` does, and fails if that takes ten seconds. */
+export async function until(holds) {
+  for (let waited = 0; !holds(); waited += 5) {
+    if (waited > 10_000) throw new Error(`This never held: ${holds}`);
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+}

@@ -64,7 +64,9 @@ impl Interpreter {
         linker.func_wrap("webmcp", "emit", keep_panic_message)?;
         let instance = linker.instantiate_and_start(&mut store, &self.module)?;
         let memory = instance.get_memory(&store, "memory").context("it exports no memory")?;
-        Ok(Running { store, instance, memory })
+        let mut running = Running { store, instance, memory };
+        running.call::<(), ()>("__webmcp_start", ())?;
+        Ok(running)
     }
 }
 

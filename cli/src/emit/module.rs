@@ -28,18 +28,13 @@ pub fn files(
     let mut module = fs::read(&artifact.path)?;
     let uses_bindgen = bindgen::is_used_by(&module);
     check_imports(&module, uses_bindgen)?;
-    let mut snippets = Vec::new();
-    let loader = if uses_bindgen {
+    let (mut snippets, mut bound) = (Vec::new(), None);
+    if uses_bindgen {
         let version = artifact.wasm_bindgen.as_deref().context("cargo built no wasm-bindgen")?;
         let output = bindgen::run(project, artifact, version)?;
         (module, snippets) = (output.module, output.snippets);
-        bindings::loader(&Module::Bindgen {
-            glue: &output.glue,
-            declarations: &output.declarations,
-        })
-    } else {
-        bindings::loader(&Module::Plain)
-    };
+        bound = Some((output.glue, output.declarations));
+    }
     if kind == Kind::Release && !artifact.has_debug_info {
         let for_tools_only = |name: &str| {
             matches!(name, "name" | "producers" | "target_features") || name.starts_with(".debug")
@@ -51,6 +46,11 @@ pub fn files(
         let section = [&*toolset.fingerprint(), &toolset.export, &toolset.plan].join("\n");
         wasm::append_custom_section(&mut module, &name, section.as_bytes());
     }
+    let size = module.len();
+    let loader = bindings::loader(&match &bound {
+        Some((glue, declarations)) => Module::Bindgen { glue, declarations, size, toolsets },
+        None => Module::Plain { size },
+    });
     let mut files = signed(loader?.into_iter().chain(snippets));
     files.insert(WASM.to_owned(), module);
     Ok(files)

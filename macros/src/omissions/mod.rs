@@ -21,7 +21,7 @@ use crate::source::{ItemId, Source};
 
 /// What one type's declaration gave.
 #[derive(Default)]
-struct Found {
+pub(crate) struct Found {
     /// Each with the `cfg` predicates under which it holds.
     lines: Vec<(Vec<String>, String)>,
     /// The declarations that it leads to.
@@ -33,7 +33,7 @@ struct Found {
 type Lines = BTreeSet<(Vec<String>, String)>;
 type Known = (Source, HashMap<ItemId, Found>);
 
-fn with_source<T>(work: impl FnOnce(&mut Known) -> T) -> Option<T> {
+pub(crate) fn with_source<T>(work: impl FnOnce(&mut Known) -> T) -> Option<T> {
     static KNOWN: LazyLock<Option<Mutex<Known>>> =
         LazyLock::new(|| Some(Mutex::new((Source::new()?, HashMap::new()))));
     Some(work(&mut KNOWN.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)))

@@ -2,6 +2,7 @@
 //!
 //! A crate is read once per compilation, and only if a tool's types lead into it.
 
+mod bindgen;
 mod crates;
 mod macro_rules;
 mod macros;

@@ -112,10 +112,7 @@ impl Source {
 
     /// The items of this name in the `impl`s of a type, or in those of them that are nearest.
     pub(crate) fn associated(&self, owner: &str, name: &str, near: ScopeId) -> Vec<ItemId> {
-        let implemented = |scope: ScopeId| match &self.scopes[scope].kind {
-            ScopeKind::Impl(name) => Some(&**name),
-            _ => None,
-        };
+        let implemented = |scope| self.implemented(scope);
         let chain = self.chain(near);
         // In a type's own attributes, no `impl` says which type `Self` is.
         let owner = if owner == "Self" {
@@ -138,6 +135,11 @@ impl Source {
         let nearest = items.iter().map(nearness).max();
         items.retain(|item| Some(nearness(item)) == nearest);
         items
+    }
+
+    /// The type, if the scope is an `impl`.
+    pub(super) fn implemented(&self, scope: ScopeId) -> Option<&str> {
+        if let ScopeKind::Impl(name) = &self.scopes[scope].kind { Some(name) } else { None }
     }
 
     /// The types that a function names.

@@ -40,14 +40,21 @@ pub(super) struct Tool {
     pub(super) function: Function,
     pub(super) settings: Settings,
     pub(super) parameters: Vec<Parameter>,
+    /// `#[webmcp_tools]` says so.
+    is_in_impl: bool,
 }
 
 impl Tool {
-    pub(super) fn new(mut function: Function, settings: Settings, errors: &mut Errors) -> Self {
+    pub(super) fn new(
+        mut function: Function,
+        settings: Settings,
+        is_in_impl: bool,
+        errors: &mut Errors,
+    ) -> Self {
         let inputs = function.signature.inputs.iter_mut();
         let parameters =
             inputs.filter_map(|input| errors.keep(Parameter::take_from(input))).collect();
-        Self { function, settings, parameters }
+        Self { function, settings, parameters, is_in_impl }
     }
 
     pub(super) fn name(&self) -> String {
@@ -64,7 +71,8 @@ impl Tool {
     /// An attribute cannot see the `impl` around it, only the signs of one.
     pub(super) fn is_associated(&self) -> bool {
         let Function { signature, body, .. } = &self.function;
-        signature.receiver().is_some()
+        self.is_in_impl
+            || signature.receiver().is_some()
             || mentions(signature.to_token_stream(), "Self")
             || body
                 .clone()
@@ -102,11 +110,18 @@ impl Tool {
     }
 }
 
+/// wasm-bindgen copies a method's attributes to the export that it writes for it.
+pub(super) fn is_bindgen_export(item: &TokenStream) -> bool {
+    item.clone().into_iter().any(|token| {
+        matches!(token, TokenTree::Ident(it) if it.to_string().starts_with("__wasm_bindgen_generated"))
+    })
+}
+
 fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident == word)
 }
 
-pub(super) fn mentions(tokens: TokenStream, word: &str) -> bool {
+pub(crate) fn mentions(tokens: TokenStream, word: &str) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Group(group) => mentions(group.stream(), word),
         token => is_word(&token, word),

@@ -7,7 +7,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Ident, Lifetime, ReturnType, Type, parse_quote};
 
 use super::arguments;
-use super::ast::{Function, Tool};
+use super::ast::{Function, Tool, mentions};
 use super::parameter::{Argument, Parameter, Passing, Role};
 use crate::options::Flag;
 use crate::{docs, names, omissions, runtime_path};
@@ -243,18 +243,48 @@ fn run(tool: &Tool, has_arguments: bool, is_plain: bool) -> TokenStream {
     let (span, schema) = (output_type(tool).span(), local("schema"));
     let (encode, located) =
         (Ident::new("encode", span), Ident::new("__output", output.span().located_at(span)));
-    let encode = quote!(__webmcp::Returns::of(&#output).kind().#encode(#located, &#schema));
+    let readable = readable_error(tool, &output);
+    let encode =
+        quote!(#readable __webmcp::Returns::of(&#output).kind().#encode(#located, &#schema));
     let started = match sendness(tool) {
         Some(sendness) => {
             quote!(#sendness.start(async move { let #output = #call.await; #encode }))
         }
-        None => quote!({ let #output = #call; __webmcp::Started::Done(#encode) }),
+        None => quote!({ let #output = #call; __webmcp::Started::Done({ #encode }) }),
     };
     quote!(|#invocation| {
         #decode
         let #schema = #invocation.output();
         #(#injections)*
         ::core::option::Option::Some(#started)
+    })
+}
+
+/// A class's methods fail with a `JsError` or a `JsValue`, and only JavaScript can word those.
+fn readable_error(tool: &Tool, output: &Ident) -> Option<TokenStream> {
+    const NAMES: [&str; 3] = ["JsError", "JsValue", "js_sys"];
+    let written = output_type(tool);
+    let is_written = NAMES.iter().any(|name| mentions(written.to_token_stream(), name));
+    let behind_alias = omissions::with_source(|(source, _)| {
+        let scope = source.scope_at(tool.function.signature.ident.span());
+        source
+            .resolve(&written, scope, &[])
+            .arguments
+            .get(1)
+            .is_some_and(|it| NAMES.contains(&&*it.name))
+    });
+    (is_written || behind_alias == Some(true)).then(|| {
+        quote! {
+            #[::wasm_bindgen::prelude::wasm_bindgen]
+            extern "C" {
+                #[wasm_bindgen(js_name = String)]
+                fn __text_of(error: &::wasm_bindgen::JsValue) -> ::std::string::String;
+            }
+            let #output = #output.map_err(|error| {
+                let text = __text_of(&error.into());
+                ::std::string::String::from(text.strip_prefix("Error: ").unwrap_or(&text))
+            });
+        }
     })
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Toolset {
 pub(super) struct Settings {
     pub(super) max_input_bytes: Option<Expr>,
     pub(super) max_depth: Option<Expr>,
-    pub(super) skips_checkpoints: bool,
+    pub(super) hides_state: bool,
     pub(super) server_only: bool,
     pub(super) runtime: Option<Path>,
 }
@@ -82,7 +82,7 @@ impl Toolset {
             match name {
                 "max_input_bytes" => it.max_input_bytes = Some(option.expression("4 << 20")?),
                 "max_depth" => it.max_depth = Some(option.expression("64")?),
-                "checkpoint" => it.skips_checkpoints = !option.flag()?.value,
+                "checkpoint" => it.hides_state = !option.flag()?.value,
                 "server_only" => it.server_only = option.flag()?.value,
                 _ => it.runtime = Some(option.path()?),
             }

@@ -12,7 +12,7 @@ use syn::{Expr, Type};
 use super::ast::{Entry, Toolset};
 use crate::{docs, names, omissions, runtime_path};
 
-pub(super) fn toolset(toolset: &Toolset) -> TokenStream {
+pub(super) fn toolset(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
     let Toolset { attributes, visibility, name, .. } = toolset;
     let runtime = runtime_path::resolve(toolset.settings.runtime.as_ref());
     let cfgs = attributes.iter().filter(|it| it.path().is_ident("cfg"));
@@ -21,7 +21,7 @@ pub(super) fn toolset(toolset: &Toolset) -> TokenStream {
     let constructors = constructors(toolset);
     let tools = toolset.entries.iter().map(|entry| listed(toolset, entry));
     let (erased, unique_names, servable) =
-        (erased(toolset), unique_names(toolset), servable(toolset));
+        (erased(toolset, class), unique_names(toolset), servable(toolset));
     let export = export(toolset);
     quote! {
         #default_docs
@@ -137,7 +137,7 @@ fn listed(toolset: &Toolset, entry: &Entry) -> TokenStream {
     quote_spanned!(entry.span()=> #(#cfgs)* __webmcp::list::<#state, #provided, _, _, _, _>(#path #associated))
 }
 
-fn erased(toolset: &Toolset) -> TokenStream {
+fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
     let Toolset { settings, name, .. } = toolset;
     let limit =
         |given: &Option<Expr>, field: TokenStream, highest: TokenStream, message: &str| match given
@@ -161,13 +161,19 @@ fn erased(toolset: &Toolset) -> TokenStream {
     let none = quote!(::core::option::Option::None);
     let state = or_unit(toolset.state.as_ref());
     let traits = quote!(__webmcp::StateTraits::<#state>::NEW);
-    let checkpoint =
-        if settings.skips_checkpoints { none.clone() } else { quote!(#traits.checkpoint()) };
+    let json = if settings.hides_state { none.clone() } else { quote!(#traits.json_form()) };
+    let (join, class) = match class {
+        Some(class) => {
+            (quote!(__runtime::__join_class!(#state)), quote!(::core::option::Option::Some(#class)))
+        }
+        None => (none.clone(), none.clone()),
+    };
     let erased_state = toolset.state.as_ref().map_or(none.clone(), |_| {
         quote!(::core::option::Option::Some(|| __webmcp::ErasedState {
             type_id: #traits.shared_type(),
             default: #traits.default_state(),
-            checkpoint: #checkpoint,
+            json: #json,
+            join: #join,
         }))
     });
     let provided = toolset
@@ -193,6 +199,7 @@ fn erased(toolset: &Toolset) -> TokenStream {
                     provided: #provided,
                     state_name: ::core::any::type_name::<#state>,
                     state_schema: || #traits.schema(),
+                    class: #class,
                     omissions: #omissions,
                 }
             }),

@@ -8,9 +8,10 @@ use quote::quote;
 
 use crate::errors::Errors;
 
-pub(crate) fn expand(input: TokenStream) -> TokenStream {
+/// `class` is an expression that describes the state, if that is a `#[wasm_bindgen]` class.
+pub(crate) fn expand(input: TokenStream, class: Option<TokenStream>) -> TokenStream {
     let mut errors = Errors::default();
     let toolset = ast::Toolset::parse(input, &mut errors);
-    let items = toolset.as_ref().map(expand::toolset);
+    let items = toolset.as_ref().map(|toolset| expand::toolset(toolset, class));
     quote!(#errors #items)
 }

@@ -1,7 +1,9 @@
 //! A tool's view of the call that it is serving.
 
 use std::fmt::{self, Debug};
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::Poll;
 
 use serde::Serialize;
 
@@ -45,6 +47,20 @@ impl Call {
         if !self.is_cancelled() {
             cancelled.await;
         }
+    }
+
+    /// Lets the page or the server do other work, so that progress shows and the call can be
+    /// cancelled. Await it every few milliseconds of a long computation.
+    pub async fn yield_now(&self) {
+        let mut has_yielded = false;
+        poll_fn(|context| {
+            if std::mem::replace(&mut has_yielded, true) {
+                return Poll::Ready(());
+            }
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await;
     }
 
     /// Tells the caller how far the work is, if it asked to be told.

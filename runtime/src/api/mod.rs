@@ -4,6 +4,7 @@ pub(crate) mod as_string;
 mod call;
 mod error;
 mod image;
+pub(crate) mod object;
 mod provided;
 pub(crate) mod signal;
 pub(crate) mod state;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
 #[derive(Default)]
-pub(crate) struct Signal(Mutex<Waiters>);
+pub struct Signal(Mutex<Waiters>);
 
 #[derive(Default)]
 struct Waiters {

@@ -5,6 +5,7 @@ use std::fmt::{self, Debug, Display};
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
+use crate::api::object::{Place, gone};
 use crate::api::signal::Signal;
 
 /// The toolset's state, borrowed for a synchronous call with the promise that nothing changes.
@@ -57,14 +58,18 @@ pub struct Shared<S>(Arc<Guarded<S>>);
 #[derive(Default)]
 struct Guarded<S> {
     /// A panic does not poison it: on a server a panic fails one call, and the rest go on.
-    value: RwLock<S>,
+    value: RwLock<Place<S>>,
     written: Signal,
 }
 
 impl<S> Shared<S> {
     /// Takes `state` into a new handle.
     pub fn new(state: S) -> Self {
-        Self(Arc::new(Guarded { value: RwLock::new(state), written: Signal::default() }))
+        Self::at(Place::Own(state))
+    }
+
+    pub(crate) fn at(place: Place<S>) -> Self {
+        Self(Arc::new(Guarded { value: RwLock::new(place), written: Signal::default() }))
     }
 
     /// Looks at the state.
@@ -127,22 +132,28 @@ impl<S> Shared<S> {
         async move { shared.until(never).await }
     }
 
-    pub(crate) fn times_written(&self) -> u64 {
-        self.0.written.times_raised()
+    pub(crate) fn written(&self) -> &Signal {
+        &self.0.written
+    }
+
+    /// Lets go of the page's object, if that is where the state is.
+    pub(crate) fn leave_object(&self) {
+        if let Some(mut place) = self.0.value.try_write().ok().filter(|it| it.object().is_some()) {
+            *place = Place::Gone;
+        }
     }
 
     /// `may_change` is for a tool that takes `&S`, and so may write through a cell.
-    pub(crate) fn borrow(
-        &self,
-        may_change: bool,
-    ) -> Result<Borrow<'_, RwLockReadGuard<'_, S>>, StateHeld> {
+    pub(crate) fn borrow(&self, may_change: bool) -> Result<Reading<'_, S>, StateHeld> {
         let lock = &self.0.value;
-        self.hold(may_change, lock.try_read(), || lock.read())
+        let (guard, _hold) = self.hold(may_change, lock.try_read(), || lock.read())?;
+        Ok(Borrow { object: guard.object().map(|it| (it.read)(it.address)), guard, _hold })
     }
 
-    pub(crate) fn borrow_mut(&self) -> Result<Borrow<'_, RwLockWriteGuard<'_, S>>, StateHeld> {
+    pub(crate) fn borrow_mut(&self) -> Result<Writing<'_, S>, StateHeld> {
         let lock = &self.0.value;
-        self.hold(true, lock.try_write(), || lock.write())
+        let (guard, _hold) = self.hold(true, lock.try_write(), || lock.write())?;
+        Ok(Borrow { object: guard.object().map(|it| (it.write)(it.address)), guard, _hold })
     }
 
     fn hold<G>(
@@ -150,7 +161,7 @@ impl<S> Shared<S> {
         may_change: bool,
         attempt: Result<G, TryLockError<G>>,
         wait: impl FnOnce() -> Result<G, PoisonError<G>>,
-    ) -> Result<Borrow<'_, G>, StateHeld> {
+    ) -> Result<(G, Hold<'_>), StateHeld> {
         let written = &self.0.written;
         let guard = match attempt {
             Ok(guard) => guard,
@@ -160,7 +171,7 @@ impl<S> Shared<S> {
             }
             Err(TryLockError::WouldBlock) => wait().unwrap_or_else(PoisonError::into_inner),
         };
-        Ok(Borrow { guard, _hold: Hold::new(written, may_change) })
+        Ok((guard, Hold::new(written, may_change)))
     }
 }
 
@@ -199,22 +210,32 @@ impl std::error::Error for StateHeld {}
 
 /// The lock is released first, and waiters are woken after.
 #[doc(hidden)]
-pub struct Borrow<'s, G> {
+pub struct Borrow<'s, S, G: Deref<Target = Place<S>>, O: ?Sized> {
+    object: Option<Box<O>>,
     guard: G,
     _hold: Hold<'s>,
 }
 
-impl<G: Deref> Deref for Borrow<'_, G> {
-    type Target = G::Target;
+pub type Reading<'s, S> = Borrow<'s, S, RwLockReadGuard<'s, Place<S>>, dyn Deref<Target = S>>;
+pub type Writing<'s, S> = Borrow<'s, S, RwLockWriteGuard<'s, Place<S>>, dyn DerefMut<Target = S>>;
 
-    fn deref(&self) -> &G::Target {
-        &self.guard
+impl<S, G: Deref<Target = Place<S>>, O: Deref<Target = S> + ?Sized> Deref for Borrow<'_, S, G, O> {
+    type Target = S;
+
+    fn deref(&self) -> &S {
+        match (&*self.guard, &self.object) {
+            (Place::Own(state), _) => state,
+            (_, object) => object.as_deref().unwrap_or_else(|| gone()),
+        }
     }
 }
 
-impl<G: DerefMut> DerefMut for Borrow<'_, G> {
-    fn deref_mut(&mut self) -> &mut G::Target {
-        &mut self.guard
+impl<S> DerefMut for Writing<'_, S> {
+    fn deref_mut(&mut self) -> &mut S {
+        match (&mut *self.guard, &mut self.object) {
+            (Place::Own(state), _) => state,
+            (_, object) => object.as_deref_mut().unwrap_or_else(|| gone()),
+        }
     }
 }
 
@@ -224,7 +245,7 @@ thread_local! {
     /// The states that this thread holds. Waiting for one of them would never end.
     static HELD: RefCell<Vec<*const Signal>> = const { RefCell::new(Vec::new()) };
     /// Set by a host that must hear of writes to any state.
-    pub(crate) static ON_WRITE: Cell<Option<fn()>> = const { Cell::new(None) };
+    pub(crate) static ON_WRITE: Cell<Option<fn(&Signal)>> = const { Cell::new(None) };
 }
 
 struct Hold<'s> {
@@ -253,7 +274,7 @@ impl Drop for Hold<'_> {
         if self.may_change {
             self.written.raise();
             if let Some(notify) = ON_WRITE.get() {
-                notify();
+                notify(self.written);
             }
         }
     }

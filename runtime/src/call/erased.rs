@@ -5,12 +5,13 @@ use std::any::{Any, TypeId};
 use schemars::{Schema, SchemaGenerator};
 use webmcp_tool_core::check;
 use webmcp_tool_core::decoding::Decoding;
-use webmcp_tool_core::description::{Counterpart, Location, ToolDescription};
+use webmcp_tool_core::description::{ClassDescription, Counterpart, Location, ToolDescription};
 use webmcp_tool_core::json::Document;
 
 use super::encode::{EncodeError, Integers};
 use super::invocation::Run;
 use crate::api::Shared;
+use crate::api::signal::Signal;
 
 /// Whether this build can describe its tools. Where it cannot, the constants below drop their
 /// describers, and the linker drops the text and the schema generators that those point to.
@@ -70,6 +71,7 @@ pub struct ToolsetDescriber {
     pub provided: Option<&'static str>,
     pub state_name: fn() -> &'static str,
     pub state_schema: fn() -> Option<MakeSchema>,
+    pub class: Option<ClassDescription>,
     /// Of the state's type.
     pub omissions: &'static [&'static str],
 }
@@ -82,12 +84,17 @@ impl ToolsetDescriber {
 
 /// A [`Shared`] of any type.
 pub trait AnyState: Any {
-    fn times_written(&self) -> u64;
+    fn written(&self) -> &Signal;
+    fn leave_object(&self);
 }
 
 impl<S: 'static> AnyState for Shared<S> {
-    fn times_written(&self) -> u64 {
-        self.times_written()
+    fn written(&self) -> &Signal {
+        self.written()
+    }
+
+    fn leave_object(&self) {
+        self.leave_object();
     }
 }
 
@@ -97,15 +104,18 @@ pub struct ErasedState {
     /// Of its `Shared`.
     pub type_id: TypeId,
     pub default: Option<fn() -> Box<dyn AnyState>>,
-    pub checkpoint: Option<Checkpoint>,
+    pub json: Option<JsonForm>,
+    /// For a class, makes a state of the object at an address.
+    pub join: Option<fn(u32) -> Box<dyn AnyState>>,
 }
 
+/// How the page reads a state, and gives one.
 #[derive(Clone, Copy)]
-pub struct Checkpoint {
+pub struct JsonForm {
     pub save: Save,
     pub restore: fn(&Document<'_>, &mut Decoding) -> Option<Box<dyn AnyState>>,
     /// Always `from_json`, which is thus left out of a module without a state.
-    pub build: fn(Self, Option<check::Schema<'_>>, &str, bool) -> Built,
+    pub build: fn(Self, Option<check::Schema<'_>>, &str) -> Built,
 }
 
 /// A state, or its faults, a line each.

@@ -1,33 +1,27 @@
-//! Makes a state from JSON. One that the page gives is checked as a tool's arguments are.
+//! Makes a state from JSON that the page gives, which is checked as a tool's arguments are.
 
 use webmcp_tool_core::check::{Schema, push_fault, push_serde_error};
 use webmcp_tool_core::decoding::Decoding;
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
 
 use super::encode::Integers;
-use super::erased::{Built, Checkpoint};
+use super::erased::{Built, JsonForm};
 
-/// JSON that is not `is_from_page` is a checkpoint, which we wrote ourselves.
-pub(crate) fn from_json(
-    checkpoint: Checkpoint,
-    schema: Option<Schema<'_>>,
-    json: &str,
-    is_from_page: bool,
-) -> Built {
+pub(crate) fn from_json(form: JsonForm, schema: Option<Schema<'_>>, json: &str) -> Built {
     let mut document =
         Document::parse(json, OWN_DEPTH).map_err(|_| "\n- not JSON, or nested too deeply")?;
-    match schema.filter(|_| is_from_page) {
-        Some(schema) => checked(checkpoint, schema, &mut document),
-        None => without_schema(checkpoint, &document, is_from_page),
+    match schema {
+        Some(schema) => checked(form, schema, &mut document),
+        None => without_schema(form, &document),
     }
 }
 
-fn checked(checkpoint: Checkpoint, schema: Schema<'_>, document: &mut Document<'_>) -> Built {
+fn checked(form: JsonForm, schema: Schema<'_>, document: &mut Document<'_>) -> Built {
     let (checked, mut decoding) = (schema.check_input(document, OWN_DEPTH)?, Decoding::default());
-    let state = (checkpoint.restore)(document, &mut decoding);
+    let state = (form.restore)(document, &mut decoding);
     let rehearse = &mut |document: Document<'_>| {
         let mut decoding = Decoding::default();
-        (checkpoint.restore)(&document, &mut decoding);
+        (form.restore)(&document, &mut decoding);
         decoding
     };
     checked.audit(document, &decoding, rehearse).map_err(|refusal| refusal.faults)?;
@@ -35,14 +29,14 @@ fn checked(checkpoint: Checkpoint, schema: Schema<'_>, document: &mut Document<'
 }
 
 /// Here only the state itself can tell what was lost, by what it writes back.
-fn without_schema(checkpoint: Checkpoint, document: &Document<'_>, is_from_page: bool) -> Built {
+fn without_schema(form: JsonForm, document: &Document<'_>) -> Built {
     let (mut decoding, mut faults) = (Decoding::default(), String::new());
-    let state = (checkpoint.restore)(document, &mut decoding);
+    let state = (form.restore)(document, &mut decoding);
     if let Some(error) = &decoding.failure {
         push_serde_error(&mut faults, document, error.at.unwrap_or(0), error);
     }
-    if let Some(state) = state.as_deref().filter(|_| is_from_page) {
-        let written = |integers| (checkpoint.save)(state, integers)?.ok();
+    if let Some(state) = state.as_deref() {
+        let written = |integers| (form.save)(state, integers)?.ok();
         if let Some(at) =
             document.find_unsafe_integer(0).filter(|_| written(Integers::Safe).is_none())
         {

@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::pin::Pin;
-use std::sync::{RwLockReadGuard, RwLockWriteGuard};
 
 use serde::de::DeserializeOwned;
 use webmcp_tool_core::check::{Audit, Checked};
@@ -11,7 +10,7 @@ use webmcp_tool_core::json::Document;
 
 use super::decode::{DecodeError, Decoder, Recorder};
 use super::output::{Outcome, Output};
-use crate::api::state::Borrow;
+use crate::api::state::{Reading, Writing};
 use crate::api::{Call, Provided, Shared, StateHeld, ToolError};
 
 pub(crate) const CANCELLED: &str = "The call was cancelled.";
@@ -169,16 +168,13 @@ impl<'a> Invocation<'a> {
         self.state().cloned()
     }
 
-    pub fn borrow<S: 'static>(
-        &mut self,
-        may_change: bool,
-    ) -> Option<Borrow<'a, RwLockReadGuard<'a, S>>> {
+    pub fn borrow<S: 'static>(&mut self, may_change: bool) -> Option<Reading<'a, S>> {
         let borrow = self.state()?.borrow(may_change);
         let borrow = borrow.map_err(|held| self.note_held(&held)).ok()?;
         self.still_wanted().map(|()| borrow)
     }
 
-    pub fn borrow_mut<S: 'static>(&mut self) -> Option<Borrow<'a, RwLockWriteGuard<'a, S>>> {
+    pub fn borrow_mut<S: 'static>(&mut self) -> Option<Writing<'a, S>> {
         let borrow = self.state()?.borrow_mut();
         let borrow = borrow.map_err(|held| self.note_held(&held)).ok()?;
         self.still_wanted().map(|()| borrow)

@@ -16,11 +16,12 @@ pub use output::{Returns, ReturnsValue};
 pub use sendness::{
     CanBeServed, FutureIsLocal, FutureIsSend, FutureOf, Served, is_send, unreachable,
 };
-pub use state::{DefaultState, Lacks, StateTraits};
+pub use state::{DefaultState, Lacks, StateTraits, join};
 pub use std::borrow::Cow;
 
 pub use {schemars, serde};
 
+pub use crate::api::object::Object;
 pub use crate::call::Invocation;
 pub use crate::call::{
     AUDIT, AUDIT_PLAIN, ErasedState, ErasedToolset, Limits, Started, ToolDescriber,
@@ -28,7 +29,7 @@ pub use crate::call::{
 };
 pub use crate::toolset::AllToolsAreSend;
 pub use crate::{ReadOnly, keep_null};
-pub use webmcp_tool_core::description::{Hints, Location, ToolDescription};
+pub use webmcp_tool_core::description::{ClassDescription, Hints, Location, ToolDescription};
 
 pub const fn is_blank(text: &str) -> bool {
     text.trim_ascii().is_empty()
@@ -56,6 +57,38 @@ macro_rules! __export_toolset {
 #[macro_export]
 macro_rules! __export_toolset {
     ($symbol:ident, $toolset:ty) => {};
+}
+
+/// Gives `ErasedState::join` for a class.
+#[cfg(all(feature = "exports", target_family = "wasm"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __join_class {
+    ($class:ty) => {
+        ::core::option::Option::Some(|address| {
+            use ::std::boxed::Box;
+            use ::wasm_bindgen::convert::{RefFromWasmAbi, RefMutFromWasmAbi, WasmAbi};
+            // SAFETY: the bindings check the object's class, and drop this state before the object.
+            $crate::__private::join::<$class>($crate::__private::Object {
+                address,
+                read: |at| {
+                    Box::new(unsafe { <$class>::ref_from_abi(WasmAbi::join(at, (), (), ())) })
+                },
+                write: |at| {
+                    Box::new(unsafe { <$class>::ref_mut_from_abi(WasmAbi::join(at, (), (), ())) })
+                },
+            })
+        })
+    };
+}
+
+#[cfg(not(all(feature = "exports", target_family = "wasm")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __join_class {
+    ($class:ty) => {
+        ::core::option::Option::None
+    };
 }
 
 #[cfg(feature = "exports")]

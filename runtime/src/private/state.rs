@@ -10,7 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Shared;
-use crate::call::{AnyState, Checkpoint, MakeSchema};
+use crate::api::object::{Object, Place};
+use crate::call::{AnyState, JsonForm, MakeSchema};
 use crate::call::{Encoder, decode, from_json};
 
 pub struct StateTraits<S>(PhantomData<S>);
@@ -23,6 +24,10 @@ impl<S: 'static> StateTraits<S> {
     }
 }
 
+pub fn join<S: 'static>(object: Object<S>) -> Box<dyn AnyState> {
+    Box::new(Shared::at(Place::Object(object)))
+}
+
 impl<S: Default + 'static> StateTraits<S> {
     pub fn default_state(self) -> Option<fn() -> Box<dyn AnyState>> {
         Some(|| Box::new(Shared::<S>::default()))
@@ -30,8 +35,8 @@ impl<S: Default + 'static> StateTraits<S> {
 }
 
 impl<S: Serialize + DeserializeOwned + 'static> StateTraits<S> {
-    pub fn checkpoint(self) -> Option<Checkpoint> {
-        Some(Checkpoint {
+    pub fn json_form(self) -> Option<JsonForm> {
+        Some(JsonForm {
             save: |state: &dyn Any, integers| {
                 let state = state.downcast_ref::<Shared<S>>()?;
                 state.try_read(|state| Encoder::encode(state, integers)).ok()
@@ -55,7 +60,7 @@ pub trait Lacks: Sized {
         None
     }
 
-    fn checkpoint(self) -> Option<Checkpoint> {
+    fn json_form(self) -> Option<JsonForm> {
         None
     }
 

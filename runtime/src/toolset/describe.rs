@@ -32,8 +32,9 @@ impl ErasedToolset {
             state: self.state.map(|state| state()).map(|state| StateDescription {
                 rust_type: (describer.state_name)().to_owned(),
                 has_default: state.default.is_some(),
-                checkpointed: state.checkpoint.is_some(),
-                has_schemas: state.checkpoint.is_some() && (describer.state_schema)().is_some(),
+                checkpointed: state.json.is_some(),
+                has_schemas: state.json.is_some() && (describer.state_schema)().is_some(),
+                class: describer.class.clone(),
             }),
             tools: self.tools.iter().map(ErasedTool::describe).collect(),
         }

@@ -46,6 +46,8 @@ pub fn run(project: &Project, artifact: &Artifact, version: &str) -> Result<Outp
     }
     let mut command = Command::new(&program);
     command.args(["--target=web", "--out-name=module"]);
+    // Whatever the profile strips, the glue must keep no state of its own between two exports.
+    command.envs(["WASM_BINDGEN_EXTERNREF", "WASM_BINDGEN_MULTI_VALUE"].map(|name| (name, "1")));
     command.args(artifact.has_debug_info.then_some("--keep-debug"));
     command.arg("--out-dir").arg(&folder).arg(&artifact.path);
     shell::detail("Running", format_args!("{command:?}"));

@@ -2,16 +2,20 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::model::{Tool, Toolset};
+use crate::model::{Tool, Toolset, exports_load};
 
 pub fn source(toolsets: &[Toolset], native: bool) -> String {
-    let runs_here = |toolset: &Toolset| !native && toolset.description.provided.is_none();
+    let runs_here = |toolset: &Toolset| toolset.runs_in_page(native);
     // No Rust name has a `$`, so none can clash with these.
     let mut source = String::from("import { toolset as $toolset } from \"./runtime/handle.js\";\n");
     if toolsets.iter().any(runs_here) {
+        source += "import { loadShared as $loadShared } from \"./runtime/host.js\";\n";
         source += "import $loader from \"./load.js\";\n";
     }
     source += "\nexport { ToolError } from \"./runtime/register.js\";\n";
+    if exports_load(toolsets, native) {
+        source += "\nexport const load = (options) => $loadShared($loader, options);\n";
+    }
     for toolset in toolsets {
         let name = &toolset.description.name;
         let tools = literal(&toolset.tools.iter().map(described).collect(), 0);
@@ -31,6 +35,8 @@ fn identity(toolset: &Toolset) -> Value {
         ("fingerprint", json!(toolset.fingerprint())),
         ("maxInputBytes", json!(description.max_input_bytes)),
         ("stateType", json!(description.state.as_ref().map(|state| &state.rust_type))),
+        ("isReadable", json!(description.state.as_ref().map(|state| state.checkpointed))),
+        ("className", json!(toolset.class().map(|class| &class.name))),
     ])
 }
 

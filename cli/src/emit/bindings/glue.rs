@@ -1,6 +1,9 @@
 //! wasm-bindgen's web glue holds one instance for good. Inside a function, it holds one per call.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
+use webmcp_tool_core::description::ClassDescription;
 
 /// The glue's own ways to load, which would name a file that is not there.
 const LOADERS: [&str; 4] = [
@@ -11,7 +14,7 @@ const LOADERS: [&str; 4] = [
 ];
 
 /// A module whose default export instantiates the wasm with a fresh copy of `glue`.
-pub fn factory(glue: &str) -> Result<String> {
+pub fn factory(glue: &str, classes: &[&ClassDescription]) -> Result<String> {
     ensure!(
         glue.contains("function __wbg_get_imports(")
             && glue.contains("function __wbg_finalize_init("),
@@ -19,7 +22,7 @@ pub fn factory(glue: &str) -> Result<String> {
          use wasm-bindgen 0.2.87 or later, and update cargo-webmcp"
     );
     let (mut imports, mut body, mut exports) = (String::new(), String::new(), Vec::new());
-    let mut lines = glue.lines();
+    let (mut lines, mut hooks) = (glue.lines(), String::new());
     while let Some(line) = lines.next() {
         let code = line.trim();
         if code.starts_with("/*") {
@@ -42,20 +45,58 @@ pub fn factory(glue: &str) -> Result<String> {
             }
         } else if !code.is_empty() {
             body += &format!("{line}\n");
+            hooks.extend(hook(line));
         }
     }
     let exports = exports.join(", ");
+    let writes = serde_json::to_string(&writable_arguments(glue, classes))?;
+    let has_cells = classes.iter().any(|class| class.has_cells);
     // Older glue keeps the module in a property of `__wbg_init`.
     Ok(format!(
         r#"// @ts-nocheck
 import {{ linker as __webmcp_linker }} from "./runtime/bindgen.js";
 {imports}
-export default __webmcp_linker(() => {{
+export default __webmcp_linker((__webmcp) => {{
+const {{ FinalizationRegistry }} = __webmcp;
 const __wbg_init = {{}};
-{body}return {{ imports: __wbg_get_imports(), finish: __wbg_finalize_init, exports: {{ {exports} }} }};
-}});
+{body}{hooks}return {{ imports: __wbg_get_imports(), finish: __wbg_finalize_init, exports: {{ {exports} }} }};
+}}, {{ writes: {writes}, hasCells: {has_cells} }});
 "#
     ))
+}
+
+/// Wraps each helper through which the glue can write to the module's memory, so that the write is
+/// in the journal. runtime/js/bindgen.js has the wrappers.
+fn hook(line: &str) -> Option<String> {
+    let (name, _) = line.strip_prefix("function ")?.split_once('(')?;
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let wrapper = match stem.strip_prefix("get") {
+        None if stem.starts_with("pass") && stem.ends_with("ToWasm") => "allocates",
+        Some("DataViewMemory") => "views",
+        // Bytes are written only into what is allocated or lent.
+        Some("Uint8ArrayMemory" | "Uint8Memory" | "ArrayJsValueFromWasm") | None => return None,
+        Some(rest) if rest.contains("Array") && rest.ends_with("FromWasm") => "lends",
+        // Before 0.2.93, results were written through these.
+        Some(rest) if rest.ends_with("Memory") && !rest.contains("Array") => "hides",
+        Some(_) => return None,
+    };
+    Some(format!("{name} = __webmcp.{wrapper}({name});\n"))
+}
+
+/// For the exports that are known not to write to every object that they are given, how many of
+/// their first arguments they may write to.
+fn writable_arguments<'a>(glue: &'a str, classes: &[&ClassDescription]) -> BTreeMap<&'a str, u8> {
+    let called = glue.split("wasm.").filter_map(|rest| Some(rest.split_once('(')?.0));
+    let count = |export: &str| {
+        // A method's export is its name after its class's.
+        let names = [export, export.split_once('_').map_or(export, |(_, method)| method)];
+        let is_in = |list: &str| list.split(' ').any(|it| names.contains(&it));
+        let writes_itself = classes.iter().any(|class| is_in(&class.self_writers));
+        let reads =
+            classes.iter().any(|class| export.starts_with("__wbg_get_") || is_in(&class.readers));
+        (writes_itself || reads).then_some(u8::from(writes_itself))
+    };
+    called.filter_map(|export| Some((export, count(export)?))).collect()
 }
 
 /// The types of the crate's own exports, from wasm-bindgen's declarations.
@@ -132,7 +173,7 @@ export default __wbg_init;";
 
     #[test]
     fn older_glue_becomes_a_factory() {
-        let wrapped = factory(OLDER).unwrap();
+        let wrapped = factory(OLDER, &[]).unwrap();
         let (head, body) = wrapped.split_once("export default __webmcp_linker").unwrap();
         assert!(head.contains("import { tick } from './snippets/a/inline0.js';"));
         assert!(body.contains("const __wbg_star0 = undefined;"));
@@ -144,6 +185,8 @@ export default __wbg_init;";
 
     #[test]
     fn unknown_glue_is_refused() {
-        assert!(factory("export default 1;").unwrap_err().to_string().contains("wasm-bindgen"));
+        assert!(
+            factory("export default 1;", &[]).unwrap_err().to_string().contains("wasm-bindgen")
+        );
     }
 }

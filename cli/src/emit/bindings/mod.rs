@@ -26,11 +26,15 @@ pub fn depends_on_module(name: &str) -> bool {
 pub enum Module<'a> {
     /// Nothing, so loading fails with advice. Bundlers need the loader to exist all the same.
     Absent,
-    Plain,
+    Plain {
+        size: usize,
+    },
     /// A module that went through wasm-bindgen, with its `--target web` output.
     Bindgen {
         glue: &'a str,
         declarations: &'a str,
+        size: usize,
+        toolsets: &'a [Toolset],
     },
 }
 
@@ -54,14 +58,17 @@ pub fn files(toolsets: &[Toolset], native: bool, react: bool) -> Vec<(String, St
 pub fn loader(module: &Module) -> Result<Vec<(String, String)>> {
     Ok(match module {
         Module::Absent => vec![file("load.js", STUB_LOADER), file(EXPORTS, js::EXPORTS_STUB)],
-        Module::Plain => vec![
-            file("load.js", load_js("")),
+        Module::Plain { size } => vec![
+            file("load.js", load_js(*size, "")),
             file("worker.js", format!("{IMPORT_SERVE}\nserve();\n")),
             file(EXPORTS, js::EXPORTS_STUB),
         ],
-        Module::Bindgen { glue, declarations } => vec![
-            file("load.js", load_js("  glue: () => import(\"./glue.js\"),\n")),
-            file("glue.js", glue::factory(glue)?),
+        Module::Bindgen { glue, declarations, size, toolsets } => vec![
+            file("load.js", load_js(*size, "  glue: () => import(\"./glue.js\"),\n")),
+            file(
+                "glue.js",
+                glue::factory(glue, &Vec::from_iter(toolsets.iter().filter_map(Toolset::class)))?,
+            ),
             // A static import, because some bundlers cannot split a worker's code.
             file(
                 "worker.js",
@@ -71,6 +78,9 @@ pub fn loader(module: &Module) -> Result<Vec<(String, String)>> {
         ],
     })
 }
+
+/// Chromium instantiates no module past 8 MiB at once on a page's thread.
+const LARGEST_AT_ONCE: usize = 8_000_000;
 
 const IMPORT_SERVE: &str = "import { serve } from \"./runtime/worker-main.js\";\n";
 
@@ -83,12 +93,13 @@ const STUB_LOADER: &str = r#"export default {
 
 /// Bundlers find the wasm and the worker only when they are named in exactly these forms.
 /// A bare `import.meta.url` would make webpack write the build machine's path into the bundle.
-fn load_js(glue: &str) -> String {
+fn load_js(size: usize, glue: &str) -> String {
+    let large = if size > LARGEST_AT_ONCE { "  isLarge: true,\n" } else { "" };
     format!(
         r#"export default {{
   wasm: () => new URL("./{WASM}", import.meta.url),
   worker: () => new Worker(new URL("./worker.js", import.meta.url), {{ type: "module" }}),
-{glue}  directory: () => import.meta.dirname,
+{glue}{large}  directory: () => import.meta.dirname,
 }};
 "#
     )

@@ -22,7 +22,7 @@ use self::exported::Names;
 use self::print::Printer;
 use self::spec::Spec;
 use self::syntax::{Alias, Type};
-use crate::model::Toolset;
+use crate::model::{Toolset, exports_load};
 
 /// The static types. Their namespace is in lower case, so no generated name can hide it.
 const PRELUDE: &str = r#"import type * as webmcp from "./runtime/types.js";
@@ -30,6 +30,11 @@ const PRELUDE: &str = r#"import type * as webmcp from "./runtime/types.js";
 export type * from "./runtime/types.js";
 export { ToolError } from "./runtime/types.js";
 "#;
+
+const LOAD: &str =
+    "/** The crate's own `#[wasm_bindgen]` exports, from one instance that all callers share. */
+export declare const load: webmcp.Load;
+";
 
 pub struct Declarations {
     /// Of `webmcp.d.ts`.
@@ -50,6 +55,7 @@ pub fn declarations(toolsets: &[Toolset], native: bool, exported: &Names) -> Dec
     let mut items = vec![PRELUDE.to_owned()];
     items.extend(aliases.declarations());
     items.extend(specs.iter().map(|spec| spec.print(&aliases.names, promise, native)));
+    items.extend(exports_load(toolsets, native).then(|| LOAD.to_owned()));
     let named = aliases.aliases.into_iter().zip(&aliases.names);
     let names =
         named.flat_map(|(alias, name)| alias.origins.into_iter().map(|it| (it, name.clone())));

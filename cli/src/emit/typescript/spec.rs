@@ -1,5 +1,6 @@
 //! A toolset's declarations: the interface of its tools and state, and its constant.
 
+use webmcp_tool_core::description::ToolDescription;
 use webmcp_tool_core::schema::View;
 
 use super::print::{Printer, block};
@@ -66,27 +67,36 @@ impl<'a> Spec<'a> {
             )
         };
         let methods: Vec<String> = tools.iter().zip(&self.signatures).map(method).collect();
-        let handled = tools.iter().map(|it| &it.description).filter(|it| it.needs_handler);
-        let handlers =
-            Type::any_of(handled.map(|it| Type::Literal(literal(&it.key.as_ref().into()))));
+        let keys = |is_wanted: fn(&ToolDescription) -> bool| {
+            let wanted = tools.iter().map(|it| &it.description).filter(|it| is_wanted(it));
+            output.assigned(&Type::any_of(
+                wanted.map(|it| Type::Literal(literal(&it.key.as_ref().into()))),
+            ))
+        };
         let members = [
             format!("tools: {}", block(&methods)),
-            format!("handlers:{}", output.assigned(&handlers)),
+            format!("handlers:{}", keys(|it| it.needs_handler)),
+            format!("readOnly:{}", keys(|it| it.hints.read_only == Some(true))),
             format!("state:{}", output.assigned(&self.state)),
             format!("initial:{}", input.assigned(&self.initial)),
             format!("hasDefault: {}", description.state.as_ref().is_none_or(|it| it.has_default)),
         ];
 
         let (name, spec) = (&description.name, self.name());
-        let is_remote = native || description.provided.is_some();
-        let kind = if is_remote { "RemoteToolset" } else { "Toolset" };
+        let kind = match self.toolset.class() {
+            _ if !self.toolset.runs_in_page(native) => format!("RemoteToolset<{spec}>"),
+            Some(class) => {
+                format!("ClassToolset<{spec}, {}>", literal(&class.name.as_ref().into()))
+            }
+            None => format!("Toolset<{spec}>"),
+        };
         let docs = comment(&prose(&description.docs));
         // A name in lower case may be a reserved word, which only `export { .. as .. }` allows.
         let constant = match name.starts_with(|c: char| c.is_ascii_lowercase()) {
-            true => format!(
-                "declare const ${name}: webmcp.{kind}<{spec}>;\nexport {{ ${name} as {name} }};"
-            ),
-            false => format!("export declare const {name}: webmcp.{kind}<{spec}>;"),
+            true => {
+                format!("declare const ${name}: webmcp.{kind};\nexport {{ ${name} as {name} }};")
+            }
+            false => format!("export declare const {name}: webmcp.{kind};"),
         };
         format!("export interface {spec} {}\n\n{docs}{constant}\n", block(&members))
     }

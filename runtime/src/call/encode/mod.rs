@@ -17,7 +17,7 @@ type Result<T = ()> = std::result::Result<T, EncodeError>;
 pub enum Integers {
     /// Only those that JavaScript holds exactly.
     Safe,
-    /// All of 64 bits, for text that only Rust reads back.
+    /// All of 64 bits, for text that JavaScript does not read.
     Wide,
     /// Any, because they are put in quotes.
     Quoted,

@@ -41,7 +41,6 @@ fn callable(handle: usize, tool: usize, len: usize) -> Result<Callable, ToolErro
 }
 
 fn settle(id: u32, outcome: Outcome) {
-    states::flush();
     match &outcome {
         Ok(json) => emit(Event::Result, id, json),
         Err(error) => emit(Event::Failure, id, error.message()),
@@ -51,10 +50,7 @@ fn settle(id: u32, outcome: Outcome) {
 fn poll(mut task: Task) {
     match task.future.as_mut().poll(&mut Context::from_waker(&task.waker)) {
         Poll::Ready(outcome) => settle(task.id, outcome),
-        Poll::Pending => {
-            PENDING.with_borrow_mut(|pending| pending.push(task));
-            states::flush();
-        }
+        Poll::Pending => PENDING.with_borrow_mut(|pending| pending.push(task)),
     }
 }
 
@@ -75,9 +71,8 @@ extern "C" fn __webmcp_call(handle: usize, tool: usize, state: u32, id: u32, len
             emit(Event::Progress, id, &json);
         }
     });
-    let slot = states::slot(state);
-    let state = slot.as_ref().map_or(&() as &dyn Any, |slot| &*slot.shared);
-    states::begin();
+    let shared = states::find(state);
+    let state = shared.as_deref().map_or(&() as &dyn Any, |shared| shared);
     let resources = Resources { state, provided: &(), call: &call };
     let future = match with_input(len, |arguments| callable.start(arguments, resources)) {
         Started::Done(outcome) => return settle(id, outcome),
@@ -88,7 +83,7 @@ extern "C" fn __webmcp_call(handle: usize, tool: usize, state: u32, id: u32, len
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __webmcp_check(handle: usize, tool: usize, id: u32, len: usize) {
+extern "C" fn __webmcp_check(handle: usize, tool: usize, _state: u32, id: u32, len: usize) {
     settle(
         id,
         callable(handle, tool, len).and_then(|it| with_input(len, |arguments| it.check(arguments))),
@@ -97,15 +92,14 @@ extern "C" fn __webmcp_check(handle: usize, tool: usize, id: u32, len: usize) {
 
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_poll(id: u32) {
-    states::begin();
-    take_task(id).map_or_else(states::flush, poll);
+    if let Some(task) = take_task(id) {
+        poll(task);
+    }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_cancel(id: u32) {
-    states::begin();
     if let Some(task) = take_task(id) {
         task.call.cancel();
     }
-    states::flush();
 }

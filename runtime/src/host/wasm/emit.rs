@@ -15,7 +15,8 @@ pub(super) fn emit(event: Event, id: u32, text: &str) {
 
 /// A trap says only "unreachable", so the message is sent ahead of it.
 pub(super) fn report_panics() {
-    std::panic::set_hook(Box::new(|panic| {
+    crate::host::panics::report_first(|panic| {
+        panic.location().inspect(|place| emit(Event::PanicPlace, place.line(), place.file()));
         emit(Event::Panic, 0, panic.payload_as_str().unwrap_or("no message"));
-    }));
+    });
 }

@@ -31,7 +31,6 @@ thread_local! {
 
 /// The handle by which the other exports know this toolset. It is never 0.
 pub fn register(erased: &'static ErasedToolset) -> usize {
-    __webmcp_start();
     TOOLSETS.with_borrow_mut(|toolsets| {
         1 + toolsets.iter().position(|&known| std::ptr::eq(known, erased)).unwrap_or_else(|| {
             toolsets.push(erased);
@@ -59,10 +58,14 @@ extern "C" fn __webmcp_abi() -> u32 {
     abi::VERSION
 }
 
+/// The host calls this once, before anything else.
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_start() {
     #[cfg(target_family = "wasm")]
-    emit::report_panics();
+    {
+        emit::report_panics();
+        states::report_writes();
+    }
 }
 
 #[unsafe(no_mangle)]

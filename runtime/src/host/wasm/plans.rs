@@ -18,7 +18,10 @@ pub(super) fn of(handle: usize) -> Result<&'static Plan, &'static str> {
 
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_plan(handle: usize, len: usize) {
-    if let Some(plan) = with_input(len, Plan::unpack) {
+    // An instance that was restored in a new worker has it already.
+    if of(handle).is_err()
+        && let Some(plan) = with_input(len, Plan::unpack)
+    {
         PLANS.with_borrow_mut(|plans| plans.push((handle, Box::leak(Box::new(plan)))));
     }
 }

@@ -1,0 +1,46 @@
+// A live query: a read-only tool that is called again after writes.
+
+import { tell, toToolError } from "./register.js";
+import { reuse } from "./reuse.js";
+
+/**
+ * Asks at once, and gives a function that asks again. Only one call runs at a time.
+ *
+ * @param {() => string | Promise<string>} ask
+ * @param {Function} listener Hears each result that differs from the last.
+ * @param {Function} onError
+ * @param {AbortSignal} signal
+ * @returns {() => void}
+ */
+export function watch(ask, listener, onError, signal) {
+  /** @type {string | undefined} The last JSON, or the last failure after a `!`. */
+  let last;
+  /** @type {unknown} */
+  let value;
+  let [isRunning, isDue] = [false, false];
+
+  async function requery() {
+    isDue = true;
+    if (isRunning) return;
+    isRunning = true;
+    while (isDue && !signal.aborted) {
+      isDue = false;
+      try {
+        const answer = ask();
+        const json = typeof answer === "string" ? answer : await answer;
+        if (json !== last && !signal.aborted) tell(listener, (value = reuse(value, JSON.parse((last = json)))));
+      } catch (thrown) {
+        const error = toToolError(thrown);
+        if (error.kind === "interrupted") isDue = true;
+        else if (!signal.aborted && last !== `!${error.message}`) {
+          last = `!${error.message}`;
+          tell(onError, error);
+        }
+      }
+    }
+    isRunning = false;
+  }
+
+  requery();
+  return requery;
+}
