@@ -50,10 +50,39 @@ async function prepare() {
     return { milliseconds, growth: (wasmBytes() - before) / bytes };
   }
 
-  /** @param {number} bytes */
-  function write(bytes) {
-    const handle = Rows.wasm({ state: { rows: rows(bytes), writes: 0 } });
-    return time(() => handle.tools.touch());
+  /** @param {"wasm" | "worker"} host @param {number} bytes */
+  async function write(host, bytes) {
+    const handle = Rows[host]({ onPanic() {} });
+    const { tools } = handle;
+    await tools.addRows({ count: Math.ceil(bytes / 53) });
+    const times = [];
+    for (const tool of [tools.touch, tools.stamp, tools.expose]) times.push(1000 * (await time(tool)));
+    let slowest = 0;
+    for (let round = 1; round <= 10; round++) {
+      // Journals of every length, up to one that is about to become an image.
+      for (let calls = 0; calls < round * (host === "wasm" ? 2000 : 200); calls++) await tools.touch();
+      const start = performance.now();
+      await tools.crash().catch(() => tools.touch());
+      slowest = Math.max(slowest, performance.now() - start);
+    }
+    handle.dispose();
+    return [...times, slowest];
+  }
+
+  /** The most that JavaScript holds beside the instance, over enough writes to fill the journal. @param {number} bytes */
+  async function overhead(bytes) {
+    const collect = /** @type {() => void} */ (globalThis.gc);
+    const heap = () => (collect(), collect(), /** @type {ChromiumPerformance} */ (performance).memory.usedJSHeapSize);
+    const before = heap();
+    const { tools, dispose } = Rows.wasm();
+    await tools.addRows({ count: Math.ceil(bytes / 53) });
+    let most = 0;
+    for (let round = 0; round < 20; round++) {
+      for (let calls = 0; calls < 3000; calls++) await tools.touch();
+      most = Math.max(most, heap() - before);
+    }
+    dispose();
+    return [wasmBytes() / 1e6, most / 1e6];
   }
 
   async function memoryOverCalls() {
@@ -71,11 +100,15 @@ async function prepare() {
     return samples;
   }
 
-  Object.assign(window, { bench: { echo, write, memoryOverCalls } });
+  Object.assign(window, { bench: { echo, write, overhead, memoryOverCalls } });
 }
 
 export async function run() {
-  await withPages([await ours("scaling")], async ([{ page }]) => {
+  const folder = await ours("scaling");
+  /** Each count of memory has a page to itself, where no earlier handle waits to be collected. @param {string} code */
+  const alone = (code) => withPages([folder], ([{ page }]) => page.evaluate(prepare).then(() => page.evaluate(code)));
+
+  await withPages([folder], async ([{ page }]) => {
     await page.evaluate(prepare);
     const echoes = [];
     for (const bytes of [1e3, 1e4, 1e5, 1e6, 4e6]) {
@@ -92,13 +125,19 @@ export async function run() {
     );
 
     const writes = [];
-    for (const bytes of [1e3, 1e6]) writes.push([bytes / 1000, await page.evaluate(`bench.write(${bytes})`)]);
-    table("A write with its checkpoint", ["State, kB", "ms"], writes);
-
-    table(
-      "Memory in one page",
-      ["Calls", "Wasm, MB", "JavaScript heap, MB"],
-      await page.evaluate("bench.memoryOverCalls()"),
-    );
+    for (const host of ["wasm", "worker"]) {
+      for (const bytes of [1e3, 1e6, 1e7]) {
+        /** @type {number[]} */
+        const times = await page.evaluate(`bench.write("${host}", ${bytes})`);
+        writes.push([`${host}()`, bytes / 1000, ...times]);
+      }
+    }
+    const head = ["A write, µs", "Calling JavaScript, µs", "Needing an image, µs", "Slowest recovery, ms"];
+    table("Writes and recovery", ["Handle", "State as JSON, kB", ...head], writes);
   });
+
+  /** @type {[number, number]} */
+  const [instance, held] = await alone("bench.overhead(1e7)");
+  table("Image and journal, for 10 MB", ["Wasm, MB", "Beside it, MB", "Ratio"], [[instance, held, held / instance]]);
+  table("Memory in one page", ["Calls", "Wasm, MB", "JavaScript heap, MB"], await alone("bench.memoryOverCalls()"));
 }
