@@ -15,6 +15,7 @@
  * @property {(reason: unknown) => void} reject
  * @property {Call["onProgress"]} onProgress
  * @property {boolean} [woken]
+ * @property {boolean | undefined} [mayHaveWritten]
  */
 
 /**
@@ -41,11 +42,12 @@ function hasBody({ needsHandler, definition }) {
 
 /**
  * @param {typeof import("./register.js").register} register
+ * @param {typeof import("./register.js").afterStart} afterStart
  * @param {(id: number, owner: number, job: number, tool: number, json: string) => void} start
  * @param {(id: number) => void} poll
  * @param {(id: number) => void} cancel
  */
-export function connect(register, start, poll, cancel) {
+export function connect(register, afterStart, start, poll, cancel) {
   /** @type {Map<number, Offer>} By owner. */
   const offers = new Map();
   /** @type {Map<number, Task>} */
@@ -112,15 +114,20 @@ export function connect(register, start, poll, cancel) {
     schedule(id, () => cancel(id));
   }
 
-  /** @type {(owner: number, job: number, tool: number, json: string, call: Call) => Wait} */
-  const perform = (owner, job, tool, json, call) => (signal, begin) =>
+  /** @type {(task: Task, message: string) => unknown} What a call hears when the page, and not its caller, stops it. */
+  const reasonFor = (task, message) => (task.mayHaveWritten ? afterStart({ message, kind: "failed" }) : message);
+
+  /** @type {(owner: number, job: number, tool: number, json: string, call: Call, writes?: boolean) => Wait} */
+  const perform = (owner, job, tool, json, call, writes) => (signal, begin) =>
     new Promise((resolve, reject) => {
       if (closed) return reject(closed);
       const id = ++lastId;
       tasks.set(id, { owner, job, resolve, reject, onProgress: call.onProgress });
       signal.addEventListener("abort", () => stop(id, signal.reason));
       schedule(id, () => {
-        if (!tasks.has(id)) return;
+        const task = tasks.get(id);
+        if (!task) return;
+        task.mayHaveWritten = job === RUN && writes;
         begin();
         start(id, owner, job, tool, json);
       });
@@ -143,8 +150,10 @@ export function connect(register, start, poll, cancel) {
       const tools = JSON.parse(await perform(owner, LIST, 0, "", {})(new AbortController().signal, () => {})).filter(
         hasBody,
       );
-      for (const tool of tools)
-        tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call);
+      for (const tool of tools) {
+        const writes = !tool.definition.annotations?.readOnlyHint;
+        tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call, writes);
+      }
       const confirm = offer.settings.asks ? confirmer(owner, tools) : undefined;
       await register(tools, { signal, confirm, exposedTo: offer.settings.exposedTo }).ready;
     } catch (error) {
@@ -169,7 +178,8 @@ export function connect(register, start, poll, cancel) {
     const culprit = entered && message !== undefined ? current : 0;
     closed = `The call was interrupted because ${culprit ? "another call" : "the page"} panicked.`;
     turns.clear();
-    for (const [id, task] of tasks) task.reject(id === culprit ? `The tool panicked: ${message}` : closed);
+    for (const [id, task] of tasks)
+      task.reject(id === culprit ? `The tool panicked: ${message}` : reasonFor(task, closed));
     tasks.clear();
     const withdrawn = [...offers.values()];
     offers.clear();
@@ -199,7 +209,7 @@ export function connect(register, start, poll, cancel) {
       for (const [id, task] of tasks) {
         // If it is this call's turn, it has removed its own component.
         const spared = task.job === RUN && (sparesRunning || id === current);
-        if (task.owner === owner && !spared) stop(id, message);
+        if (task.owner === owner && !spared) stop(id, reasonFor(task, message));
       }
     },
 

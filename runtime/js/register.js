@@ -226,7 +226,7 @@ export function send(tool, json, call) {
 
 const cancelled = () => new ToolError("The call was cancelled.", "cancelled");
 
-/** @type {(reason: ToolError) => ToolError} For a write that is stopped halfway. */
+/** @type {(reason: Pick<ToolError, "message" | "kind">) => ToolError} For a write that is stopped halfway. */
 export const afterStart = ({ message, kind }) =>
   new ToolError(`${message} The tool had started, so it may have made changes. Check before calling it again.`, kind);
 

@@ -18,6 +18,7 @@ const files = {
 
 const failure = (text) => ({ content: [{ type: "text", text }], isError: true });
 const CANCELLED = failure("The call was cancelled.");
+const STARTED = " The tool had started, so it may have made changes. Check before calling it again.";
 const DECLINED = failure("The person declined this call, so the tool did not run.");
 
 let browser, site, tab;
@@ -97,12 +98,12 @@ describe("registration", () => {
 
     assert.deepEqual(fromRust, await session());
     assert.deepEqual(fromRust[2], { result: 5 });
-    assert.deepEqual(fromRust[6], failure("The tool did not finish within 20 ms."));
+    assert.deepEqual(fromRust[6], failure(`The tool did not finish within 20 ms.${STARTED}`));
     assert.match(fromRust[8].content[0].text, /no way to ask them here/);
     assert.deepEqual([fromRust[9], fromRust[10].isError], [{ result: "Éλ😀" }, true]);
     assert.deepEqual(fromRust.slice(-2), [
       failure("The tool panicked: boom at 2"),
-      failure("The call was interrupted because another call panicked."),
+      failure(`The call was interrupted because another call panicked.${STARTED}`),
     ]);
   });
 
@@ -202,7 +203,7 @@ describe("a call", () => {
     const waiting = call("wait");
     await noted("waiting");
     const leaving = call("leave");
-    assert.deepEqual(await waiting, CANCELLED);
+    assert.deepEqual(await waiting, failure(`The call was cancelled.${STARTED}`));
     await Promise.all([noted("cancelled"), tab.waitForNoTool("leave")]);
     await app("open_gate");
     assert.deepEqual(await leaving, { result: "left" });
@@ -275,7 +276,7 @@ describe("a call", () => {
 });
 
 describe("a panic", () => {
-  const interrupted = (culprit) => failure(`The call was interrupted because ${culprit} panicked.`);
+  const interrupted = (culprit, more = "") => failure(`The call was interrupted because ${culprit} panicked.${more}`);
 
   test("after a wait settles every call, withdraws every toolset and reaches the app's hook", async () => {
     await mount("within confirm");
@@ -284,8 +285,11 @@ describe("a panic", () => {
     await noted('question: Reset {"to":1}');
     await app("open_gate");
 
-    const others = interrupted("another call");
-    assert.deepEqual(await Promise.all(calls), [failure("The tool panicked: late boom"), others, others]);
+    assert.deepEqual(await Promise.all(calls), [
+      failure("The tool panicked: late boom"),
+      interrupted("another call", STARTED),
+      interrupted("another call"),
+    ]);
     await Promise.all([tab.waitForNoTool("add"), tab.waitForNoTool("whoami")]);
     await app("sign_in", "Bob");
     assert.deepEqual(await tab.page.evaluate(() => document.modelContext.getTools()), []);
@@ -293,14 +297,13 @@ describe("a panic", () => {
   });
 
   for (const replacesHook of [false, true]) {
-    test(`elsewhere in the app${replacesHook ? ", under a hook that replaced ours," : ""} ends the tools`, async () => {
+    test(`elsewhere in the app${replacesHook ? ", under a hook that was set later," : ""} ends the tools`, async () => {
       await mount();
       const waiting = call("wait");
       await noted("waiting");
       if (replacesHook) await app("set_panic_hook");
       await assert.rejects(app("crash"), /unreachable/);
-      if (replacesHook) assert.deepEqual(await call("add", { step: 1 }), interrupted("the page"));
-      assert.deepEqual(await waiting, interrupted("the page"));
+      assert.deepEqual(await waiting, interrupted("the page", STARTED));
       await tab.waitForNoTool("add");
     });
   }

@@ -8,13 +8,22 @@ use super::tasks;
 extern "C" {
     #[wasm_bindgen(thread_local_v2, js_name = register)]
     static REGISTER: JsValue;
+
+    #[wasm_bindgen(thread_local_v2, js_name = afterStart)]
+    static AFTER_START: JsValue;
 }
 
 #[wasm_bindgen(module = "/js/page.js")]
 extern "C" {
     pub(super) type Page;
 
-    fn connect(register: &JsValue, start: JsValue, poll: JsValue, cancel: JsValue) -> Page;
+    fn connect(
+        register: JsValue,
+        after_start: JsValue,
+        start: JsValue,
+        poll: JsValue,
+        cancel: JsValue,
+    ) -> Page;
 
     #[wasm_bindgen(method, js_name = isSupported)]
     pub(super) fn is_supported(this: &Page) -> bool;
@@ -42,12 +51,11 @@ extern "C" {
 }
 
 thread_local! {
-    pub(super) static PAGE: Page = REGISTER.with(|register| {
-        connect(
-            register,
-            Closure::<dyn Fn(u32, u32, usize, usize, String)>::new(tasks::start).into_js_value(),
-            Closure::<dyn Fn(u32)>::new(tasks::poll).into_js_value(),
-            Closure::<dyn Fn(u32)>::new(tasks::cancel).into_js_value(),
-        )
-    });
+    pub(super) static PAGE: Page = connect(
+        REGISTER.with(JsValue::clone),
+        AFTER_START.with(JsValue::clone),
+        Closure::<dyn Fn(u32, u32, usize, usize, String)>::new(tasks::start).into_js_value(),
+        Closure::<dyn Fn(u32)>::new(tasks::poll).into_js_value(),
+        Closure::<dyn Fn(u32)>::new(tasks::cancel).into_js_value(),
+    );
 }
