@@ -74,14 +74,13 @@ async function prepare() {
     const collect = /** @type {() => void} */ (globalThis.gc);
     const heap = () => (collect(), collect(), /** @type {ChromiumPerformance} */ (performance).memory.usedJSHeapSize);
     const before = heap();
-    const { tools, dispose } = Rows.wasm();
+    const { tools } = Rows.wasm();
     await tools.addRows({ count: Math.ceil(bytes / 53) });
     let most = 0;
     for (let round = 0; round < 20; round++) {
       for (let calls = 0; calls < 3000; calls++) await tools.touch();
       most = Math.max(most, heap() - before);
     }
-    dispose();
     return [wasmBytes() / 1e6, most / 1e6];
   }
 
