@@ -1,5 +1,5 @@
 // The page's half of the Rust feature `page`: it decides when the app's instance is entered, and
-// stops entering it after a panic. wasm-bindgen copies this file alone, so it imports nothing.
+// runs no tool after a panic. wasm-bindgen copies this file alone, so it imports nothing.
 
 /** @typedef {import("./register.js").Tool & { index: number, needsHandler: boolean }} Tool */
 /** @typedef {import("./register.js").Call} Call */
@@ -46,8 +46,9 @@ function hasBody({ needsHandler, definition }) {
  * @param {(id: number, owner: number, job: number, tool: number, json: string) => void} start
  * @param {(id: number) => void} poll
  * @param {(id: number) => void} cancel
+ * @param {() => void} cleanUp Must be called with no wasm on the stack.
  */
-export function connect(register, afterStart, start, poll, cancel) {
+export function connect(register, afterStart, start, poll, cancel, cleanUp) {
   /** @type {Map<number, Offer>} By owner. */
   const offers = new Map();
   /** @type {Map<number, Task>} */
@@ -64,6 +65,7 @@ export function connect(register, afterStart, start, poll, cancel) {
   let entered = false;
   /** What a call hears once the instance must not be entered. */
   let closed = "";
+  let isCleanedUp = false;
 
   /**
    * Gives `step` a turn of the event loop, so that wasm is never on the stack already. Timers would
@@ -97,6 +99,14 @@ export function connect(register, afterStart, start, poll, cancel) {
       console.error(error);
     }
     entered = false;
+    // Now, since what the tool set off before it panicked may need the state in the next microtask.
+    if (closed) cleanUpOnce();
+  }
+
+  function cleanUpOnce() {
+    if (isCleanedUp) return;
+    isCleanedUp = true;
+    cleanUp();
   }
 
   function endTurn() {
@@ -178,6 +188,7 @@ export function connect(register, afterStart, start, poll, cancel) {
     const culprit = entered && message !== undefined ? current : 0;
     closed = `The call was interrupted because ${culprit ? "another call" : "the page"} panicked.`;
     turns.clear();
+    queueMicrotask(cleanUpOnce);
     for (const [id, task] of tasks)
       task.reject(id === culprit ? `The tool panicked: ${message}` : reasonFor(task, closed));
     tasks.clear();

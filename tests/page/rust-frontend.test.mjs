@@ -293,8 +293,27 @@ describe("a panic", () => {
     await Promise.all([tab.waitForNoTool("add"), tab.waitForNoTool("whoami")]);
     await app("sign_in", "Bob");
     assert.deepEqual(await tab.page.evaluate(() => document.modelContext.getTools()), []);
-    assert.equal((await notes()).at(-1), "hook: late boom", "the instance was entered again");
+    assert.deepEqual((await notes()).slice(-2), ["hook: late boom", "question: none"]);
   });
+
+  for (const [cause, provoke] of [
+    ["a tool", () => call("explode")],
+    ["JavaScript under a tool", () => call("call_out")],
+    ["the app's own write", () => assert.rejects(app("crash"), /unreachable/)],
+  ]) {
+    test(`in ${cause} leaves the app its state, wakes its watchers and ends the question`, async () => {
+      await mount("confirm");
+      await call("add", { step: 4 });
+      const asking = call("reset", { to: 1 });
+      await noted('question: Reset {"to":1}');
+      await app("watch");
+      await provoke();
+
+      assert.equal((await asking).isError, true);
+      assert.deepEqual((await notes()).slice(1), ["watcher woken", "question: none"]);
+      assert.deepEqual([await app("increment"), await app("increment")], [5, 6]);
+    });
+  }
 
   for (const replacesHook of [false, true]) {
     test(`elsewhere in the app${replacesHook ? ", under a hook that was set later," : ""} ends the tools`, async () => {

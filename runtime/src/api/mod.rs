@@ -4,6 +4,12 @@ pub(crate) mod as_string;
 mod call;
 mod error;
 mod image;
+#[cfg(all(feature = "page", target_family = "wasm", not(target_feature = "atomics")))]
+pub(crate) mod lock;
+#[cfg(not(all(feature = "page", target_family = "wasm", not(target_feature = "atomics"))))]
+mod lock {
+    pub(super) use std::sync::RwLock as Lock;
+}
 pub(crate) mod object;
 mod provided;
 pub(crate) mod signal;

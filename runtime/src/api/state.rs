@@ -3,8 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::fmt::{self, Debug, Display};
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
+use std::sync::{Arc, PoisonError, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
+use crate::api::lock::Lock;
 use crate::api::object::{Place, gone};
 use crate::api::signal::Signal;
 
@@ -58,8 +59,8 @@ pub struct Shared<S>(Arc<Guarded<S>>);
 #[derive(Default)]
 struct Guarded<S> {
     /// A panic does not poison it: on a server a panic fails one call, and the rest go on.
-    value: RwLock<Place<S>>,
-    written: Signal,
+    value: Lock<Place<S>>,
+    written: Arc<Signal>,
 }
 
 impl<S> Shared<S> {
@@ -69,7 +70,7 @@ impl<S> Shared<S> {
     }
 
     pub(crate) fn at(place: Place<S>) -> Self {
-        Self(Arc::new(Guarded { value: RwLock::new(place), written: Signal::default() }))
+        Self(Arc::new(Guarded { value: Lock::new(place), written: Arc::default() }))
     }
 
     /// Looks at the state.
@@ -241,9 +242,12 @@ impl<S> DerefMut for Writing<'_, S> {
 
 const HAS_THREADS: bool = !cfg!(target_family = "wasm") || cfg!(target_feature = "atomics");
 
+const LISTS_HOLDS: bool = HAS_THREADS || cfg!(feature = "page");
+
 thread_local! {
-    /// The states that this thread holds. Waiting for one of them would never end.
-    static HELD: RefCell<Vec<*const Signal>> = const { RefCell::new(Vec::new()) };
+    /// The states that this thread holds. Waiting for one of them would never end, and after a trap
+    /// their watchers must be woken.
+    pub(crate) static HELD: RefCell<Vec<Arc<Signal>>> = const { RefCell::new(Vec::new()) };
     /// Set by a host that must hear of writes to any state.
     pub(crate) static ON_WRITE: Cell<Option<fn(&Signal)>> = const { Cell::new(None) };
 }
@@ -254,21 +258,21 @@ struct Hold<'s> {
 }
 
 impl<'s> Hold<'s> {
-    fn new(written: &'s Signal, may_change: bool) -> Self {
-        if HAS_THREADS {
-            HELD.with_borrow_mut(|held| held.push(written));
+    fn new(written: &'s Arc<Signal>, may_change: bool) -> Self {
+        if LISTS_HOLDS {
+            HELD.with_borrow_mut(|held| held.push(Arc::clone(written)));
         }
         Self { written, may_change }
     }
 
-    fn is_on_this_thread(written: &Signal) -> bool {
-        !HAS_THREADS || HELD.with_borrow(|held| held.contains(&std::ptr::from_ref(written)))
+    fn is_on_this_thread(written: &Arc<Signal>) -> bool {
+        !HAS_THREADS || HELD.with_borrow(|held| held.iter().any(|it| Arc::ptr_eq(it, written)))
     }
 }
 
 impl Drop for Hold<'_> {
     fn drop(&mut self) {
-        if HAS_THREADS {
+        if LISTS_HOLDS {
             HELD.with_borrow_mut(Vec::pop);
         }
         if self.may_change {

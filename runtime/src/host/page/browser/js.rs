@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::{Closure, JsValue, wasm_bindgen};
 
-use super::tasks;
+use super::{panics, tasks};
 
 #[wasm_bindgen(module = "/js/register.js")]
 extern "C" {
@@ -23,6 +23,7 @@ extern "C" {
         start: JsValue,
         poll: JsValue,
         cancel: JsValue,
+        clean_up: JsValue,
     ) -> Page;
 
     #[wasm_bindgen(method, js_name = isSupported)]
@@ -57,5 +58,6 @@ thread_local! {
         Closure::<dyn Fn(u32, u32, usize, usize, String)>::new(tasks::start).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::poll).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::cancel).into_js_value(),
+        Closure::<dyn Fn()>::new(panics::clean_up).into_js_value(),
     );
 }
