@@ -185,8 +185,14 @@ describe("running", () => {
       await cdp.send("HeapProfiler.collectGarbage");
       return wasm + (await cdp.send("Runtime.getHeapUsage")).usedSize;
     }
-    const warm = await bytesAfter(3000);
-    const growth = (await bytesAfter(100_000)) - warm;
+    // The journal fills and empties as calls go on, so the low points are compared.
+    async function leastAfter(calls) {
+      let least = await bytesAfter(calls);
+      for (let sample = 0; sample < 20; sample++) least = Math.min(least, await bytesAfter(300));
+      return least;
+    }
+    const warm = await leastAfter(3000);
+    const growth = (await leastAfter(100_000)) - warm;
     assert.ok(growth < 300_000, `memory grew by ${growth} bytes`);
   });
 });
