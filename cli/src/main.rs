@@ -17,6 +17,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
+use self::cargo::compile::wrapper;
 use self::commands::{dev, diff, generate, init, lint};
 
 #[derive(Parser)]
@@ -60,6 +61,14 @@ enum Command {
 
 fn main() -> ExitCode {
     let mut arguments: Vec<_> = std::env::args_os().collect();
+    // A build script inherits the wrapper's environment, and may run `cargo webmcp` itself.
+    if let [_, rustc, rest @ ..] = &arguments[..]
+        && rustc != "webmcp"
+        && wrapper::is_installed()
+    {
+        return wrapper::run(rustc, rest)
+            .map_or_else(shell::report_failure, |()| ExitCode::SUCCESS);
+    }
     // Cargo passes the subcommand's name; someone who runs this program directly does not.
     if arguments.get(1).is_none_or(|first| first != "webmcp") {
         arguments.insert(1, "webmcp".into());

@@ -33,7 +33,7 @@ impl Profile {
     }
 }
 
-/// Compiles the package, for the host if `native` or the setting says so, and reads its toolsets.
+/// Compiles the package, for the host if `native` or the project says so, and reads its toolsets.
 pub fn examine(project: &Project, native: bool) -> Result<Examined> {
     Ok(compile_and_examine(project, describing(project, native))?.1)
 }
@@ -69,6 +69,10 @@ fn release(project: &Project) -> Result<(Artifact, Built)> {
 pub fn generate(project: &Project, native: bool, profile: Profile) -> Result<Built> {
     let kind = match describing(project, native) {
         Kind::Debug if profile == Profile::Release => Kind::ReleaseTwin,
+        Kind::Native if profile == Profile::Release => {
+            shell::warning("`--release` has no effect on tools that are not compiled to wasm");
+            Kind::Native
+        }
         kind => kind,
     };
     Ok(bindings_of(project, kind)?.1)
@@ -81,7 +85,7 @@ pub fn explain(error: &anyhow::Error) -> String {
 }
 
 fn describing(project: &Project, native: bool) -> Kind {
-    if native || project.settings.native { Kind::Native } else { Kind::Debug }
+    if native || project.is_native() { Kind::Native } else { Kind::Debug }
 }
 
 fn bindings_of(project: &Project, kind: Kind) -> Result<(Artifact, Built)> {

@@ -27,10 +27,9 @@ test("outside a package, it points to init", async () => {
   assert.match(stderr, /could not find `Cargo\.toml`[^]*cargo webmcp init/);
 });
 
-test("a package with only a binary, or without the dependency", async () => {
-  const app = project({ files: { "src/main.rs": "fn main() {}" } });
-  assert.match(await failure(app, ["build"]), /has no library[^]*src\/lib\.rs/);
-  app.write("src/lib.rs", "");
+test("a package without the binary that is asked for, or without the dependency", async () => {
+  const app = project({ files: { "src/lib.rs": "" } });
+  assert.match(await failure(app, ["build", "--bin", "server"]), /has no binary[^]*leave out `--bin`/);
   app.write("Cargo.toml", app.read("Cargo.toml").replace(/^webmcp-tool.*$/m, ""));
   assert.match(await failure(app, ["build"]), /does not depend on webmcp-tool[^]*cargo webmcp init/);
 });

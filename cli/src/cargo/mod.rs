@@ -1,5 +1,6 @@
 //! The user's package, and the programs that build it.
 
+pub mod binary;
 pub mod bindgen;
 pub mod compile;
 pub mod options;

@@ -11,6 +11,10 @@ pub struct CargoOptions {
     #[arg(short, long, value_name = "NAME", help_heading = "Package Selection")]
     pub package: Option<String>,
 
+    /// The binary that holds the toolsets; its `main` is never run
+    #[arg(long, value_name = "NAME", help_heading = "Target Selection")]
+    pub bin: Option<String>,
+
     /// Space or comma separated list of features to activate
     #[arg(short = 'F', long, help_heading = "Feature Selection")]
     pub features: Vec<String>,

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package, Target};
 use webmcp_tool_core::description::Location;
 
+use crate::cargo::binary;
 use crate::cargo::options::CargoOptions;
 use crate::cargo::settings::{self, Settings};
 use crate::shell::{self, failure};
@@ -16,6 +17,8 @@ pub const RUNTIME: &str = "webmcp-tool";
 #[derive(Clone, Debug)]
 pub struct Project {
     pub package: Package,
+    /// The binary that holds the toolsets. Without one, they are in the library.
+    pub binary: Option<Target>,
     /// The folder of the package's Cargo.toml.
     pub root: PathBuf,
     pub workspace_root: PathBuf,
@@ -33,7 +36,10 @@ impl Project {
             let help = format!("move them to {} in the package of tools", settings::TABLE);
             bail!(failure("settings in [workspace.metadata.webmcp] are not read", help));
         }
-        let package = select(&metadata, options.package.as_deref())?.clone();
+        let owner = options.bin.as_deref().and_then(|name| owner_of_binary(&metadata, name));
+        let package = select(&metadata, options.package.as_deref().or(owner))?.clone();
+        let needs_binary = options.bin.is_some() || library(&package).is_none();
+        let binary = needs_binary.then(|| binary::select(&package, options)).transpose()?.cloned();
         let settings = Settings::from_metadata(&package.metadata)
             .with_context(|| shell::short_path(package.manifest_path.as_ref()))?;
         let target_dir =
@@ -46,7 +52,13 @@ impl Project {
             settings,
             options: options.clone(),
             package,
+            binary,
         })
+    }
+
+    /// Whether the tools are compiled for this machine even without `--native`.
+    pub fn is_native(&self) -> bool {
+        self.settings.native || self.binary.is_some()
     }
 
     /// Where the bindings go.
@@ -98,6 +110,7 @@ pub fn workspace(options: &CargoOptions) -> Result<Metadata> {
 }
 
 /// The package that cargo would choose or, among several, the only one that can hold toolsets.
+/// A library comes before a binary, which often only serves that library's toolsets.
 pub fn select<'a>(metadata: &'a Metadata, name: Option<&str>) -> Result<&'a Package> {
     let members = metadata.workspace_packages();
     let names = |packages: &[&Package]| shell::quoted(packages.iter().map(|member| &member.name));
@@ -114,9 +127,9 @@ pub fn select<'a>(metadata: &'a Metadata, name: Option<&str>) -> Result<&'a Pack
     if let [only] = defaults[..] {
         return Ok(only);
     }
-    let can_hold_tools =
-        |package: &&Package| library(package).is_some() && runtime_name(package).is_some();
-    let candidates: Vec<_> = defaults.into_iter().filter(can_hold_tools).collect();
+    let dependents = defaults.into_iter().filter(|package| runtime_name(package).is_some());
+    let (libraries, binaries): (Vec<_>, Vec<_>) = dependents.partition(|it| library(it).is_some());
+    let candidates = if libraries.is_empty() { binaries } else { libraries };
     if let [only] = candidates[..] {
         return Ok(only);
     }
@@ -125,6 +138,13 @@ pub fn select<'a>(metadata: &'a Metadata, name: Option<&str>) -> Result<&'a Pack
         "could not tell which package of this workspace holds the tools",
         format!("name one with `--package`: {}", names(choices)),
     ))
+}
+
+/// The name of the one default package that has this binary.
+fn owner_of_binary<'a>(metadata: &'a Metadata, name: &str) -> Option<&'a str> {
+    let mut owners = metadata.workspace_default_packages();
+    owners.retain(|package| binary::all(package).any(|binary| binary.name == name));
+    if let [only] = owners[..] { Some(&only.name) } else { None }
 }
 
 pub fn library(package: &Package) -> Option<&Target> {

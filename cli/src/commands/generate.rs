@@ -33,6 +33,7 @@ pub struct BuildArgs {
 #[command(after_help = shell::examples(&[
     ("cargo webmcp generate", "types, bindings and manifest"),
     ("cargo webmcp generate --native", "for tools that run on a server"),
+    ("cargo webmcp generate --bin server", "for tools in one of several binaries"),
     ("cargo webmcp generate --check --locked", "in CI: fail if the committed files are stale"),
 ]))]
 pub struct GenerateArgs {
@@ -73,8 +74,12 @@ impl Common {
 pub fn build(args: &BuildArgs) -> Result<()> {
     let (project, out_dir) = args.common.load()?;
     let profile = Profile::of(args.release);
-    if project.settings.native {
-        shell::status("Skipping", "the wasm, since the package sets `native = true`");
+    if project.is_native() {
+        let reason = match project.binary {
+            Some(_) => "the tools are in a binary; to run them in a page, move them to src/lib.rs",
+            None => "the package sets `native = true`",
+        };
+        shell::status("Skipping", format_args!("the wasm, since {reason}"));
         return write(&pipeline::generate(&project, true, profile)?, &out_dir);
     }
     write(&pipeline::build(&project, profile)?, &out_dir)

@@ -17,6 +17,7 @@ use webmcp_tool_core::description::{Location, ToolsetDescription};
 use webmcp_tool_core::schema::Problem;
 
 pub use self::interpreter::Interpreter;
+use crate::cargo::binary;
 use crate::cargo::compile::Kind;
 use crate::cargo::project::{Project, RUNTIME};
 use crate::model::Toolset;
@@ -108,13 +109,7 @@ type Described = Vec<(String, ToolsetDescription)>;
 fn describe(project: &Project, module: &mut dyn Module) -> Result<Described> {
     let exports = module.toolset_exports().to_vec();
     if exports.is_empty() {
-        bail!(failure(
-            format!("the library of `{}` has no toolset", project.package.name),
-            "list your #[webmcp_tool] functions in the library, as in \
-             `webmcp_tool::toolset!(pub Tools { say_hello });`.\nIf there is one already, check \
-             that its module is declared, that no `#[cfg]` or missing `--features` hides it, and \
-             that it is not `server_only`.",
-        ));
+        return Err(no_toolset(project));
     }
     let unreadable = |_| anyhow!("the compiled code crashed before it had named its tools");
     let abi: u32 = ask(module, &Question::Abi)?.map_err(unreadable)?;
@@ -131,6 +126,21 @@ fn describe(project: &Project, module: &mut dyn Module) -> Result<Described> {
         described.push((export, ask(module, &question)?.map_err(unreadable)?));
     }
     Ok(described)
+}
+
+fn no_toolset(project: &Project) -> anyhow::Error {
+    const HELP: &str = "list your #[webmcp_tool] functions there, as in \
+        `webmcp_tool::toolset!(pub Tools { say_hello });`.\nIf there is one already, check that its \
+        module is declared, that no `#[cfg]` or missing `--features` hides it, and that it is not \
+        `server_only`.";
+    let package = &project.package;
+    let place =
+        project.binary.as_ref().map_or("library".into(), |it| format!("binary `{}`", it.name));
+    let elsewhere = binary::suggestion(package, project.binary.as_ref());
+    failure(
+        format!("the {place} of `{}` has no toolset", package.name),
+        format!("{HELP}{elsewhere}"),
+    )
 }
 
 /// Applies the setting `toolsets`, and sorts.

@@ -16,6 +16,9 @@ pub const SUBCOMMAND: &str = "describe-library";
 /// Sets our lines apart from whatever the user's code prints.
 const ANSWER: &str = "\u{1}webmcp ";
 
+/// An allocator such as jemalloc needs more thread-local storage than glibc keeps for late loads.
+const ROOM_FOR_THREAD_LOCALS: &str = "glibc.rtld.optional_static_tls=65536";
+
 pub struct Library {
     path: PathBuf,
     toolset_exports: Vec<String>,
@@ -75,6 +78,7 @@ impl Running {
             .args(["webmcp", SUBCOMMAND])
             .arg(library)
             .env("RUST_BACKTRACE", "0")
+            .env("GLIBC_TUNABLES", ROOM_FOR_THREAD_LOCALS)
             .stdin(Stdio::piped())
             .stdout(writer.try_clone()?)
             .stderr(writer)

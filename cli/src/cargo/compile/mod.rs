@@ -1,9 +1,10 @@
-//! Has cargo build the package's library as a cdylib with the runtime's exports in it.
+//! Has cargo build the package's library or binary as a cdylib with the runtime's exports in it.
 
 mod config;
 mod profile;
 mod remedy;
 mod target;
+pub mod wrapper;
 
 use std::fmt;
 use std::io::{BufReader, IsTerminal, Read, Write};
@@ -86,12 +87,6 @@ pub fn compile_telling(project: &Project, kind: Kind, on_progress: &dyn Fn()) ->
 
 fn command(project: &Project, kind: Kind, profile: &Profile, config: &Config) -> Result<Command> {
     let package = &project.package;
-    if project::library(package).is_none() {
-        bail!(failure(
-            format!("the package `{}` has no library, and tools are built from one", package.name),
-            "move the tools and `toolset!` to src/lib.rs; src/main.rs can still use them",
-        ));
-    }
     let Some(runtime) = project::runtime_name(package) else {
         bail!(failure(
             format!("the package `{}` does not depend on {RUNTIME}", package.name),
@@ -101,7 +96,7 @@ fn command(project: &Project, kind: Kind, profile: &Profile, config: &Config) ->
     let feature = if kind == Kind::Release { "exports" } else { "describe" };
     let mut command = project::cargo();
     command
-        .args(["rustc", "--lib", "--crate-type=cdylib", "--message-format=json-render-diagnostics"])
+        .args(["rustc", "--message-format=json-render-diagnostics"])
         .arg("--manifest-path")
         .arg(&package.manifest_path)
         .arg(format!("--features={runtime}/{feature}"))
@@ -117,6 +112,13 @@ fn command(project: &Project, kind: Kind, profile: &Profile, config: &Config) ->
     }
     if let Some(dir) = &project.options.target_dir {
         command.arg("--target-dir").arg(dir);
+    }
+    if let Some(binary) = &project.binary {
+        command.args(["--bin", &binary.name]);
+        command.args(binary.required_features.iter().map(|it| format!("--features={it}")));
+        wrapper::install(&mut command)?;
+    } else {
+        command.args(["--lib", "--crate-type=cdylib"]);
     }
     let has_debug_info =
         [profile.name, "release"].iter().any(|it| config.has(&["profile", it, "debug"]));
@@ -187,7 +189,10 @@ fn find_artifact(
             // An id ends in `#name@version`, or in `#version` when the folder has that name.
             wasm_bindgen = built.package_id.repr.rsplit(['@', '#']).next().map(str::to_owned);
         } else if built.package_id == project.package.id && !built.target.is_custom_build() {
-            let path = built.filenames.into_iter().find(|it| it.extension() == Some(extension));
+            let path = match project.binary {
+                Some(_) => built.executable,
+                None => built.filenames.into_iter().find(|it| it.extension() == Some(extension)),
+            };
             library = path.map(|path| (path, built.profile.debuginfo != ArtifactDebuginfo::None));
         }
     }

@@ -1,7 +1,7 @@
 //! The cargo profiles of our builds.
 //!
-//! A cdylib's file name carries no hash, so builds that share a profile would evict each other and
-//! the user's own. Ours inherit from the user's and fill in only what those leave unsaid.
+//! The file name of a cdylib or a binary carries no hash, so builds that share a profile would evict
+//! each other and the user's own. Ours inherit from the user's and fill in only what is left unsaid.
 
 use super::Kind;
 use super::config::Config;
@@ -42,7 +42,9 @@ impl Profile {
                 settings.extend(TWIN_SETTINGS.map(|setting| format!("{name}.{setting}")));
                 return Self { name, settings };
             }
-            Kind::Native if has_own_dylib => ("webmcp", "dev", DEBUG_DEFAULTS),
+            Kind::Native if has_own_dylib || project.binary.is_some() => {
+                ("webmcp", "dev", DEBUG_DEFAULTS)
+            }
             // Nothing collides, and the dependencies of a server are already built there.
             Kind::Native => return Self { name: "dev", settings: Vec::new() },
         };

@@ -4,6 +4,7 @@ use anyhow::anyhow;
 use cargo_metadata::DependencyKind;
 
 use super::{Kind, WASM_TARGET};
+use crate::cargo::binary;
 use crate::cargo::project::{self, Project};
 use crate::shell::{self, failure};
 
@@ -22,10 +23,11 @@ pub fn for_failed_build(project: &Project, kind: Kind, log: &str) -> anyhow::Err
         return anyhow!("could not build `{package}`");
     };
     let message = format!("could not build `{package}` for {WASM_TARGET}");
+    let alternatives = format!("{OR_NATIVE}{}", binary::suggestion(&project.package, None));
     if let Some(entry) = getrandom_entry(log).filter(|_| culprit == "getrandom") {
         let help = format!(
             "getrandom has to be told to use the browser's randomness. Add to Cargo.toml:\n\n    \
-             [target.'cfg(target_family = \"wasm\")'.dependencies]\n    {entry}\n\n{OR_NATIVE}"
+             [target.'cfg(target_family = \"wasm\")'.dependencies]\n    {entry}\n\n{alternatives}"
         );
         return failure(message, help);
     }
@@ -34,7 +36,7 @@ pub fn for_failed_build(project: &Project, kind: Kind, log: &str) -> anyhow::Err
         let help = format!(
             "`{culprit}` does not compile to wasm with its present features. If the page can do \
              without it, move {} in {} from [dependencies] to\n\n    [target.'{NOT_WASM}'.dependencies]\n\n\
-             and put `#[{NOT_WASM}]` on the code that uses it.\n{OR_NATIVE}",
+             and put `#[{NOT_WASM}]` on the code that uses it.\n{alternatives}",
             shell::quoted(dependencies),
             shell::short_path(project.package.manifest_path.as_ref()),
         );
@@ -42,7 +44,7 @@ pub fn for_failed_build(project: &Project, kind: Kind, log: &str) -> anyhow::Err
     }
     if SIGNS_OF_HOST_CODE.iter().any(|sign| log.contains(sign)) {
         let help = format!("if that code is not for the page, put `#[{NOT_WASM}]` on it.");
-        return failure(message, format!("{help}\n{OR_NATIVE}"));
+        return failure(message, format!("{help}\n{alternatives}"));
     }
     anyhow!(message)
 }

@@ -144,7 +144,7 @@ impl Session {
     fn build(&mut self) -> Result<Build> {
         // Cargo.toml may be what changed.
         self.project = self.args.project()?;
-        let native = self.args.native || self.project.settings.native;
+        let native = self.args.native || self.project.is_native();
         let profile = Profile::of(self.args.release);
         let built = match native {
             true => pipeline::generate(&self.project, true, profile)?,
