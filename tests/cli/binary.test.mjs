@@ -126,6 +126,11 @@ test("dev keeps the bindings up to date", async (t) => {
   });
 });
 
+test("init adds no library, which would hide the binary's toolsets", async () => {
+  await server.webmcp(["init"]);
+  assert.equal(existsSync(server.path("src/lib.rs")), false);
+});
+
 test("none of those ran main, which leaves a mark when it does run", async () => {
   assert.equal(existsSync(server.path("main ran")), false);
   await run(binary(server.name), []);

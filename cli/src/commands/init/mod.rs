@@ -7,12 +7,13 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::{DependencyKind, Package};
+use cargo_metadata::{DependencyKind, Package, Target};
 use clap::Args;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value};
 use walkdir::WalkDir;
 
 use self::origin::Origin;
+use crate::cargo::binary;
 use crate::cargo::options::CargoOptions;
 use crate::cargo::project::{self, RUNTIME};
 use crate::output::files_in;
@@ -161,8 +162,11 @@ fn add_entry(manifest: &Path, table: &[&str], name: &str, value: Value) -> Resul
 /// user's source, so the result may be a line for them to add.
 fn add_sample(package: &Package, root: &Path, is_new: bool) -> Result<Option<String>> {
     let library = project::library(package).map(|target| PathBuf::from(&target.src_path));
+    let holds_tools = |binary: &Target| has_toolset(binary.src_path.as_ref()).unwrap_or(false);
     let mut missing_line = None;
     match library {
+        // A new library would be described in place of the binary.
+        None if binary::all(package).any(holds_tools) => return Ok(None),
         None => create(&root.join("src").join("lib.rs"), TOOLS)?,
         Some(library) if is_new && fs::read(&library)? == TOOLS.as_bytes() => {}
         Some(library) if has_toolset(&library)? => return Ok(None),
@@ -184,8 +188,8 @@ fn add_sample(package: &Package, root: &Path, is_new: bool) -> Result<Option<Str
     Ok(missing_line)
 }
 
-fn has_toolset(library: &Path) -> Result<bool> {
-    let folder = library.parent().context("a source file is in a folder")?;
+fn has_toolset(crate_root: &Path) -> Result<bool> {
+    let folder = crate_root.parent().context("a source file is in a folder")?;
     let sources =
         files_in(folder, WalkDir::new(folder))?.into_iter().filter(|name| name.ends_with(".rs"));
     let mut texts = sources.filter_map(|name| fs::read_to_string(folder.join(name)).ok());
