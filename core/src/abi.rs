@@ -12,6 +12,7 @@ pub const TOOLSET_PREFIX: &str = "__webmcp_toolset_";
 #[repr(u32)]
 pub enum Event {
     Result = 0,
+    /// For a call, the text is `ToolError`'s JSON form.
     Failure = 1,
     Progress = 2,
     /// The state with this id may have been written.

@@ -18,6 +18,9 @@ pub struct ToolsetDescription {
     pub location: Location,
     pub max_input_bytes: usize,
     pub max_depth: usize,
+    pub max_result_bytes: usize,
+    /// Keys that a client adds to every call's arguments.
+    pub ignored_keys: Vec<String>,
     /// The Rust type after `with`. Only a server or a Rust frontend can run such a toolset.
     pub provided: Option<String>,
     pub state: Option<StateDescription>,
@@ -62,6 +65,11 @@ pub struct ToolDescription {
     pub title: Option<Str>,
     pub description: Str,
     pub hints: Hints,
+    pub icon: Option<Str>,
+    /// MCP's `_meta`, as JSON text.
+    pub meta: Option<Str>,
+    /// What a server's caller must have. `None` if the tool does not say.
+    pub scopes: Option<Cow<'static, [Str]>>,
     pub confirm: bool,
     pub timeout_ms: Option<u32>,
     pub is_async: bool,
@@ -96,12 +104,38 @@ pub struct Schemas {
     /// For a tool, the object of its parameters.
     pub input: RawSchema,
     pub output: RawSchema,
+    pub form: ResultForm,
+    /// Only for an error type that is `Serialize + JsonSchema`.
+    pub error: Option<RawSchema>,
+    pub choices: Vec<ChoiceDescription>,
     /// The output holds an `Untrusted<T>` somewhere.
     pub untrusted: bool,
     /// What the macros found in the source and schemars leaves out, as a line of JSON each.
     pub omissions: String,
     /// Empty without the feature `ts-rs`.
     pub counterparts: Vec<Counterpart>,
+}
+
+/// How an agent is given a tool's output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ResultForm {
+    /// As an object that fits the output schema.
+    #[default]
+    Data,
+    /// The same, and a model reads only its `summary`.
+    Summary,
+    /// As the string itself, with no schema.
+    Text,
+    /// As the MCP result that the tool built itself, with no schema.
+    Content,
+}
+
+/// An argument whose values a function lists at run time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ChoiceDescription {
+    pub argument: String,
+    /// The type that the function takes, if the toolset has no such state or provided value.
+    pub unknown_source: Option<String>,
 }
 
 /// A draft 2020-12 schema as schemars wrote it, with its `$defs` apart.
@@ -144,6 +178,8 @@ pub struct RawType {
 pub const KEEP_NULL: &str = "x-keep-null";
 /// Marks a property that serde does not require, although schemars lists it as required.
 pub const OPTIONAL: &str = "x-optional";
+/// The `format` of a string that is a `Uint8Array` in TypeScript. It is not advertised.
+pub const BYTES: &str = "x-bytes";
 /// Marks a number that is sent as a string.
 pub const AS_STRING: &str = "x-as-string";
 

@@ -2,8 +2,8 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote_spanned};
-use syn::Ident;
 use syn::ext::IdentExt;
+use syn::{Ident, Type};
 
 /// The constant beside a tool's function, through which `toolset!` finds its definition. The
 /// name is worded for rustc's "cannot find value" error.
@@ -21,6 +21,11 @@ pub(crate) fn key(function: &Ident) -> String {
         key.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
     }
     key
+}
+
+/// `(A, (B, ()))`, which a trait can search.
+pub(crate) fn type_list<'t>(types: impl DoubleEndedIterator<Item = &'t Type>) -> TokenStream {
+    types.rfold(quote::quote!(()), |rest, first| quote::quote!((#first, #rest)))
 }
 
 pub(crate) fn location(name: &Ident) -> TokenStream {

@@ -1,11 +1,11 @@
 //! Options of the form `flag`, `name = expression` and `name(a, b)`, which both macros take.
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, Lit, LitStr, Path, Token, parenthesized, token};
+use syn::{Attribute, Expr, ExprArray, Ident, Lit, LitStr, Path, Token, parenthesized, token};
 
 use crate::errors::Errors;
 
@@ -33,6 +33,14 @@ impl Parse for Setting {
         }
         Ok(setting)
     }
+}
+
+/// Removes each `#[webmcp(..)]`, and gives their options.
+pub(crate) fn take(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> TokenStream {
+    let own: Vec<_> = attributes.extract_if(.., |it| it.path().is_ident("webmcp")).collect();
+    let lists =
+        own.iter().filter_map(|it| errors.keep(it.meta.require_list())).map(|it| &it.tokens);
+    quote!(#(#lists),*)
 }
 
 /// Hands each option to `apply`, after refusing those that are unknown or repeated.
@@ -90,6 +98,15 @@ impl Setting {
 
     pub(crate) fn expression(self, example: &str) -> syn::Result<Expr> {
         self.value.clone().ok_or_else(|| self.expected(&format!(" = {example}")))
+    }
+
+    pub(crate) fn array(self, example: &str) -> syn::Result<Vec<Expr>> {
+        let array: Option<ExprArray> = self.parse_value();
+        Ok(array
+            .ok_or_else(|| self.expected(&format!(" = [{example}]")))?
+            .elems
+            .into_iter()
+            .collect())
     }
 
     pub(crate) fn names(self, example: &str) -> syn::Result<Vec<String>> {

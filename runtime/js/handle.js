@@ -6,12 +6,14 @@ import {
   execute,
   failure,
   find,
+  plain,
   proceed,
   register,
   send,
   serialize,
   tell,
   toToolError,
+  typed,
   unlessAborted,
 } from "./register.js";
 
@@ -61,7 +63,8 @@ export function toolset(described, id, loader) {
     (options = {}) => {
       /** @type {Store | undefined} */
       const store = options.share ? stores.get(options.share) : { toolset: id, listeners: new Set() };
-      if (store && !options.share) store.host = createHost({ ...options, loader, threaded }, originOf(options), store);
+      if (store && !options.share)
+        store.host = createHost({ ...options, loader, threaded }, originOf(id, options), store);
       const host = store?.host;
       if (!store || host?.loader !== loader || host.threaded !== threaded || store.toolset.stateType !== id.stateType) {
         throw new TypeError(
@@ -105,8 +108,9 @@ function listen(listeners, owned, listener, onStop) {
   return stop;
 }
 
-/** @type {(options: any) => Origin} */
-const originOf = ({ state, build }) => (state === undefined ? { build } : { json: serialize(state, "state") });
+/** @type {(id: ToolsetId, options: any) => Origin} */
+const originOf = (id, { state, build }) =>
+  state === undefined ? { build } : { json: serialize(plain(id, "input", state), "state") };
 
 /**
  * @param {Described[]} described
@@ -120,7 +124,17 @@ const originOf = ({ state, build }) => (state === undefined ? { build } : { json
 function handle(described, definitions, listeners, equip, owned = new Set()) {
   const tools = /** @type {Tool[]} */ (described.map((tool) => ({ ...tool, owned })));
 
+  /** @type {Promise<any> | undefined} A server lists all of its tools at once. */
+  let listing;
+
+  /** @param {Tool} tool */
+  function choicesOf(tool) {
+    const ask = async () => JSON.parse(await send(tool.pin?.() ?? tool, "{}", { check: true, choices: true }));
+    return tool.pin ? (listing ??= ask()).then((all) => all[tool.definition.name]) : ask();
+  }
+
   function announce() {
+    listing = undefined;
     for (const { onChange, requery } of new Set(listeners)) tell(onChange ?? requery);
   }
 
@@ -135,25 +149,41 @@ function handle(described, definitions, listeners, equip, owned = new Set()) {
       return outcome;
     };
     equip(tool, watched, index);
+    if (!tool.hasChoices && !tool.pin) return;
+    /** @type {(requery: () => void) => () => void} */
+    const follow = (requery) => listen(listeners, owned, { requery });
+    tool.keep = async (...offering) => {
+      const { keepCurrent } = await import("./choices.js");
+      return keepCurrent(...offering, () => choicesOf(tool), tool.hasChoices ? follow : undefined);
+    };
   });
 
   /** @type {(tool: Tool) => (input?: unknown, options?: CallOptions) => Promise<unknown>} */
   const method = (tool) => async (input, options) => {
     try {
       const call = { signal: options?.signal, onProgress: options?.onProgress, confirmed: true };
-      const text = send(tool.pin?.() ?? tool, serialize(input), call);
-      return JSON.parse(typeof text === "string" ? text : await text);
+      const text = send(tool.pin?.() ?? tool, serialize(plain(tool, "input", input)), call);
+      return typed(tool, "output", JSON.parse(typeof text === "string" ? text : await text));
     } catch (error) {
-      throw toToolError(error);
+      throw toToolError(error, tool);
     }
   };
 
+  /** @type {typeof method} */
+  const attempt = (tool) => (input, options) =>
+    method(tool)(input, options).then(
+      (output) => ({ ok: true, output }),
+      (error) => ({ ok: false, error }),
+    );
+
   return {
     tools: Object.fromEntries(tools.map((tool) => [tool.key, method(tool)])),
+    try: /** @type {any} */ (Object.fromEntries(tools.map((tool) => [tool.key, attempt(tool)]))),
     definitions,
     confirms: tools.filter((tool) => tool.confirm).map((tool) => tool.key),
     register(options) {
       assertLive(owned);
+      listing = undefined;
       return register(tools, options);
     },
     execute(key, input, /** @type {any} */ options = {}) {
@@ -169,12 +199,12 @@ function handle(described, definitions, listeners, equip, owned = new Set()) {
       if (!tool.definition.annotations?.readOnlyHint) {
         throw new TypeError(`"${key}" is not read-only, so it cannot be watched. Give it #[webmcp_tool(read_only)].`);
       }
-      const [json, controller] = [serialize(input), new AbortController()];
+      const [json, controller] = [serialize(plain(tool, "input", input)), new AbortController()];
       const { signal } = controller;
       /** @type {Listener} */
       const entry = {};
       const ask = () => send(tool.pin?.() ?? tool, json, { signal, confirmed: true });
-      import("./watch.js").then(({ watch }) => (entry.requery = watch(ask, listener, onError, signal)), onError);
+      import("./watch.js").then(({ watch }) => (entry.requery = watch(tool, ask, listener, onError, signal)), onError);
       return listen(listeners, owned, entry, () => controller.abort());
     },
     dispose() {
@@ -206,7 +236,7 @@ function localHandle(id, described, definitions, store, host, options) {
       proceed(host.call(tool, store, json, { check: true }), signal, () => {}),
       unlessAborted(import("./handler.js").catch(notLoaded), signal),
     ]);
-    return runHandler(attached, tool.key, checked, call, signal, start);
+    return runHandler(attached, tool, checked, call, signal, start);
   };
 
   /** @type {Parameters<typeof handle>[3]} */
@@ -241,7 +271,7 @@ function localHandle(id, described, definitions, store, host, options) {
     /** @param {unknown} [from] */
     async restart(from) {
       if (store.hold) throw new TypeError("An object's tools cannot restart. Make a new object.");
-      const origin = from ? originOf(from) : host.origin;
+      const origin = from ? originOf(id, from) : host.origin;
       return whenReady((scheduler) => scheduler.restart(origin));
     },
     /** @param {unknown} handlers */

@@ -200,11 +200,11 @@ export async function connect({ module, toolset, origin, link, loader }, emit, k
 
   /** @param {Step} next */
   function take(next) {
-    if (!("json" in next)) return enter(`__webmcp_${next.op}`, [next.id]);
+    const name = `__webmcp_${next.op}`;
+    if (!("json" in next)) return enter(name, [next.id]);
     const { id, index, json, state } = next;
     const handle = handleOf(next.toolset);
     if (next.progress) watched.add(id);
-    const name = next.op === "call" ? "__webmcp_call" : "__webmcp_check";
     // Rust refuses an input past the limit without reading it.
     if (json.length > next.toolset.maxInputBytes) return enter(name, [handle, index, state, id, json.length]);
     return enter(name, [handle, index, state, id], json);
@@ -264,7 +264,7 @@ export async function connect({ module, toolset, origin, link, loader }, emit, k
       take(next);
     } catch (/** @type {any} */ error) {
       // A trap has been reported already.
-      if (!error.cause) emit(FAILURE, next.id, error.message);
+      if (!error.cause) emit(FAILURE, next.id, JSON.stringify({ error: error.message }));
     }
     step = undefined;
     if (rebuilding) outbox.push([IDLE, next.id, ""]);

@@ -1,5 +1,6 @@
 // What the runtime's files pass to each other. This file is not part of the bindings.
 
+import type { Convert } from "./bytes.js";
 import type { createJournal } from "./journal.js";
 import type { Call, Tool, ToolError, Wait } from "./register.js";
 import type { Wasm } from "./wasm.js";
@@ -28,6 +29,8 @@ export interface ToolsetId {
   isReadable?: boolean;
   /** The state is also this `#[wasm_bindgen]` class. */
   className?: string;
+  /** Present if the state holds `Bytes`. */
+  convert?: Convert;
 }
 
 /** A tool as `webmcp.js` describes it. */
@@ -156,7 +159,7 @@ export interface Origin {
 /** One turn of a call. */
 export type Step =
   | {
-      op: "call" | "check";
+      op: "call" | "check" | "choices";
       id: number;
       toolset: ToolsetId;
       index: number;

@@ -32,6 +32,8 @@ const LIST = 0;
 const CHECK = 1;
 const ASK = 2;
 const RUN = 3;
+const WATCH = 4;
+const CHOICES = 5;
 
 /** @param {Tool} tool */
 function hasBody({ needsHandler, definition }) {
@@ -43,12 +45,14 @@ function hasBody({ needsHandler, definition }) {
 /**
  * @param {typeof import("./register.js").register} register
  * @param {typeof import("./register.js").afterStart} afterStart
+ * @param {typeof import("./register.js").received} received
+ * @param {typeof import("./choices.js").keepCurrent} keepCurrent
  * @param {(id: number, owner: number, job: number, tool: number, json: string) => void} start
  * @param {(id: number) => void} poll
  * @param {(id: number) => void} cancel
  * @param {() => void} cleanUp Must be called with no wasm on the stack.
  */
-export function connect(register, afterStart, start, poll, cancel, cleanUp) {
+export function connect(register, afterStart, received, keepCurrent, start, poll, cancel, cleanUp) {
   /** @type {Map<number, Offer>} By owner. */
   const offers = new Map();
   /** @type {Map<number, Task>} */
@@ -151,18 +155,36 @@ export function connect(register, afterStart, start, poll, cancel, cleanUp) {
       return (await perform(owner, ASK, index, JSON.stringify(input), {})(signal, () => {})) === "true";
     };
 
+  /** @type {(owner: number, job: number, tool?: number, signal?: AbortSignal) => Promise<any>} */
+  const query = async (owner, job, tool = 0, signal = new AbortController().signal) =>
+    JSON.parse(await perform(owner, job, tool, "", {})(signal, () => {}));
+
+  /** @type {(owner: number) => (changed: () => void) => () => void} */
+  const followWrites = (owner) => (changed) => {
+    let controller = new AbortController();
+    // Turns are taken in order, so the next wait has begun before the choices are read.
+    /** @type {() => void} */
+    const wait = () =>
+      query(owner, WATCH, 0, (controller = new AbortController()).signal).then(
+        () => controller.signal.aborted || (wait(), changed()),
+        () => {},
+      );
+    wait();
+    return () => controller.abort();
+  };
+
   /** @type {(owner: number, offer: Offer) => Promise<void>} */
   async function publish(owner, offer) {
     const { signal } = offer.controller;
     offer.refused = false;
     try {
       /** @type {Tool[]} */
-      const tools = JSON.parse(await perform(owner, LIST, 0, "", {})(new AbortController().signal, () => {})).filter(
-        hasBody,
-      );
+      const tools = (await query(owner, LIST)).filter(hasBody);
       for (const tool of tools) {
         const writes = !tool.definition.annotations?.readOnlyHint;
         tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call, writes);
+        const choices = () => query(owner, CHOICES, tool.index);
+        if (tool.hasChoices) tool.keep = (...offering) => keepCurrent(...offering, choices, followWrites(owner));
       }
       const confirm = offer.settings.asks ? confirmer(owner, tools) : undefined;
       await register(tools, { signal, confirm, exposedTo: offer.settings.exposedTo }).ready;
@@ -245,7 +267,7 @@ export function connect(register, afterStart, start, poll, cancel, cleanUp) {
     settle(id, ok, text) {
       const task = tasks.get(id);
       tasks.delete(id);
-      answer = () => (ok ? task?.resolve(text) : task?.reject(text));
+      answer = () => (ok ? task?.resolve(text) : task?.reject(received(JSON.parse(text))));
     },
   };
 }

@@ -8,6 +8,11 @@
  * @property {boolean} [wrapped] An agent gets `{ result }`.
  * @property {boolean} [confirm]
  * @property {number} [timeoutMs]
+ * @property {number} [maxResultBytes]
+ * @property {import("./bytes.js").Convert} [convert] Present if one of its types holds `Bytes`.
+ * @property {boolean} [hasChoices]
+ * @property {(tool: Registered, offer: Offer, signal: AbortSignal) => Promise<void>} [keep] Registers a
+ *   tool whose definition may change, or which the caller may not have.
  * @property {(json: string, call: Call) => string | Wait} run Gives the bare output as JSON, or a way
  *   to wait for it. Either may fail with a `ToolError` or its message.
  * @property {() => Tool} [pin] Fixes the server that a call goes to. Only a remote tool has it.
@@ -21,6 +26,7 @@
  * @property {AbortSignal} [signal]
  * @property {(progress: import("./types.js").Progress) => void} [onProgress]
  * @property {boolean} [check] Only check the arguments, and give them back repaired.
+ * @property {boolean} [choices] With `check`: only list the choices that the arguments have now.
  * @property {boolean} [confirmed] The person made this call, or agreed to it.
  */
 
@@ -32,6 +38,8 @@
  * @typedef {(signal: AbortSignal, start: () => void) => Promise<string>} Wait
  */
 
+/** @typedef {import("./types.js").Definition & { execute(input: unknown, client?: Client): unknown }} Registered */
+/** @typedef {(tool: Registered, signal: AbortSignal) => Promise<void>} Offer */
 /** @typedef {import("./types.js").RegisterOptions<any>} Options */
 /** @typedef {import("./types.js").CallOptions & { requestUserInteraction?: (ask: () => unknown) => unknown }} Client */
 
@@ -39,22 +47,42 @@ export class ToolError extends Error {
   /**
    * @param {string} message
    * @param {import("./types.js").ToolErrorKind} [kind]
-   * @param {{ cause?: unknown }} [options]
+   * @param {import("./types.js").ToolErrorOptions<any>} [options]
    */
   constructor(message, kind = "failed", options) {
     super(message, options);
     /** @readonly */
     this.name = "ToolError";
     this.kind = kind;
+    this.data = options?.data;
+    this.status = options?.status;
+    this.retryAfter = options?.retryAfter;
   }
 }
 
 /**
- * @param {any} cause
- * @returns {ToolError}
+ * Reads an error as Rust sends it.
+ *
+ * @param {{ error: string, kind?: import("./types.js").ToolErrorKind, data?: unknown }} sent
+ * @param {import("./types.js").ToolErrorOptions<any>} [options]
  */
-export const toToolError = (cause) =>
-  cause instanceof ToolError ? cause : new ToolError(String(cause?.message ?? cause), "failed", { cause });
+export function received({ error, kind, data }, options) {
+  if (kind === "unsendable") console.error(error);
+  return new ToolError(error, kind, { ...options, data });
+}
+
+/** @type {(cause: any, tool?: Tool) => ToolError} With `tool`, its data gets the type that TypeScript says. */
+export function toToolError(cause, tool) {
+  if (!(cause instanceof ToolError)) return new ToolError(String(cause?.message ?? cause), "failed", { cause });
+  if (tool?.convert) cause.data = tool.convert("error", cause.data);
+  return cause;
+}
+
+/** @type {(tool: Pick<Tool, "convert">, part: "input" | "output", value: unknown) => any} From JSON's types to the page's. */
+export const typed = ({ convert }, part, value) => (convert ? convert(part, value) : value);
+
+/** @type {typeof typed} And back. */
+export const plain = ({ convert }, part, value) => (convert ? convert(part, value, true) : value);
 
 /**
  * Registers all of `tools`, or none.
@@ -88,12 +116,20 @@ export function register(tools, options = {}) {
       if (text !== undefined) definition[field] = text;
     }
     const ends = cancels === true || (cancels && cancels.includes(tool.key));
-    /** @type {(input: unknown, client?: Client) => unknown} */
-    const run = (input, client) =>
-      execute(tool, input, options, client, ends ? either(client?.signal, signal) : undefined);
-    const added = host.registerTool({ ...definition, execute: run }, exposedTo ? { signal, exposedTo } : { signal });
+    /** @type {Registered} */
+    const registered = {
+      ...definition,
+      execute: (input, client) =>
+        execute(tool, input, options, client, ends ? either(client?.signal, signal) : undefined),
+    };
+    await (tool.keep ? tool.keep(registered, offer, signal) : offer(registered, signal));
+  }
+
+  /** @type {Offer} */
+  async function offer(tool, until) {
+    const added = host.registerTool(tool, exposedTo ? { signal: until, exposedTo } : { signal: until });
     // Early hosts return no promise, and may ignore the signal.
-    if (!added?.then) signal.addEventListener("abort", () => quietly(() => host.unregisterTool?.(definition.name)));
+    if (!added?.then) until.addEventListener("abort", () => quietly(() => host.unregisterTool?.(tool.name)));
     await added;
   }
 
@@ -141,25 +177,26 @@ const either = (first, second) => (first ? AbortSignal.any([first, second]) : se
  * @param {import("./types.js").Hooks<any>} hooks
  * @param {Client} [client]
  * @param {AbortSignal} [signal]
- * @returns {Promise<import("./types.js").AgentResult>}
+ * @returns {Promise<any>}
  */
 export async function execute(tool, input, hooks, client, signal = client?.signal) {
   /** @type {any} */
   const event = { key: tool.key, name: tool.definition.name, input };
-  let output, error;
+  let output = "";
+  let error;
   try {
     if (tool.pin) tool = tool.pin();
     const json = serialize(input);
     // Hooks are typed, so they see checked arguments. `onResult` alone is not worth a second request.
     if (tool.confirm || hooks.onCall || (hooks.onResult && !tool.pin)) {
-      event.input = JSON.parse(await send(tool, json, { signal, check: true }));
+      event.input = typed(tool, "input", JSON.parse(await send(tool, json, { signal, check: true })));
       if (tool.confirm) await stoppable(tool, signal, (asking) => ask(tool, event, hooks, client, asking));
       await stoppable(tool, signal, () => hooks.onCall?.(event));
     }
     const text = send(tool, json, { signal, onProgress: client?.onProgress, confirmed: tool.confirm });
     output = typeof text === "string" ? text : await text;
   } catch (thrown) {
-    error = toToolError(thrown);
+    error = toToolError(thrown, tool);
   }
   if (hooks.onResult) {
     try {
@@ -167,15 +204,29 @@ export async function execute(tool, input, hooks, client, signal = client?.signa
       await undefined;
       // Parsed twice, so that the page cannot change what the agent reads.
       await hooks.onResult(
-        error ? { ...event, ok: false, error } : { ...event, ok: true, output: JSON.parse(output ?? "") },
+        error
+          ? { ...event, ok: false, error }
+          : { ...event, ok: true, output: typed(tool, "output", JSON.parse(output)) },
       );
     } catch (thrown) {
       console.error(thrown);
     }
   }
+  error ??= tooLarge(tool, output);
   if (error) return failure(error);
-  const result = JSON.parse(output ?? "");
+  const result = JSON.parse(output);
   return tool.wrapped ? { result } : result;
+}
+
+/** @type {(tool: Tool, json: string) => ToolError | undefined} The default is that of `toolset!`. */
+function tooLarge({ definition, maxResultBytes: limit = 3 << 20 }, json) {
+  const size = json.length * 3 > limit ? new Blob([json]).size : 0;
+  if (size <= limit) return undefined;
+  console.error(`${definition.name} gave an agent ${size} bytes, and its toolset's max_result_bytes is ${limit}.`);
+  return new ToolError(
+    `The tool ran, and any changes that it made stand, but its result of ${size} bytes is past the limit of ${limit}. Ask for less, such as with a filter, a smaller range or one page at a time.`,
+    "unsendable",
+  );
 }
 
 /**
@@ -191,12 +242,12 @@ export const failure = (error) => ({ content: [{ type: "text", text: error.messa
  * @param {Client | undefined} client
  * @param {AbortSignal} signal
  */
-async function ask({ definition }, event, { confirm }, client, signal) {
+async function ask(tool, event, { confirm }, client, signal) {
   const question = async () =>
     confirm
       ? confirm(event, { signal })
       : globalThis.confirm(
-          `Allow "${definition.title ?? definition.name}"?\n\n${JSON.stringify(event.input, null, 2)}`,
+          `Allow "${tool.definition.title ?? tool.definition.name}"?\n\n${JSON.stringify(plain(tool, "input", event.input), null, 2)}`,
         );
   if (!confirm && !client?.requestUserInteraction) {
     throw new ToolError(
@@ -313,7 +364,10 @@ export function serialize(value = {}, subject = "arguments") {
   if (!found && json) return json;
   if (!found) throw cause;
   const path = steps.toReversed().slice(0, 32).join("").replace(/^\./, "");
-  throw new ToolError(`Invalid ${subject}:\n- ${path && `${path}: `}JSON cannot hold ${found}`);
+  throw new ToolError(
+    `Invalid ${subject}:\n- ${path && `${path}: `}JSON cannot hold ${found}`,
+    subject === "result" ? "unsendable" : "invalid",
+  );
 }
 
 /** @type {(value: any) => boolean} The quick test, which passes only what is sure to be JSON. */
@@ -343,6 +397,7 @@ function misfit(value, parents) {
   if (typeof value.toJSON === "function") value = value.toJSON() ?? NaN;
   else if (type !== "object") return [`a ${type}`];
   if (typeof value !== "object") return misfit(value, parents);
+  if (ArrayBuffer.isView(value)) return [`this ${value.constructor.name}. A Uint8Array goes where Rust has \`Bytes\``];
   if (parents.includes(value)) return ["a circular reference"];
   if (parents.push(value) > 1000) return ["nesting this deep"];
   if (Array.isArray(value)) {

@@ -1,6 +1,6 @@
 // One request to the app's own backend. It is never repeated and never redirected.
 
-import { ToolError, tell } from "./register.js";
+import { ToolError, received, tell } from "./register.js";
 
 /** @import { Call } from "./register.js" */
 
@@ -26,21 +26,22 @@ export async function post(url, { name, annotations }, json, call, options) {
   headers.set("Content-Type", "application/json");
   headers.set("Accept", call.onProgress ? "application/x-ndjson, application/json" : "application/json");
   headers.set("Webmcp-Tool", name);
-  for (const [flag, on] of Object.entries({ "Webmcp-Check": call.check, "Webmcp-Confirmed": call.confirmed })) {
+  const flags = { "Webmcp-Check": call.check, "Webmcp-List": call.choices, "Webmcp-Confirmed": call.confirmed };
+  for (const [flag, on] of Object.entries(flags)) {
     if (on) headers.set(flag, "1");
     else headers.delete(flag);
   }
 
   const writes = !call.check && !annotations?.readOnlyHint;
-  /** @type {(what: string, cause?: unknown) => ToolError} */
-  const unanswered = (what, cause) =>
+  /** @type {(what: string, details?: import("./types.js").ToolErrorOptions<never>) => ToolError} */
+  const unanswered = (what, details) =>
     writes
       ? new ToolError(
           `${what} The outcome is unknown: the tool may have run. Check before calling it again.`,
           "unknown",
-          { cause },
+          details,
         )
-      : new ToolError(what, "unavailable", { cause });
+      : new ToolError(what, "unavailable", details);
 
   let response, answer;
   try {
@@ -53,28 +54,36 @@ export async function post(url, { name, annotations }, json, call, options) {
     });
     answer = await read(response, call, signal);
   } catch (cause) {
-    if (signal.aborted) throw writes ? unanswered(signal.reason.message, signal.reason) : signal.reason;
-    if (!response) throw unanswered("The server did not answer.", cause);
+    if (signal.aborted) throw writes ? unanswered(signal.reason.message, { cause: signal.reason }) : signal.reason;
+    if (!response) throw unanswered("The server did not answer.", { cause });
   }
   const { status, type } = response;
-  const error = typeof answer?.error === "string" ? answer.error : undefined;
+  const details = { status, retryAfter: secondsUntil(response.headers.get("Retry-After")) };
+  const hasError = typeof answer?.error === "string";
   if (type === "opaqueredirect" || (status >= 300 && status < 400)) {
-    throw new ToolError(
-      "The server redirected the call, so the tool did not run. The person may need to sign in.",
-      "unavailable",
-    );
+    const message = "The server redirected the call, so the tool did not run. The person may need to sign in.";
+    throw new ToolError(message, "unavailable", details);
   }
-  if (status >= 400 && status < 500) {
-    throw new ToolError(
-      error ?? `The server refused the call with status ${status}, so the tool did not run.`,
-      "unavailable",
-    );
+  // A gateway's 503 says nothing of the tool, but our own server's does.
+  if ((status >= 400 && status < 500) || (status === 503 && answer?.kind === "unavailable")) {
+    const message = hasError
+      ? answer.error
+      : `The server refused the call with status ${status}, so the tool did not run.`;
+    throw new ToolError(message, status === 413 ? "invalid" : "unavailable", details);
   }
-  if (status !== 200) throw unanswered(`The server answered with status ${status}.`);
-  if (error !== undefined)
-    throw new ToolError(error, /^The tool did not finish within \d+ ms\.$/.test(error) ? "timeout" : "failed");
-  if (answer?.result === undefined) throw unanswered("The server's answer could not be read.");
+  if (status !== 200) throw unanswered(`The server answered with status ${status}.`, details);
+  if (hasError) throw received(answer, details);
+  if (answer?.result === undefined) throw unanswered("The server's answer could not be read.", details);
   return JSON.stringify(answer.result);
+}
+
+/** @param {string | null} retryAfter A number of seconds, or a date. */
+function secondsUntil(retryAfter) {
+  if (!retryAfter) return undefined;
+  const seconds = /^\d+$/.test(retryAfter)
+    ? Number(retryAfter)
+    : Math.ceil((Date.parse(retryAfter) - Date.now()) / 1000);
+  return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
 }
 
 /**

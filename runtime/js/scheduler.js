@@ -1,6 +1,6 @@
 // The calls on one instance: their order, their ends, and a successor when the instance is gone.
 
-import { ToolError, afterStart, tell } from "./register.js";
+import { ToolError, afterStart, received, tell } from "./register.js";
 import { FAILURE, IDLE, LOST, PANIC, PROGRESS, RESULT, WAKE, WRITTEN } from "./wasm.js";
 
 /** @import { Emit, Emitted, Instance, Origin, Pending, Restart, Scheduler, SchedulerOptions } from "./internal.js" */
@@ -61,7 +61,7 @@ export function createScheduler({ connect, origin, state: own, onPanic }) {
   /** @type {Emit} */
   function hear(kind, id, text, trap) {
     if (kind === RESULT) finish(id, text);
-    else if (kind === FAILURE) finish(id, new ToolError(text));
+    else if (kind === FAILURE) finish(id, received(JSON.parse(text)));
     else if (kind === PROGRESS) tell(started.get(id)?.call.onProgress, JSON.parse(text));
     else if (kind === WRITTEN) written(id);
     else if (kind === WAKE) {
@@ -209,7 +209,7 @@ export function createScheduler({ connect, origin, state: own, onPanic }) {
     started.set(id, pending);
     pending.start?.();
     run(on, {
-      op: call.check ? "check" : "call",
+      op: call.choices ? "choices" : call.check ? "check" : "call",
       id,
       toolset: tool.toolset,
       index: tool.index,
@@ -329,7 +329,7 @@ export function createScheduler({ connect, origin, state: own, onPanic }) {
  *
  * @param {ToolError} error
  */
-const detached = ({ message, kind, cause }) => new ToolError(message, kind, cause ? { cause } : undefined);
+const detached = ({ message, kind, cause, data }) => new ToolError(message, kind, cause ? { cause, data } : { data });
 
 /** @param {() => void} task Unlike a timer, a message is not delayed, even in a background tab. */
 function nextTask(task) {

@@ -1,6 +1,6 @@
 // A state as the page sees it. It tells the listeners of writes, and is serialised only when read.
 
-import { ToolError, tell } from "./register.js";
+import { ToolError, tell, typed } from "./register.js";
 import { reuse } from "./reuse.js";
 import { RESULT, mapImports, open, sectionOf, supply } from "./wasm.js";
 
@@ -27,6 +27,8 @@ export function equip(host, module, own) {
  */
 function createState(toolset, listeners, read) {
   let isStale = true;
+  /** @type {unknown} As JSON holds it. */
+  let parsed;
   /** @type {unknown} */
   let value;
   /** @type {unknown} */
@@ -45,7 +47,9 @@ function createState(toolset, listeners, read) {
       if (!isStale && failure) throw failure;
       if (!toolset.isReadable || !isStale) return value;
       try {
-        [value, failure] = [reuse(value, JSON.parse(read(state))), undefined];
+        const fresh = reuse(parsed, JSON.parse(read(state)));
+        if (fresh !== parsed) value = typed(toolset, "output", (parsed = fresh));
+        failure = undefined;
       } catch (/** @type {any} */ error) {
         // What is neither a wait nor a trap stands until the next write.
         if (error.kind === "unavailable" || error.cause?.cause) throw error;

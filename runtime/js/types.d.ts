@@ -10,6 +10,10 @@ export interface Spec {
   handlers: string;
   /** The keys of the read-only tools, or `never`. */
   readOnly: string;
+  /** By key, the error of each tool whose error type is `Serialize + JsonSchema`. */
+  errors?: object;
+  /** The keys of the tools that return `Text`. */
+  texts?: string;
   /** The state as the page reads it, or `undefined` if it has no JSON form. */
   state: unknown;
   /** The state as the page may give it, or `never`. */
@@ -33,6 +37,20 @@ export type Output<S extends Spec, K extends Key<S>> = S["tools"][K] extends (..
   ? O
   : never;
 
+/** What `error.data` may be. */
+export type ErrorData<S extends Spec, K extends Key<S>> = K extends keyof S["errors"] ? S["errors"][K] : never;
+
+/** How a call ended. Test `ok` to narrow it. */
+export type Outcome<Output, Data = never> =
+  { ok: true; output: Output; error?: undefined } | { ok: false; output?: undefined; error: ToolError<Data> };
+
+/** The tools as methods that never reject. */
+export type Attempts<S extends Spec> = {
+  readonly [K in Key<S>]: (
+    ...call: S["tools"][K] extends (...all: infer P) => unknown ? P : never
+  ) => Promise<Outcome<Output<S, K>, ErrorData<S, K>>>;
+};
+
 /** A tool as MCP's `tools/list` gives it. Add `execute`, and `registerTool` takes it. */
 export interface Definition {
   name: string;
@@ -41,6 +59,8 @@ export interface Definition {
   inputSchema: ObjectSchema;
   outputSchema?: ObjectSchema;
   annotations?: Annotations;
+  icons?: { src: string }[];
+  _meta?: Record<string, unknown>;
 }
 
 export type ObjectSchema = {
@@ -65,23 +85,50 @@ export type Definitions<S extends Spec> = { readonly [K in Key<S>]: Definition }
 /**
  * Why a call has no result.
  *
- * - `failed`: the arguments were refused, or the tool returned an error.
+ * - `invalid`: the arguments were refused.
+ * - `failed`: the tool returned an error.
+ * - `internal`: the tool returned an error that only the server's log shows.
+ * - `unsendable`: the tool ran, but its result is not what its type says, or is too large for an agent.
  * - `cancelled`, `timeout`: the call was stopped. It changed nothing, unless its message says that it may have.
  * - `declined`: the person said no, or could not be asked.
- * - `panicked`: this call trapped. What it wrote since it last waited is rolled back.
+ * - `panicked`: the tool panicked. In the page its changes are undone, except those before its last `.await`.
  * - `interrupted`: a panic, a stopped worker or a restart ended this call while it was waiting.
  * - `lost`: the state could not be restored. Calls fail until `restart()`.
  * - `unavailable`: the tool did not run, because the wasm did not load or the server refused.
  * - `unknown`: a write was sent to the server, and its answer did not arrive.
  */
 export type ToolErrorKind =
-  "failed" | "cancelled" | "timeout" | "declined" | "panicked" | "interrupted" | "lost" | "unavailable" | "unknown";
+  | "invalid"
+  | "failed"
+  | "internal"
+  | "unsendable"
+  | "cancelled"
+  | "timeout"
+  | "declined"
+  | "panicked"
+  | "interrupted"
+  | "lost"
+  | "unavailable"
+  | "unknown";
+
+export interface ToolErrorOptions<Data> {
+  cause?: unknown;
+  data?: Data | undefined;
+  status?: number | undefined;
+  retryAfter?: number | undefined;
+}
 
 /** What `tools.x()` rejects with. Its message is the text that an agent would read. */
-export declare class ToolError extends Error {
-  constructor(message: string, kind?: ToolErrorKind, options?: { cause?: unknown });
+export declare class ToolError<Data = unknown> extends Error {
+  constructor(message: string, kind?: ToolErrorKind, options?: ToolErrorOptions<Data>);
   readonly name: "ToolError";
   readonly kind: ToolErrorKind;
+  /** The tool's own error, if it returned one and its type is `Serialize + JsonSchema`. */
+  readonly data: Data | undefined;
+  /** The HTTP status, if a `remote()` server answered. */
+  readonly status: number | undefined;
+  /** The seconds to wait, if that answer had a `Retry-After`. */
+  readonly retryAfter: number | undefined;
 }
 
 export interface Progress {
@@ -112,7 +159,7 @@ export type CallEvent<S extends Spec, Keys extends Key<S> = Key<S>> = {
 export type ResultEvent<S extends Spec, Keys extends Key<S> = Key<S>> = {
   [K in Keys]:
     | { key: K; name: string; ok: true; input: Input<S, K>; output: Output<S, K> }
-    | { key: K; name: string; ok: false; input: unknown; error: ToolError };
+    | { key: K; name: string; ok: false; input: unknown; error: ToolError<ErrorData<S, K>> };
 }[Keys];
 
 /** The page's part in an agent's call. Each hook is awaited. */
@@ -163,13 +210,22 @@ export interface ListenOptions {
 export interface Handle<S extends Spec> {
   /** The UI's way in: bare values, no hooks and no confirmation. Rejects with `ToolError`. */
   readonly tools: S["tools"];
+  /** The same calls, with an outcome in place of a rejection. */
+  readonly try: Attempts<S>;
   readonly definitions: Definitions<S>;
   /** The tools marked `confirm`. */
   readonly confirms: readonly Key<S>[];
-  /** Offers the tools to agents. It loads nothing, and does nothing where there is no WebMCP. */
+  /**
+   * Offers the tools to agents, and does nothing where there is no WebMCP. It loads the wasm only to
+   * list an argument's choices. `remote()` first asks its server which tools the person may use.
+   */
   register(options?: RegisterOptions<S>): Registration;
   /** Makes a call as an agent would, and resolves to what the agent would get. Never rejects. */
-  execute<K extends Key<S>>(key: K, input?: unknown, options?: CallOptions & Hooks<S, K>): Promise<AgentResult>;
+  execute<K extends Key<S>>(
+    key: K,
+    input?: unknown,
+    options?: CallOptions & Hooks<S, K>,
+  ): Promise<S extends { texts: infer T } ? (K extends T ? string | AgentFailure : AgentResult) : AgentResult>;
   /**
    * Calls `listener` after writes, once for those of one turn. For `remote()` those are this
    * handle's own. It loads nothing and serialises nothing. Returns a function that stops it.

@@ -39,8 +39,8 @@ mod host;
 mod toolset;
 
 pub use api::{
-    AsString, Call, Image, Progress, Provided, ReadOnly, Shared, StateHeld, ToolError, Untrusted,
-    keep_null,
+    Amount, AsString, Attachment, Audio, Bytes, Call, ErrorKind, Image, Progress, Provided,
+    ReadOnly, ResourceLink, Shared, StateHeld, Text, ToolError, Untrusted, WithSummary, keep_null,
 };
 #[cfg(feature = "page")]
 pub use host::page;

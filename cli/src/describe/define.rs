@@ -11,6 +11,7 @@ use webmcp_tool_core::schema::{self, Definition, Definitions, Problem};
 
 use super::trial::{self, Findings};
 use super::{Crash, Examined, Fault, Module, Question, ask};
+use crate::emit::bindings::bytes;
 use crate::model::{Tool, Toolset};
 
 /// Shapes are walked recursively, which needs more than a thread gets by default.
@@ -48,6 +49,14 @@ pub fn toolset(
     let located = |fault: schema::Fault| Fault::new(&description, fault.tool, fault.problem);
     found.faults.extend(faults.into_iter().map(located));
     found.warnings.extend(warnings.into_iter().map(located));
+
+    let of_tools =
+        tools.iter().flat_map(|it| it.parts().into_iter().map(|part| (Some(it.index), part.1)));
+    let of_state = state.iter().flat_map(|it| [(None, &it.input), (None, &it.output)]);
+    for (owner, shape) in of_tools.chain(of_state) {
+        let problem = bytes::ambiguity(shape, &types);
+        found.faults.extend(problem.map(|problem| Fault::new(&description, owner, problem)));
+    }
 
     let planned: Vec<(&Definition, &Roots)> = tools.iter().zip(&plan.tools).collect();
     let trials = share_out(module, &planned, |module, (definition, roots)| {

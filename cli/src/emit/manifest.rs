@@ -67,6 +67,11 @@ pub struct Member {
     pub needs_handler: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scopes: Option<Vec<String>>,
+    /// Of `error.data`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error_schema: Option<Value>,
     /// Present when an earlier toolset has taken the name in [`Manifest::tools`] for another tool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub definition: Option<Value>,
@@ -97,6 +102,11 @@ impl Manifest {
                 confirm: described.confirm,
                 needs_handler: described.needs_handler,
                 timeout_ms: described.timeout_ms,
+                scopes: described
+                    .scopes
+                    .as_ref()
+                    .map(|all| all.iter().map(|it| it.to_string()).collect()),
+                error_schema: tool.definition.error.as_ref().map(|it| exact(it, &toolset.types)),
                 definition: (tools[position] != definition).then_some(definition),
             }
         };

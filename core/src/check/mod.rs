@@ -22,6 +22,7 @@ pub use self::follow::{Follower, Open};
 use self::kinds::Kinds;
 pub use self::pattern::Matcher;
 pub use self::report::{push_fault, push_serde_error};
+pub use self::suggest::nearest;
 use self::unique::Sameness;
 use crate::json::{Document, MAX_SAFE_INTEGER, Position, Token};
 use crate::plan::{

@@ -3,7 +3,7 @@
 const MAX_LETTERS: usize = 48;
 
 /// The nearest of `known`, if `given` could be a misspelling of it.
-pub(super) fn nearest<'k>(given: &str, known: &[&'k str]) -> Option<&'k str> {
+pub fn nearest<'k>(given: &str, known: &[&'k str]) -> Option<&'k str> {
     let given = letters(given)?;
     let mut best = None;
     let mut best_distance = (given.len() / 3).max(1) + 1;

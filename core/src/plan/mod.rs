@@ -31,6 +31,8 @@ pub struct Roots {
     pub input: NodeId,
     /// For the bare output.
     pub output: NodeId,
+    /// For a typed error.
+    pub error: Option<NodeId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -196,7 +196,7 @@ macro_rules! pack_structs {
 }
 
 pack_structs! {
-    Roots { input, output }
+    Roots { input, output, error }
     NumberRule { integer, single, has_limits, min, max, above, below, multiple_of }
     StringRule { length, patterns, number }
     Count { min, max }

@@ -7,8 +7,9 @@ use super::compile::Compiler;
 use super::problem::Problem;
 use super::read::{Findings, Omission, Reader};
 use super::shape::{Kind, Property, Shape, Types, View};
+use super::signature;
 use super::write::{listing, needs_wrapping};
-use crate::description::{Schemas, ToolDescription};
+use crate::description::{ResultForm, Schemas, ToolDescription};
 use crate::plan::{Plan, Roots};
 
 /// Everything that is derived from a toolset's types. What has a fault is left out.
@@ -32,9 +33,21 @@ pub struct Definition {
     pub tool: Value,
     /// Agents get the output as `{ "result": output }`.
     pub wrapped: bool,
+    pub form: ResultForm,
     pub input: Shape,
     /// Bare, even if `wrapped`.
     pub output: Shape,
+    pub error: Option<Shape>,
+    /// An argument's values are listed at run time.
+    pub has_choices: bool,
+}
+
+impl Definition {
+    /// Each of its shapes, by name.
+    pub fn parts(&self) -> Vec<(&'static str, &Shape)> {
+        let error = self.error.iter().map(|error| ("error", error));
+        [("input", &self.input), ("output", &self.output)].into_iter().chain(error).collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,50 +70,66 @@ pub fn define<'a>(
 ) -> Definitions {
     let (mut reader, mut defined) = (Reader::default(), Definitions::default());
     for (index, description, schemas) in tools {
-        let Some([input, output]) = defined.read(&mut reader, &schemas, Some(index)) else {
+        let Some(([input, output], error)) = defined.read(&mut reader, &schemas, Some(index))
+        else {
             continue;
         };
-        match listing(description, schemas.untrusted, [&input, &output], &reader.types) {
-            Ok(tool) => {
-                let wrapped = needs_wrapping(&output, &reader.types);
-                defined.tools.push(Definition { index, tool, wrapped, input, output });
-            }
+        let (shapes, types) = ([&input, &output], &reader.types);
+        match signature::check(&schemas, shapes, types)
+            .and_then(|()| listing(description, &schemas, shapes, types))
+        {
+            Ok(tool) => defined.tools.push(Definition {
+                index,
+                tool,
+                wrapped: schemas.form == ResultForm::Data && needs_wrapping(&output, types),
+                form: schemas.form,
+                input,
+                output,
+                error,
+                has_choices: !schemas.choices.is_empty(),
+            }),
             Err(problems) => defined.faults.extend(Fault::each(Some(index), problems)),
         }
     }
     let state = state.and_then(|schemas| defined.read(&mut reader, &schemas, None));
-    defined.state = state.map(|[input, output]| StateShapes { input, output });
+    defined.state = state.map(|([input, output], _)| StateShapes { input, output });
     defined.types = reader.types;
     defined.plan = defined.compile();
     defined
 }
 
 impl Definitions {
-    /// A type that is both read and written has its problems reported once.
+    /// Gives the input, the output and any error. A type that is both read and written has its problems reported once.
     fn read(
         &mut self,
         reader: &mut Reader,
         schemas: &Schemas,
         tool: Option<usize>,
-    ) -> Option<[Shape; 2]> {
+    ) -> Option<([Shape; 2], Option<Shape>)> {
         let omissions = Omission::parse_lines(&schemas.omissions);
         let (input, mut findings) = reader.read(&schemas.input, View::Input, &omissions);
         let (output, more) = reader.read(&schemas.output, View::Output, &omissions);
         findings.extend(&more);
+        let error = schemas.error.as_ref().map(|error| {
+            let (error, more) = reader.read(error, View::Output, &Omission::of_types(&omissions));
+            findings.extend(&more);
+            error
+        });
         let Findings { problems, warnings } = findings;
         let is_sound = problems.is_empty();
         self.faults.extend(Fault::each(tool, problems));
         self.warnings.extend(Fault::each(tool, warnings));
-        is_sound.then_some([input, output])
+        is_sound.then_some(([input, output], error))
     }
 
     fn compile(&self) -> Plan {
         let state = self.state.as_ref().map(|state| state.taking_back(&self.types));
         let mut compiler = Compiler::new(state.as_ref().map_or(&self.types, |(_, types)| types));
-        for Definition { input, output, .. } in &self.tools {
+        for Definition { input, output, error, .. } in &self.tools {
             let roots = Roots {
                 input: compiler.root(input, View::Input),
                 output: compiler.root(output, View::Output),
+                error: error.as_ref().map(|error| compiler.root(error, View::Output)),
             };
             compiler.plan.tools.push(roots);
         }

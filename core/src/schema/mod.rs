@@ -16,6 +16,7 @@ pub mod pattern;
 mod problem;
 mod read;
 mod shape;
+mod signature;
 mod write;
 
 pub use self::define::{Definition, Definitions, Fault, StateShapes, define};

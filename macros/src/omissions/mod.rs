@@ -14,10 +14,10 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{DeriveInput, Type};
+use syn::{Attribute, DeriveInput, Ident, Type};
 
 use self::walk::{Place, Walker};
-use crate::source::{ItemId, Source};
+use crate::source::{ItemId, Source, Ty};
 
 /// What one type's declaration gave.
 #[derive(Default)]
@@ -52,9 +52,16 @@ pub(crate) fn of_tool(
     lines.append(
         &mut collect(at, |walker, place| {
             let output = walker.resolve(output, place);
-            let value =
-                output.arguments.first().filter(|_| output.name == "Result").unwrap_or(&output);
-            walker.ty(value, &place.owned_by("(output)"));
+            let inside =
+                |ty: &Ty, name, at| ty.arguments.get(at).filter(|_| ty.name == name).cloned();
+            let value = inside(&output, "Result", 0).unwrap_or_else(|| output.clone());
+            // rmcp's `Json` is sent as what it holds.
+            let is_rmcp =
+                value.items.iter().all(|&it| walker.source.module_path(it).starts_with("rmcp::"));
+            let sent = inside(&value, "Json", 0).filter(|_| is_rmcp);
+            walker.ty(&sent.unwrap_or(value), &place.owned_by("(output)"));
+            inside(&output, "Result", 1)
+                .inspect(|error| walker.ty(error, &place.owned_by("(error)")));
         })
         .0,
     );
@@ -67,6 +74,11 @@ pub(crate) fn of_state(at: Span, state: &Type) -> TokenStream {
         ["(input)", "(output)"].iter().for_each(|owner| walker.ty(&state, &place.owned_by(owner)));
     });
     expression(lines)
+}
+
+/// What callers name an argument. `rule` is the tool's `rename_all`.
+pub(crate) fn key_of(argument: &Ident, attributes: &[Attribute], rule: Option<&str>) -> String {
+    attributes::Attributes::of(attributes).field_key(argument, rule)
 }
 
 /// Whether a type is an `Option<Option<_>>`, behind aliases too. `None` in an editor.

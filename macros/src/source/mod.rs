@@ -155,6 +155,16 @@ impl Source {
         self.chain(scope)[0] == 0
     }
 
+    /// This crate and its path dependencies.
+    pub(crate) fn authors_crates(&self) -> &[String] {
+        self.crates.authors()
+    }
+
+    pub(crate) fn is_the_authors(&self, item: ItemId) -> bool {
+        let root = self.modules(self.scope_of(item)).next();
+        root.is_some_and(|(name, _)| self.authors_crates().iter().any(|it| it == name))
+    }
+
     /// As `module_path!()` gives it, but cut short with a `*` where a macro may add to it.
     pub(crate) fn module_path(&self, item: ItemId) -> String {
         let chain = self.chain(self.scope_of(item));

@@ -50,6 +50,24 @@ impl Source {
         found
     }
 
+    /// Whether the last word of `path` is known only through a `use` that names it.
+    pub(crate) fn is_imported_alone(&mut self, path: &[String], scope: ScopeId) -> bool {
+        let [qualifiers @ .., name] = path else { return false };
+        let home = self.home(scope);
+        let mut search = Search { source: self, keywords: &["fn"], seen: HashMap::new() };
+        let owners = if qualifiers.is_empty() {
+            vec![home]
+        } else {
+            search.path(qualifiers, scope, true).modules
+        };
+        let [owner] = owners[..] else { return false };
+        let in_glob = |glob: Vec<String>| [glob, vec![name.clone()]].concat();
+        let mut globbed = search.source.imports(owner, "*").into_iter().map(in_glob);
+        search.declared(owner, name, false).is_empty()
+            && !search.source.imports(owner, name).is_empty()
+            && globbed.all(|path| search.path(&path, owner, false).items.is_empty())
+    }
+
     /// The module or block whose names are those of `scope`.
     fn home(&self, mut scope: ScopeId) -> ScopeId {
         while let (ScopeKind::Macro, Some(parent)) =

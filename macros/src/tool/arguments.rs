@@ -100,7 +100,7 @@ fn checked(ty: &Type) -> TokenStream {
 }
 
 /// Saves rustc that constant for the commonest arguments.
-fn is_built_in(ty: &Type) -> bool {
+pub(super) fn is_built_in(ty: &Type) -> bool {
     const NAMES: [&str; 9] =
         ["std", "string", "String", "Option", "Vec", "bool", "f64", "u32", "i32"];
     ty.to_token_stream().into_iter().all(|token| match token {

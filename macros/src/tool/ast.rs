@@ -4,7 +4,8 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Signature, Token, Type, Visibility};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Lifetime, ReturnType, Signature, Token, Type, Visibility, parse_quote};
 
 use super::parameter::{Parameter, Role};
 use super::settings::Settings;
@@ -52,8 +53,11 @@ impl Tool {
         errors: &mut Errors,
     ) -> Self {
         let inputs = function.signature.inputs.iter_mut();
-        let parameters =
-            inputs.filter_map(|input| errors.keep(Parameter::take_from(input))).collect();
+        let take = |input| {
+            let parameter = Parameter::take_from(input, errors);
+            errors.keep(parameter)
+        };
+        let parameters = inputs.filter_map(take).collect();
         Self { function, settings, parameters, is_in_impl }
     }
 
@@ -83,11 +87,26 @@ impl Tool {
         self.parameters.iter().find_map(|parameter| parameter.role.state())
     }
 
-    pub(super) fn provided(&self) -> Option<&Type> {
-        self.parameters.iter().find_map(|parameter| match &parameter.role {
-            Role::Provided(provided) => Some(provided),
-            _ => None,
-        })
+    pub(super) fn provided(&self) -> impl DoubleEndedIterator<Item = &Type> {
+        self.parameters.iter().filter_map(|parameter| parameter.role.provided())
+    }
+
+    /// The return type, in a form that is valid outside the function.
+    pub(super) fn output(&self) -> Type {
+        struct ElideLifetimes;
+        impl VisitMut for ElideLifetimes {
+            fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+                if lifetime.ident != "static" {
+                    *lifetime = parse_quote!('_);
+                }
+            }
+        }
+        let ReturnType::Type(_, output) = &self.function.signature.output else {
+            return parse_quote!(());
+        };
+        let mut output = (**output).clone();
+        ElideLifetimes.visit_type_mut(&mut output);
+        output
     }
 
     pub(super) fn find(&self, wanted: impl Fn(&Role) -> bool) -> Option<&Parameter> {

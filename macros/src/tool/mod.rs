@@ -2,8 +2,10 @@
 
 mod arguments;
 mod ast;
+mod authorship;
 mod expand;
 mod parameter;
+mod run;
 mod settings;
 mod valid;
 

@@ -4,9 +4,12 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Error, FnArg, GenericArgument, Ident, Pat, PathArguments, PathSegment, Receiver,
-    ReceiverKind, Type, parse_quote, parse_quote_spanned,
+    Attribute, Error, Expr, FnArg, GenericArgument, Ident, Pat, Path, PathArguments, PathSegment,
+    Receiver, ReceiverKind, Type, parse_quote, parse_quote_spanned,
 };
+
+use crate::errors::Errors;
+use crate::{omissions, options};
 
 /// Attributes that describe an argument. A function's parameter may not keep them.
 const FIELD_ATTRIBUTES: [&str; 6] = ["doc", "serde", "schemars", "validate", "garde", "cfg_attr"];
@@ -19,6 +22,8 @@ pub(super) struct Parameter {
     pub(super) field_attributes: Vec<Attribute>,
     /// `&Shared<S>`, `&Provided<T>` or `&Call`.
     pub(super) is_lent: bool,
+    /// The function that lists an argument's values.
+    pub(super) choices: Option<Expr>,
 }
 
 pub(super) enum Role {
@@ -38,11 +43,12 @@ pub(super) struct Argument {
     pub(super) passing: Passing,
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Passing {
     Value,
     Reference,
     OptionalReference,
+    /// Flattened, and put in rmcp's `Parameters`, which has this path.
+    Parameters(Path),
 }
 
 impl Role {
@@ -56,6 +62,10 @@ impl Role {
         }
     }
 
+    pub(super) fn provided(&self) -> Option<&Type> {
+        if let Self::Provided(provided) = self { Some(provided) } else { None }
+    }
+
     pub(super) fn borrows_state(&self) -> bool {
         matches!(self, Self::ReadOnly(_) | Self::Borrowed(_) | Self::Mutable(_))
     }
@@ -63,14 +73,15 @@ impl Role {
 
 impl Parameter {
     /// Also leaves `input` as rustc will accept it.
-    pub(super) fn take_from(input: &mut FnArg) -> syn::Result<Self> {
+    pub(super) fn take_from(input: &mut FnArg, errors: &mut Errors) -> syn::Result<Self> {
         let attributes = match input {
             FnArg::Receiver(receiver) => &mut receiver.attrs,
             FnArg::Typed(typed) => &mut typed.attrs,
         };
         let is_for_field =
             |it: &mut Attribute| FIELD_ATTRIBUTES.iter().any(|name| it.path().is_ident(name));
-        let field_attributes = attributes.extract_if(.., is_for_field).collect();
+        let mut field_attributes: Vec<_> = attributes.extract_if(.., is_for_field).collect();
+        let choices = take_choices(attributes, errors);
         let cfgs = attributes.iter().filter(|it| it.path().is_ident("cfg")).cloned().collect();
         let (role, written, is_lent) = match input {
             FnArg::Receiver(receiver) => {
@@ -88,8 +99,36 @@ impl Parameter {
                 (role, written, is_lent)
             }
         };
-        Ok(Self { role, written, cfgs, field_attributes, is_lent })
+        if let Role::Argument(Argument { passing: Passing::Parameters(_), .. }) = role {
+            field_attributes.push(parse_quote!(#[serde(flatten)]));
+        }
+        Ok(Self { role, written, cfgs, field_attributes, is_lent, choices })
     }
+}
+
+fn take_choices(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Option<Expr> {
+    let mut choices = None;
+    options::parse_each(options::take(attributes, errors), &["choices"], errors, |_, option| {
+        choices = Some(option.expression("Book::sheet_names")?);
+        Ok(())
+    });
+    choices
+}
+
+/// `Parameters<T>`, unless the crate declares that itself.
+fn rmcp_parameters(pattern: &Pat, ty: &Type) -> Option<Argument> {
+    let segment = last_segment(ty, "Parameters")?;
+    let owned = type_argument(segment)?.clone();
+    let is_own = omissions::with_source(|(source, _)| {
+        let scope = source.scope_at(ty.span());
+        let items = source.resolve(ty, scope, &[]).items;
+        items.into_iter().any(|item| source.is_the_authors(item))
+    });
+    let Type::Path(written) = ungroup(ty) else { return None };
+    let mut path = written.path.clone();
+    path.segments.last_mut()?.arguments = PathArguments::None;
+    let name = argument_name(pattern).unwrap_or_else(|_| Ident::new("parameters", ty.span()));
+    (is_own != Some(true)).then_some(Argument { name, owned, passing: Passing::Parameters(path) })
 }
 
 fn receiver_role(receiver: &Receiver) -> syn::Result<Role> {
@@ -107,6 +146,9 @@ fn receiver_role(receiver: &Receiver) -> syn::Result<Role> {
 fn role(pattern: &Pat, ty: &Type) -> syn::Result<Role> {
     if let Some(role) = injected(ty)? {
         return Ok(role);
+    }
+    if let Some(argument) = rmcp_parameters(pattern, ty) {
+        return Ok(Role::Argument(argument));
     }
     let (owned, passing) = match ty {
         Type::Reference(reference) => {

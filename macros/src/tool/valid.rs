@@ -98,6 +98,14 @@ fn check_parameters(tool: &Tool, errors: &mut Errors) {
     let mut is_borrowed = false;
     for parameter in &tool.parameters {
         let written = &parameter.written;
+        if let Some(choices) = &parameter.choices
+            && !matches!(parameter.role, Role::Argument(_))
+        {
+            errors.add(
+                choices,
+                "this parameter is not an argument, so it has no choices; remove the attribute",
+            );
+        }
         let mut refuse = |message: &str| errors.add(written, message);
         match &parameter.role {
             _ if mentions(written.clone(), "impl") => {
@@ -109,16 +117,33 @@ fn check_parameters(tool: &Tool, errors: &mut Errors) {
             Role::Argument(_) if mentions(written.clone(), "Self") => {
                 refuse("an argument cannot mention `Self`; write the type's name");
             }
+            Role::Argument(_) if mentions(written.clone(), "RoleServer") => refuse(
+                "rmcp fills this from the request; take `Call` for progress and cancellation, and \
+                 `Provided<T>` for anything else",
+            ),
+            Role::Argument(_)
+                if written.to_string() == "JsonObject" && parameter.field_attributes.is_empty() =>
+            {
+                refuse(
+                    "in rmcp this is all the arguments; write `#[serde(flatten)]` before it, or a doc \
+                 comment if it is one argument",
+                )
+            }
             Role::Argument(_) => {}
             _ if tool.function.body.is_none() => {
                 refuse(
                     "a tool without a body runs in the page's handler, which gets only arguments; remove this or write a body",
                 );
             }
-            role if role.borrows_state() && tool.is_async() => refuse(
+            Role::Mutable(_) if tool.is_async() => refuse(
                 "an `async fn` would hold the state while it waits, and block every other call; take `Shared<S>`, \
                  and use its `read` and `write`",
             ),
+            Role::Shared(_) if tool.is_async() && tool.find(Role::borrows_state).is_some() => {
+                refuse(
+                    "a write through this would wait for ever on the tool's own borrow of the state; take only `Shared<S>`",
+                )
+            }
             role if role.borrows_state() && std::mem::replace(&mut is_borrowed, true) => refuse(
                 "a reference is the toolset's state, which this tool borrows already; take an argument by value",
             ),

@@ -1,7 +1,7 @@
 //! A toolset as it was written.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprPath, Ident, Path, Token, Type, Visibility, braced};
@@ -14,7 +14,15 @@ syn::custom_keyword!(with);
 const FORM: &str = "write `toolset!(pub Name: State with Provided { tool, Self::method })`, where \
     `: State` and `with Provided` are optional";
 
-const KNOWN: &[&str] = &["max_input_bytes", "max_depth", "checkpoint", "server_only", "crate"];
+const KNOWN: &[&str] = &[
+    "max_input_bytes",
+    "max_depth",
+    "max_result_bytes",
+    "ignore_keys",
+    "checkpoint",
+    "server_only",
+    "crate",
+];
 
 pub(super) struct Toolset {
     pub(super) attributes: Vec<Attribute>,
@@ -22,7 +30,7 @@ pub(super) struct Toolset {
     pub(super) visibility: Visibility,
     pub(super) name: Ident,
     pub(super) state: Option<Type>,
-    pub(super) provided: Option<Type>,
+    pub(super) provided: Vec<Type>,
     pub(super) entries: Vec<Entry>,
 }
 
@@ -30,6 +38,8 @@ pub(super) struct Toolset {
 pub(super) struct Settings {
     pub(super) max_input_bytes: Option<Expr>,
     pub(super) max_depth: Option<Expr>,
+    pub(super) max_result_bytes: Option<Expr>,
+    pub(super) ignore_keys: Vec<Expr>,
     pub(super) hides_state: bool,
     pub(super) server_only: bool,
     pub(super) runtime: Option<Path>,
@@ -37,6 +47,8 @@ pub(super) struct Settings {
 
 pub(super) struct Entry {
     pub(super) cfgs: Vec<Attribute>,
+    /// It is `..Toolset`, and not a function.
+    pub(super) is_included: bool,
     pub(super) path: ExprPath,
 }
 
@@ -47,7 +59,6 @@ impl Toolset {
             .map_err(|error| syn::Error::new(error.span(), format!("{error}; {FORM}")));
         let mut toolset = errors.keep(parsed)?;
         toolset.take_settings(errors);
-        toolset.drop_bad_entries(errors);
         Some(toolset)
     }
 
@@ -55,7 +66,12 @@ impl Toolset {
         let (attributes, visibility, name) =
             (Attribute::parse_outer(input)?, input.parse()?, input.parse()?);
         let state = input.parse::<Option<Token![:]>>()?.map(|_| input.parse()).transpose()?;
-        let provided = input.parse::<Option<with>>()?.map(|_| input.parse()).transpose()?;
+        let provided = match input.parse::<Option<with>>()? {
+            Some(_) => {
+                Vec::from_iter(Punctuated::<Type, Token![,]>::parse_separated_nonempty(input)?)
+            }
+            None => Vec::new(),
+        };
         let list;
         braced!(list in input);
         let entries =
@@ -72,16 +88,14 @@ impl Toolset {
     }
 
     fn take_settings(&mut self, errors: &mut Errors) {
-        let mut lists = Vec::new();
-        for attribute in self.attributes.extract_if(.., |it| it.path().is_ident("webmcp")) {
-            lists
-                .extend(errors.keep(attribute.meta.require_list()).map(|list| list.tokens.clone()));
-        }
+        let given = options::take(&mut self.attributes, errors);
         let it = &mut self.settings;
-        options::parse_each(quote!(#(#lists),*), KNOWN, errors, |name, option| {
+        options::parse_each(given, KNOWN, errors, |name, option| {
             match name {
                 "max_input_bytes" => it.max_input_bytes = Some(option.expression("4 << 20")?),
                 "max_depth" => it.max_depth = Some(option.expression("64")?),
+                "max_result_bytes" => it.max_result_bytes = Some(option.expression("3 << 20")?),
+                "ignore_keys" => it.ignore_keys = option.array("\"sessionId\"")?,
                 "checkpoint" => it.hides_state = !option.flag()?.value,
                 "server_only" => it.server_only = option.flag()?.value,
                 _ => it.runtime = Some(option.path()?),
@@ -89,32 +103,13 @@ impl Toolset {
             Ok(())
         });
     }
-
-    fn drop_bad_entries(&mut self, errors: &mut Errors) {
-        if self.entries.is_empty() {
-            errors.add(&self.name, "this toolset is empty; list its tools between the braces");
-        }
-        self.entries.retain(|entry| {
-            if let Some(other) = entry.cfgs.iter().find(|it| !it.path().is_ident("cfg")) {
-                errors.add(other, "only `#[cfg]` goes here; write this on the tool's function");
-                return false;
-            }
-            if entry.is_method() && self.state.is_none() {
-                let message = format!(
-                    "`Self` is the toolset's state; write `{}: YourState {{ .. }}`",
-                    self.name
-                );
-                errors.add(&entry.path, message);
-                return false;
-            }
-            true
-        });
-    }
 }
 
 impl Parse for Entry {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        Ok(Self { cfgs: Attribute::parse_outer(input)?, path: input.parse()? })
+        let cfgs = Attribute::parse_outer(input)?;
+        let is_included = input.parse::<Option<Token![..]>>()?.is_some();
+        Ok(Self { cfgs, is_included, path: input.parse()? })
     }
 }
 

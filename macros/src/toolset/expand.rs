@@ -17,11 +17,12 @@ pub(super) fn toolset(toolset: &Toolset, class: Option<TokenStream>) -> TokenStr
     let runtime = runtime_path::resolve(toolset.settings.runtime.as_ref());
     let cfgs = attributes.iter().filter(|it| it.path().is_ident("cfg"));
     let default_docs = docs::are_blank(attributes).then(|| quote!(#[doc = "A set of tools."]));
-    let (state, provided) = (or_unit(toolset.state.as_ref()), or_unit(toolset.provided.as_ref()));
+    let (state, provided) = (or_unit(toolset.state.as_ref()), provided(toolset));
+    let (included, limits) = (included(toolset), limits(toolset));
     let constructors = constructors(toolset);
     let tools = toolset.entries.iter().map(|entry| listed(toolset, entry));
-    let (erased, unique_names, servable) =
-        (erased(toolset, class), unique_names(toolset), servable(toolset));
+    let (checks, servable) = (checks(toolset, class.is_some()), servable(toolset));
+    let erased = erased(toolset, class);
     let export = export(toolset);
     quote! {
         #default_docs
@@ -38,7 +39,10 @@ pub(super) fn toolset(toolset: &Toolset, class: Option<TokenStream>) -> TokenStr
 
             #constructors
 
-            const __TOOLS: &[__webmcp::Listed] = &[#(#tools),*];
+            const __LIMITS: __webmcp::Limits = #limits;
+            const __ENTRIES: &[&[__webmcp::Listed]] = &[#(#tools),*];
+            const __TOOLS: &[__webmcp::Listed] =
+                &__webmcp::flatten::<{ __webmcp::count(__ENTRIES) }>(__ENTRIES);
             static __ERASED: __webmcp::ErasedToolset = #erased;
 
             impl __runtime::Toolset for #name {
@@ -46,7 +50,7 @@ pub(super) fn toolset(toolset: &Toolset, class: Option<TokenStream>) -> TokenStr
 
                 const ERASED: &'static __webmcp::ErasedToolset = &__ERASED;
 
-                fn erased_state(&self) -> &dyn ::core::any::Any {
+                fn erased_state(&self) -> &dyn __webmcp::AnyState {
                     &self.0
                 }
             }
@@ -57,15 +61,41 @@ pub(super) fn toolset(toolset: &Toolset, class: Option<TokenStream>) -> TokenStr
                 }
             }
 
+            #included
             #servable
             #export
-            #unique_names
+            #checks
         };
     }
 }
 
 fn or_unit(ty: Option<&Type>) -> TokenStream {
     ty.map_or_else(|| quote!(()), Type::to_token_stream)
+}
+
+/// One type, or a tuple of none or several.
+fn provided(toolset: &Toolset) -> TokenStream {
+    match &toolset.provided[..] {
+        [only] => only.to_token_stream(),
+        types => quote!((#(#types),*)),
+    }
+}
+
+/// What `..` takes from this toolset.
+fn included(Toolset { visibility, name, state, provided, settings, .. }: &Toolset) -> TokenStream {
+    let state = state.as_ref().map_or(quote!(__webmcp::NoState), Type::to_token_stream);
+    let (provided, server_only) = (names::type_list(provided.iter()), settings.server_only);
+    quote! {
+        impl #name {
+            #[doc(hidden)]
+            #visibility const __WEBMCP_TOOLSET: __webmcp::Included<#state, #provided> = __webmcp::Included {
+                tools: __TOOLS,
+                limits: __LIMITS,
+                server_only: #server_only,
+                takes: ::core::marker::PhantomData,
+            };
+        }
+    }
 }
 
 /// `for<'a>` turns a bound that may be false from an error into a condition.
@@ -118,7 +148,17 @@ fn constructors(Toolset { visibility, name, state, .. }: &Toolset) -> TokenStrea
 }
 
 fn listed(toolset: &Toolset, entry: &Entry) -> TokenStream {
-    let (state, provided) = (or_unit(toolset.state.as_ref()), or_unit(toolset.provided.as_ref()));
+    let (state, cfgs) = (or_unit(toolset.state.as_ref()), &entry.cfgs);
+    let provided = match &toolset.provided[..] {
+        [] => quote!(((), ())),
+        types => names::type_list(types.iter()),
+    };
+    if entry.is_included {
+        let (path, server_only) = (&entry.path, toolset.settings.server_only);
+        return quote_spanned! {entry.span()=>
+            #(#cfgs)* __webmcp::include::<#state, #provided, _, _, _, _>(#path::__WEBMCP_TOOLSET, __LIMITS, #server_only)
+        };
+    }
     let definition = names::definition(entry.function());
     let path = if entry.is_method() {
         quote_spanned!(entry.span()=> <#state>::#definition)
@@ -132,13 +172,11 @@ fn listed(toolset: &Toolset, entry: &Entry) -> TokenStream {
             .for_each(|last| last.ident = definition.clone());
         path.into_token_stream()
     };
-    let cfgs = &entry.cfgs;
     let associated = entry.is_in_a_type().then(|| quote_spanned!(entry.span()=> .associated()));
-    quote_spanned!(entry.span()=> #(#cfgs)* __webmcp::list::<#state, #provided, _, _, _, _>(#path #associated))
+    quote_spanned!(entry.span()=> #(#cfgs)* &[__webmcp::list::<#state, #provided, _, _, _, _>(#path #associated)])
 }
 
-fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
-    let Toolset { settings, name, .. } = toolset;
+fn limits(Toolset { settings, .. }: &Toolset) -> TokenStream {
     let limit =
         |given: &Option<Expr>, field: TokenStream, highest: TokenStream, message: &str| match given
         {
@@ -157,7 +195,34 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
     );
     let depth = "write a `max_depth` from 1 to 120";
     let depth = limit(&settings.max_depth, quote!(max_depth), quote!(HIGHEST_DEPTH), depth);
+    quote!(__webmcp::Limits { #bytes, #depth })
+}
 
+fn provided_part(toolset: &Toolset) -> TokenStream {
+    if toolset.provided.len() < 2 {
+        return quote!(::core::option::Option::None);
+    }
+    let whole = provided(toolset);
+    let parts = toolset.provided.iter().enumerate().map(|(index, ty)| {
+        let index = syn::Index::from(index);
+        quote!(__webmcp::provided_part::<#ty>(&__whole.#index, __wanted))
+    });
+    quote!(::core::option::Option::Some(|__whole, __wanted| {
+        let __whole = __whole.downcast_ref::<__runtime::Provided<#whole>>()?;
+        ::core::option::Option::None #(.or_else(|| #parts))*
+    }))
+}
+
+fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
+    let Toolset { settings, name, provided: provided_types, .. } = toolset;
+    let (provided_part, ignored_keys) = (provided_part(toolset), &settings.ignore_keys);
+    let max_result_bytes = settings.max_result_bytes.as_ref().map_or(
+        quote!(__webmcp::ToolsetDescriber::DEFAULT_RESULT_BYTES),
+        |value| {
+            let message = "write a `max_result_bytes` of 1024 or more";
+            quote_spanned!(value.span()=> { ::core::assert!(::core::matches!(#value, 1024..), #message); #value })
+        },
+    );
     let none = quote!(::core::option::Option::None);
     let state = or_unit(toolset.state.as_ref());
     let traits = quote!(__webmcp::StateTraits::<#state>::NEW);
@@ -176,10 +241,10 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
             join: #join,
         }))
     });
-    let provided = toolset
-        .provided
-        .as_ref()
-        .map_or(none, |it| quote!(::core::option::Option::Some(::core::stringify!(#it))));
+    let provided = match &provided_types[..] {
+        [] => none,
+        types => quote!(::core::option::Option::Some(::core::stringify!(#(#types),*))),
+    };
     let (text, docs) = (name.unraw().to_string(), docs::concatenate(&toolset.attributes));
     let location = names::location(name);
     let omissions =
@@ -188,8 +253,9 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
         __webmcp::ErasedToolset {
             name: #text,
             tools: &const { __webmcp::erase::<{ __TOOLS.len() }>(__TOOLS) },
-            limits: __webmcp::Limits { #bytes, #depth },
+            limits: __LIMITS,
             state: #erased_state,
+            provided_part: #provided_part,
             describer: __webmcp::ToolsetDescriber::if_described(&const {
                 __webmcp::ToolsetDescriber {
                     docs: #docs,
@@ -197,6 +263,12 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
                     version: ::core::option_env!("CARGO_PKG_VERSION"),
                     location: #location,
                     provided: #provided,
+                    supplies: |id| {
+                        id == ::core::any::TypeId::of::<#state>()
+                            #(|| id == ::core::any::TypeId::of::<#provided_types>())*
+                    },
+                    max_result_bytes: #max_result_bytes,
+                    ignored_keys: &[#(#ignored_keys),*],
                     state_name: ::core::any::type_name::<#state>,
                     state_schema: || #traits.schema(),
                     class: #class,
@@ -207,25 +279,33 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
     }
 }
 
-/// A tool's name may be given in another crate, so only a constant can compare them.
-fn unique_names(toolset: &Toolset) -> TokenStream {
-    let slots = 2 * toolset.entries.len() + 1;
+/// A tool may be defined in another crate, so only a constant can compare it with the others.
+fn checks(toolset: &Toolset, is_class: bool) -> TokenStream {
     let checks = toolset.entries.iter().map(|entry| {
-        let (cfgs, written, key) = (&entry.cfgs, entry.written(), names::key(entry.function()));
-        let same_name = format!(
-            "`{written}` has the same name as an earlier tool; list it once, or give it another `name = \"..\"`"
-        );
-        let same_key = format!("`{written}` is `{key}` in TypeScript, as an earlier tool is; rename its function");
-        let [same_name, same_key] = [same_name, same_key].map(|it| quote_spanned!(entry.span()=> ::core::panic!("{}", #it)));
+        let (cfgs, written) = (&entry.cfgs, entry.written());
+        let tool = if entry.is_included { format!("a tool of `{written}`") } else { format!("`{written}`") };
+        let [same_name, same_key, no_scopes, lent] = [
+            "has the same name as an earlier tool; list it once, or give it another `name = \"..\"`",
+            "has the same name in TypeScript as an earlier tool; rename its function",
+            "has no `scopes`, and others here do; write those that it needs, or `scopes = []` to let anyone call it",
+            "borrows the state while it waits, so in a page nothing could write meanwhile; take `Shared<Self>`, and use its `read`",
+        ]
+        .map(|mistake| format!("{tool} {mistake}"))
+        .map(|message| quote_spanned!(entry.span()=> ::core::panic!("{}", #message)));
         quote! {
-            #(#cfgs)*
-            if list.next_repeats_name() { #same_name } else if list.repeats_key(#key) { #same_key }
+            #(#cfgs)* {
+                list.advance();
+                if list.repeats_name() { #same_name }
+                if list.repeats_key() { #same_key }
+                if list.forgets_scopes() { #no_scopes }
+                if list.cannot_lend(#is_class) { #lent }
+            }
         }
     });
     quote! {
         #[allow(unused_mut, unused_variables)]
-        let mut list = __webmcp::ToolList::<#slots>::new(__TOOLS);
-        #(#checks)*
+        let mut list = __webmcp::ToolList::<{ 2 * __TOOLS.len() + 1 }>::new(__ENTRIES, __TOOLS);
+        #(#checks;)*
     }
 }
 
@@ -234,7 +314,7 @@ fn servable(toolset: &Toolset) -> TokenStream {
     let name = &toolset.name;
     let functions: BTreeSet<_> = toolset.entries.iter().map(Entry::function).collect();
     let searches = toolset.entries.iter().enumerate().map(|(index, Entry { cfgs, .. })| {
-        quote!(#(#cfgs)* if !list.next_can_be_served() { break 'search #index; })
+        quote!(#(#cfgs)* { list.advance(); if !list.can_be_served() { break 'search #index; } })
     });
     let conditions = toolset.entries.iter().enumerate().map(|(index, entry)| {
         let function = entry.function();
@@ -249,7 +329,7 @@ fn servable(toolset: &Toolset) -> TokenStream {
 
             #[allow(unused_labels, unused_mut, unused_variables)]
             const __FIRST_UNSERVABLE: usize = 'search: {
-                let mut list = __webmcp::ToolList::<0>::new(__TOOLS);
+                let mut list = __webmcp::ToolList::<0>::new(__ENTRIES, &[]);
                 #(#searches)*
                 usize::MAX
             };

@@ -2,6 +2,7 @@
 
 mod ast;
 mod expand;
+mod valid;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -11,7 +12,8 @@ use crate::errors::Errors;
 /// `class` is an expression that describes the state, if that is a `#[wasm_bindgen]` class.
 pub(crate) fn expand(input: TokenStream, class: Option<TokenStream>) -> TokenStream {
     let mut errors = Errors::default();
-    let toolset = ast::Toolset::parse(input, &mut errors);
+    let mut toolset = ast::Toolset::parse(input, &mut errors);
+    toolset.iter_mut().for_each(|toolset| valid::drop_bad_entries(toolset, &mut errors));
     let items = toolset.as_ref().map(|toolset| expand::toolset(toolset, class));
     quote!(#errors #items)
 }

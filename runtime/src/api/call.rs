@@ -11,8 +11,9 @@ use crate::api::signal::Signal;
 
 /// The running call: see whether it was cancelled, and report progress.
 ///
-/// Cancelling drops an `async fn`'s future by itself. Look here from a long synchronous loop on a
-/// server, from work that the tool spawned, or from a destructor.
+/// In a page, cancelling drops an `async fn`'s future by itself. A server does that only to a
+/// read-only tool, and lets any other run to its end. Look here to stop early at a safe point, from
+/// work that the tool spawned, or from a destructor.
 ///
 /// `Call::default()` is attached to nothing, for calling a tool as an ordinary function.
 #[derive(Clone)]
@@ -99,14 +100,14 @@ pub struct Progress {
 
 impl Progress {
     /// This much is done, in any unit.
-    pub fn new(done: impl Into<f64>) -> Self {
-        Self { progress: done.into(), total: None, message: None }
+    pub fn new<How>(done: impl Amount<How>) -> Self {
+        Self { progress: done.to_f64(), total: None, message: None }
     }
 
     /// Out of this much.
     #[must_use]
-    pub fn of(self, total: impl Into<f64>) -> Self {
-        Self { total: Some(total.into()), ..self }
+    pub fn of<How>(self, total: impl Amount<How>) -> Self {
+        Self { total: Some(total.to_f64()), ..self }
     }
 
     /// With a few words for the person.
@@ -115,3 +116,32 @@ impl Progress {
         Self { message: Some(message.into()), ..self }
     }
 }
+
+/// A number for [`Progress`]: any integer or float, or anything else that is `Into<f64>`.
+///
+/// `How` only keeps the implementations apart, and is inferred.
+pub trait Amount<How> {
+    /// The nearest `f64`.
+    fn to_f64(self) -> f64;
+}
+
+pub enum Exactly {}
+pub enum Rounded {}
+
+impl<T: Into<f64>> Amount<Exactly> for T {
+    fn to_f64(self) -> f64 {
+        self.into()
+    }
+}
+
+macro_rules! rounded {
+    ($($ty:ty),*) => {$(
+        impl Amount<Rounded> for $ty {
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+rounded!(usize, isize, u64, i64, u128, i128);

@@ -1,27 +1,32 @@
 //! The types that tools name in their signatures.
 
 pub(crate) mod as_string;
+mod bytes;
 mod call;
-mod error;
-mod image;
+pub(crate) mod error;
+pub(crate) mod loan;
 #[cfg(all(feature = "page", target_family = "wasm", not(target_feature = "atomics")))]
 pub(crate) mod lock;
 #[cfg(not(all(feature = "page", target_family = "wasm", not(target_feature = "atomics"))))]
 mod lock {
     pub(super) use std::sync::RwLock as Lock;
 }
+mod media;
 pub(crate) mod object;
 mod provided;
 pub(crate) mod signal;
 pub(crate) mod state;
+pub(crate) mod text;
 pub(crate) mod untrusted;
 
 pub use self::as_string::AsString;
-pub use self::call::{Call, Progress};
-pub use self::error::ToolError;
-pub use self::image::Image;
+pub use self::bytes::Bytes;
+pub use self::call::{Amount, Call, Progress};
+pub use self::error::{ErrorKind, ToolError};
+pub use self::media::{Attachment, Audio, Image, ResourceLink};
 pub use self::provided::Provided;
 pub use self::state::{ReadOnly, Shared, StateHeld};
+pub use self::text::{Text, WithSummary};
 pub use self::untrusted::Untrusted;
 
 /// Says that a field's null means something, so that the schema offers it to agents:

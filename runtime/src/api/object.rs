@@ -2,10 +2,12 @@
 
 use std::fmt::{self, Debug};
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 /// Where a state's value is.
 pub enum Place<S> {
-    Own(S),
+    /// Others hold it too while it is lent.
+    Own(Arc<S>),
     Object(Object<S>),
     /// JavaScript has freed the object, or no longer says when it does.
     Gone,
@@ -20,6 +22,10 @@ pub struct Object<S> {
 }
 
 impl<S> Place<S> {
+    pub(super) fn is_lent(&self) -> bool {
+        matches!(self, Self::Own(state) if Arc::strong_count(state) > 1)
+    }
+
     pub(super) fn object(&self) -> Option<&Object<S>> {
         if let Self::Object(object) = self { Some(object) } else { None }
     }
@@ -32,7 +38,7 @@ pub(super) fn gone() -> ! {
 
 impl<S: Default> Default for Place<S> {
     fn default() -> Self {
-        Self::Own(S::default())
+        Self::Own(Arc::default())
     }
 }
 

@@ -5,6 +5,8 @@ use std::fmt::{self, Debug, Display};
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, PoisonError, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
+#[cfg(not(target_family = "wasm"))]
+use crate::api::loan::Queue;
 use crate::api::lock::Lock;
 use crate::api::object::{Place, gone};
 use crate::api::signal::Signal;
@@ -61,16 +63,23 @@ struct Guarded<S> {
     /// A panic does not poison it: on a server a panic fails one call, and the rest go on.
     value: Lock<Place<S>>,
     written: Arc<Signal>,
+    #[cfg(not(target_family = "wasm"))]
+    queue: Queue,
 }
 
 impl<S> Shared<S> {
     /// Takes `state` into a new handle.
     pub fn new(state: S) -> Self {
-        Self::at(Place::Own(state))
+        Self::at(Place::Own(Arc::new(state)))
     }
 
     pub(crate) fn at(place: Place<S>) -> Self {
-        Self(Arc::new(Guarded { value: Lock::new(place), written: Arc::default() }))
+        Self(Arc::new(Guarded {
+            value: Lock::new(place),
+            written: Arc::default(),
+            #[cfg(not(target_family = "wasm"))]
+            queue: Queue::default(),
+        }))
     }
 
     /// Looks at the state.
@@ -87,11 +96,13 @@ impl<S> Shared<S> {
         }
     }
 
-    /// Changes the state, and wakes every [`until`](Self::until).
+    /// Changes the state, and wakes every [`until`](Self::until). It blocks its thread while an
+    /// `async fn(&self)` tool is running.
     ///
     /// # Panics
     ///
-    /// Inside another `read` or `write`, or a tool that borrows the same state.
+    /// Inside another `read` or `write`, or a tool that borrows the same state. In a page, which
+    /// cannot block, also while an `async fn(&self)` tool is waiting.
     #[track_caller]
     pub fn write<T>(&self, change: impl FnOnce(&mut S) -> T) -> T {
         match self.try_write(change) {
@@ -151,10 +162,45 @@ impl<S> Shared<S> {
         Ok(Borrow { object: guard.object().map(|it| (it.read)(it.address)), guard, _hold })
     }
 
+    #[cfg_attr(target_family = "wasm", expect(clippy::never_loop, reason = "a page cannot wait"))]
     pub(crate) fn borrow_mut(&self) -> Result<Writing<'_, S>, StateHeld> {
         let lock = &self.0.value;
-        let (guard, _hold) = self.hold(true, lock.try_write(), || lock.write())?;
-        Ok(Borrow { object: guard.object().map(|it| (it.write)(it.address)), guard, _hold })
+        #[cfg(not(target_family = "wasm"))]
+        let mut _turn = None;
+        loop {
+            let (guard, mut _hold) = self.hold(false, lock.try_write(), || lock.write())?;
+            if !guard.is_lent() {
+                _hold.may_change = true;
+                let object = guard.object().map(|it| (it.write)(it.address));
+                return Ok(Borrow { object, guard, _hold });
+            }
+            drop((guard, _hold));
+            #[cfg(target_family = "wasm")]
+            return Err(StateHeld(()));
+            #[cfg(not(target_family = "wasm"))]
+            {
+                _turn = Some(self.0.queue.blocking_turn(|| self.is_lent()));
+            }
+        }
+    }
+
+    pub(super) fn with_place<T>(&self, look: impl FnOnce(&Place<S>) -> T) -> T {
+        look(&self.0.value.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn queue(&self) -> &Queue {
+        &self.0.queue
+    }
+
+    /// It never waits. Whoever holds the lock for writing has seen that there is no loan, or will.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn is_lent(&self) -> bool {
+        match self.0.value.try_read() {
+            Ok(place) => place.is_lent(),
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.get_ref().is_lent(),
+            Err(TryLockError::WouldBlock) => false,
+        }
     }
 
     fn hold<G>(
@@ -201,8 +247,8 @@ pub struct StateHeld(());
 impl Display for StateHeld {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(
-            "The state is already held further up this call. Use the reference that is in hand, \
-             or let go of it first.",
+            "The state is already held further up this call, or by an `async fn(&self)` that is \
+             waiting. Use the reference that is in hand, or let go of it first.",
         )
     }
 }
@@ -234,9 +280,10 @@ impl<S, G: Deref<Target = Place<S>>, O: Deref<Target = S> + ?Sized> Deref for Bo
 impl<S> DerefMut for Writing<'_, S> {
     fn deref_mut(&mut self) -> &mut S {
         match (&mut *self.guard, &mut self.object) {
-            (Place::Own(state), _) => state,
-            (_, object) => object.as_deref_mut().unwrap_or_else(|| gone()),
+            (Place::Own(state), _) => Arc::get_mut(state),
+            (_, object) => object.as_deref_mut().map(DerefMut::deref_mut),
         }
+        .unwrap_or_else(|| gone())
     }
 }
 
@@ -276,10 +323,14 @@ impl Drop for Hold<'_> {
             HELD.with_borrow_mut(Vec::pop);
         }
         if self.may_change {
-            self.written.raise();
-            if let Some(notify) = ON_WRITE.get() {
-                notify(self.written);
-            }
+            announce(self.written);
         }
+    }
+}
+
+pub(super) fn announce(written: &Signal) {
+    written.raise();
+    if let Some(notify) = ON_WRITE.get() {
+        notify(written);
     }
 }

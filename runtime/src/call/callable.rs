@@ -4,31 +4,45 @@ use webmcp_tool_core::check::{Checked, Schema};
 use webmcp_tool_core::json::{Document, ParseError};
 use webmcp_tool_core::plan::Plan;
 
-use super::erased::{ErasedTool, Limits};
+use super::erased::{ErasedTool, ErasedToolset, Limits};
 use super::invocation::{Invocation, Resources, Started, invalid};
 use super::output::Output;
-use crate::api::ToolError;
+use crate::api::{ErrorKind, ToolError};
 
 /// A tool that is ready to be called.
 #[derive(Clone, Copy)]
 pub(crate) struct Callable {
     tool: &'static ErasedTool,
     input: Schema<'static>,
-    output: Schema<'static>,
+    output: Output,
     limits: Limits,
 }
 
 impl Callable {
-    pub(crate) fn new(toolset: &super::ErasedToolset, plan: &'static Plan, index: usize) -> Self {
-        let [input, output] =
-            [plan.tools[index].input, plan.tools[index].output].map(|root| Schema { plan, root });
-        Self { tool: &toolset.tools[index], input, output, limits: toolset.limits }
+    pub(crate) fn new(toolset: &ErasedToolset, plan: &'static Plan, index: usize) -> Self {
+        let (roots, schema) = (plan.tools[index], |root| Schema { plan, root });
+        Self {
+            tool: &toolset.tools[index],
+            input: schema(roots.input),
+            output: Output { value: Some(schema(roots.output)), error: roots.error.map(schema) },
+            limits: toolset.limits,
+        }
+    }
+
+    /// The choices that its arguments have now, as a JSON object of lists.
+    #[cfg(any(feature = "mcp", feature = "page", target_family = "wasm"))]
+    pub(crate) fn choices(self, resources: Resources<'_>) -> Result<String, ToolError> {
+        self.tool.choices.map_or_else(|| Ok("{}".into()), |it| (it.to_json)(it, resources))
     }
 
     /// Checks and decodes without running the tool, and returns the repaired arguments.
     #[cfg(any(feature = "mcp", feature = "page", target_family = "wasm"))]
-    pub(crate) fn check(self, arguments: &str) -> Result<String, ToolError> {
-        let (document, checked) = self.admit(arguments)?;
+    pub(crate) fn check(
+        self,
+        arguments: &str,
+        resources: Resources<'_>,
+    ) -> Result<String, ToolError> {
+        let (document, checked) = self.admit(arguments, resources)?;
         let mut document = Invocation::check(self.tool.run, document, &checked)?;
         Ok(match self.tool.with_defaults {
             Some(with_defaults) => with_defaults(self.input, &mut document),
@@ -37,22 +51,23 @@ impl Callable {
     }
 
     pub(crate) fn start(self, arguments: &str, resources: Resources<'_>) -> Started {
-        let started = self.admit(arguments).and_then(|(document, checked)| {
-            Invocation::start(
-                self.tool.run,
-                document,
-                &checked,
-                resources,
-                Output(Some(self.output)),
-            )
+        let started = self.admit(arguments, resources).and_then(|(document, checked)| {
+            Invocation::start(self.tool.run, document, &checked, resources, self.output)
         });
         started.unwrap_or_else(|error| Started::Done(Err(error)))
     }
 
-    fn admit(self, arguments: &str) -> Result<(Document<'_>, Checked<'static>), ToolError> {
+    fn admit<'a>(
+        self,
+        arguments: &'a str,
+        resources: Resources<'_>,
+    ) -> Result<(Document<'a>, Checked<'static>), ToolError> {
         let mut document = self.limits.parse(arguments)?;
         let checked =
             self.input.check_input(&mut document, self.limits.max_depth).map_err(invalid)?;
+        if let Some(choices) = self.tool.choices {
+            (choices.check)(choices, &document, resources)?;
+        }
         Ok((document, checked))
     }
 }
@@ -69,6 +84,7 @@ impl Limits {
              Send less at a time.",
             self.max_input_bytes
         ))
+        .with_kind(ErrorKind::Invalid)
     }
 
     fn parse(self, arguments: &str) -> Result<Document<'_>, ToolError> {
@@ -90,6 +106,7 @@ impl Limits {
                     format!("The arguments are not valid JSON, at byte {at}.")
                 }
             })
+            .with_kind(ErrorKind::Invalid)
         })
     }
 }

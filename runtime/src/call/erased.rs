@@ -5,12 +5,17 @@ use std::any::{Any, TypeId};
 use schemars::{Schema, SchemaGenerator};
 use webmcp_tool_core::check;
 use webmcp_tool_core::decoding::Decoding;
-use webmcp_tool_core::description::{ClassDescription, Counterpart, Location, ToolDescription};
+use webmcp_tool_core::description::{
+    ClassDescription, Counterpart, Location, ResultForm, ToolDescription,
+};
 use webmcp_tool_core::json::Document;
 
+use super::choices::Choices;
 use super::encode::{EncodeError, Integers};
 use super::invocation::Run;
 use crate::api::Shared;
+#[cfg(not(target_family = "wasm"))]
+use crate::api::loan::Queue;
 use crate::api::signal::Signal;
 
 /// Whether this build can describe its tools. Where it cannot, the constants below drop their
@@ -25,7 +30,22 @@ pub struct ErasedTool {
     pub run: Run,
     /// For a tool that the page implements, which gets no help from serde.
     pub with_defaults: Option<fn(check::Schema<'_>, &mut Document<'_>) -> String>,
+    pub choices: Option<&'static Choices>,
+    #[cfg(not(target_family = "wasm"))]
+    pub access: Access,
     pub describer: Option<&'static ToolDescriber>,
+}
+
+/// How a tool takes the state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    None,
+    /// By `&` in a synchronous function.
+    Borrowed,
+    /// By `&` in an `async fn`.
+    Lent,
+    Mutable,
+    Shared,
 }
 
 pub struct ToolDescriber {
@@ -34,7 +54,8 @@ pub struct ToolDescriber {
     /// The text is doc comments, a line each.
     pub has_doc_comments: bool,
     pub input: MakeSchema,
-    pub output: MakeSchema,
+    pub output: fn() -> (MakeSchema, ResultForm),
+    pub error: fn() -> Option<MakeSchema>,
     pub omissions: &'static [&'static str],
     pub counterparts: fn() -> Vec<Counterpart>,
 }
@@ -58,8 +79,13 @@ pub struct ErasedToolset {
     pub tools: &'static [ErasedTool],
     pub limits: Limits,
     pub state: Option<fn() -> ErasedState>,
+    /// For a toolset `with` several types.
+    pub provided_part: Option<ProvidedPart>,
     pub describer: Option<&'static ToolsetDescriber>,
 }
+
+/// Gives the `Provided<T>` that has this id, out of the `Provided` of them all.
+pub type ProvidedPart = fn(&dyn Any, TypeId) -> Option<Box<dyn Any>>;
 
 pub struct ToolsetDescriber {
     /// Doc comments as written, a line each.
@@ -69,6 +95,10 @@ pub struct ToolsetDescriber {
     pub version: Option<&'static str>,
     pub location: Location,
     pub provided: Option<&'static str>,
+    /// Whether this is the id of its state or of a type after `with`.
+    pub supplies: fn(TypeId) -> bool,
+    pub max_result_bytes: usize,
+    pub ignored_keys: &'static [&'static str],
     pub state_name: fn() -> &'static str,
     pub state_schema: fn() -> Option<MakeSchema>,
     pub class: Option<ClassDescription>,
@@ -77,6 +107,10 @@ pub struct ToolsetDescriber {
 }
 
 impl ToolsetDescriber {
+    /// MCP sends a result twice, once with its quotes escaped, so up to three times its size. The
+    /// official TypeScript client closes stdio for good at 10 MiB.
+    pub const DEFAULT_RESULT_BYTES: usize = 3 << 20;
+
     pub const fn if_described(&'static self) -> Option<&'static Self> {
         if IS_DESCRIBED { Some(self) } else { None }
     }
@@ -86,6 +120,10 @@ impl ToolsetDescriber {
 pub trait AnyState: Any {
     fn written(&self) -> &Signal;
     fn leave_object(&self);
+    #[cfg(not(target_family = "wasm"))]
+    fn queue(&self) -> &Queue;
+    #[cfg(not(target_family = "wasm"))]
+    fn is_lent(&self) -> bool;
 }
 
 impl<S: 'static> AnyState for Shared<S> {
@@ -95,6 +133,16 @@ impl<S: 'static> AnyState for Shared<S> {
 
     fn leave_object(&self) {
         self.leave_object();
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn queue(&self) -> &Queue {
+        self.queue()
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn is_lent(&self) -> bool {
+        self.is_lent()
     }
 }
 

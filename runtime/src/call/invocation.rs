@@ -1,6 +1,6 @@
 //! What a tool's generated code draws its parameters from.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::pin::Pin;
 
 use serde::de::DeserializeOwned;
@@ -9,11 +9,16 @@ use webmcp_tool_core::decoding::Decoding;
 use webmcp_tool_core::json::Document;
 
 use super::decode::{DecodeError, Decoder, Recorder};
+use super::erased::ProvidedPart;
 use super::output::{Outcome, Output};
 use crate::api::state::{Reading, Writing};
-use crate::api::{Call, Provided, Shared, StateHeld, ToolError};
+use crate::api::{Call, ErrorKind, Provided, Shared, StateHeld, ToolError};
 
 pub(crate) const CANCELLED: &str = "The call was cancelled.";
+
+pub(crate) fn cancelled() -> ToolError {
+    ToolError::new(CANCELLED).with_kind(ErrorKind::Cancelled)
+}
 
 /// A call that has begun. A synchronous tool is already done.
 pub enum Started {
@@ -52,7 +57,21 @@ pub(crate) struct Resources<'a> {
     pub(crate) state: &'a dyn Any,
     /// A `Provided<T>`.
     pub(crate) provided: &'a dyn Any,
+    pub(crate) provided_part: Option<ProvidedPart>,
     pub(crate) call: &'a Call,
+}
+
+impl Resources<'_> {
+    pub(super) fn provided<T: 'static>(self) -> Option<Provided<T>> {
+        self.provided.downcast_ref().cloned().or_else(|| {
+            Some(*(self.provided_part?)(self.provided, TypeId::of::<T>())?.downcast().ok()?)
+        })
+    }
+
+    #[cold]
+    pub(super) fn missing() -> ToolError {
+        ToolError::new("The host did not supply what this tool takes.")
+    }
 }
 
 /// A method that gives `None` has noted why.
@@ -71,7 +90,7 @@ pub struct Invocation<'a> {
 
 #[cold]
 pub(super) fn invalid(faults: String) -> ToolError {
-    ToolError::new(format!("Invalid arguments:{faults}"))
+    ToolError::new(format!("Invalid arguments:{faults}")).with_kind(ErrorKind::Invalid)
 }
 
 impl<'a> Invocation<'a> {
@@ -81,7 +100,7 @@ impl<'a> Invocation<'a> {
             document,
             checked,
             resources: None,
-            output: Output(None),
+            output: Output::default(),
             recorder: Recorder::default(),
             decoding: Decoding::default(),
             failure: None,
@@ -161,7 +180,7 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn provided<T: 'static>(&mut self) -> Option<Provided<T>> {
-        self.downcast(self.resources?.provided).cloned()
+        self.supplied(self.resources?.provided())
     }
 
     pub fn shared<S: 'static>(&mut self) -> Option<Shared<S>> {
@@ -181,13 +200,12 @@ impl<'a> Invocation<'a> {
     }
 
     fn state<S: 'static>(&mut self) -> Option<&'a Shared<S>> {
-        self.downcast(self.resources?.state)
+        self.supplied(self.resources?.state.downcast_ref())
     }
 
-    fn downcast<T: 'static>(&mut self, value: &'a dyn Any) -> Option<&'a T> {
-        let value = value.downcast_ref();
+    fn supplied<T>(&mut self, value: Option<T>) -> Option<T> {
         if value.is_none() {
-            self.failure = Some(ToolError::new("The host did not supply what this tool takes."));
+            self.failure = Some(Resources::missing());
         }
         value
     }
@@ -195,7 +213,7 @@ impl<'a> Invocation<'a> {
     /// On a server the caller may have given up while this call waited for the state.
     fn still_wanted(&mut self) -> Option<()> {
         if cfg!(not(target_family = "wasm")) && self.resources?.call.is_cancelled() {
-            self.failure = Some(ToolError::new(CANCELLED));
+            self.failure = Some(cancelled());
             return None;
         }
         Some(())

@@ -4,6 +4,7 @@
 
 #[cfg(any(feature = "exports", feature = "page", not(target_family = "wasm")))]
 mod callable;
+mod choices;
 mod decode;
 mod encode;
 mod erased;
@@ -15,6 +16,7 @@ mod output;
 
 #[cfg(any(feature = "exports", feature = "page", not(target_family = "wasm")))]
 pub(crate) use self::callable::Callable;
+pub use self::choices::{Choices, Chosen, Strings};
 pub(crate) use self::decode::decode;
 pub use self::encode::Encoder;
 #[cfg(any(test, all(target_family = "wasm", any(feature = "exports", feature = "page"))))]

@@ -5,43 +5,65 @@ use webmcp_tool_core::check::Schema;
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
 
 use super::encode::{EncodeError, Encoder, Integers};
-use crate::api::ToolError;
+use crate::api::{ErrorKind, ToolError};
 
 /// The bare output as JSON, or the failure.
 pub type Outcome = Result<String, ToolError>;
 
-/// A tool's output schema. Only a call that stops before the tool runs has none.
-#[derive(Clone, Copy)]
-pub struct Output(pub(super) Option<Schema<'static>>);
+/// A tool's output schemas. Only a call that stops before the tool runs has none.
+#[derive(Clone, Copy, Default)]
+pub struct Output {
+    pub(super) value: Option<Schema<'static>>,
+    pub(super) error: Option<Schema<'static>>,
+}
+
+type Write<'w> = &'w dyn Fn(&mut Encoder) -> Result<(), EncodeError>;
 
 impl Output {
     #[inline]
     pub(crate) fn encode<T: Serialize>(&self, value: &T) -> Outcome {
-        let mut encoder = self.encoder();
-        let written = value.serialize(&mut encoder);
-        self.verify(encoder, written)
+        self.encode_with(&|encoder| value.serialize(encoder))
     }
 
     #[inline(never)]
-    fn encoder(&self) -> Encoder {
-        Encoder::new(Integers::Safe, self.0)
+    fn encode_with(&self, write: Write<'_>) -> Outcome {
+        to_json(self.value, write, "result").map_err(|why| {
+            ToolError::new(format!("The tool ran, but its result {why}"))
+                .with_kind(ErrorKind::Unsendable)
+        })
     }
 
-    #[inline(never)]
-    fn verify(&self, encoder: Encoder, written: Result<(), EncodeError>) -> Outcome {
-        let failure = |why: String| ToolError::new(format!("The tool ran, but its result {why}"));
+    /// The error completes "its data ...".
+    pub(crate) fn encode_error<E: Serialize>(&self, error: &E) -> Result<String, String> {
+        to_json(self.error, &|encoder| error.serialize(encoder), "error")
+    }
+}
+
+fn to_json(
+    schema: Option<Schema<'static>>,
+    write: Write<'_>,
+    root: &str,
+) -> Result<String, String> {
+    let attempt = |integers| {
+        let mut encoder = Encoder::new(integers, schema);
+        write(&mut encoder).map_err(|it| format!("cannot be sent: {}", it.explain(root)))?;
         let (json, is_sure) = encoder.finish();
-        written.map_err(|it| failure(format!("cannot be sent: {}", it.explain("result"))))?;
-        if let Some(schema) = self.0.filter(|_| !is_sure) {
-            let mut document = Document::parse(&json, OWN_DEPTH)
-                .map_err(|_| failure(format!("is nested deeper than {OWN_DEPTH} levels.")))?;
-            schema.check_output(&mut document).map_err(|faults| {
-                failure(format!(
-                    "breaks its own output schema:{faults}\n\
-                     If a field has `serialize_with`, add #[schemars(with = \"TypeThatIsWritten\")]."
-                ))
-            })?;
-        }
-        Ok(json)
-    }
+        schema.filter(|_| !is_sure).map_or(Ok(()), |schema| verify(schema, &json)).map(|()| json)
+    };
+    attempt(Integers::Safe).or_else(|why| {
+        // Only free-form JSON can hold a string in place of a large integer and mean the same. It is
+        // also the only place that takes the probe.
+        attempt(Integers::Probes).and_then(|_| attempt(Integers::Strings)).map_err(|_| why)
+    })
+}
+
+fn verify(schema: Schema<'_>, json: &str) -> Result<(), String> {
+    let mut document = Document::parse(json, OWN_DEPTH)
+        .map_err(|_| format!("is nested deeper than {OWN_DEPTH} levels."))?;
+    schema.check_output(&mut document).map_err(|faults| {
+        format!(
+            "breaks its own output schema:{faults}\n\
+             If a field has `serialize_with`, add #[schemars(with = \"TypeThatIsWritten\")]."
+        )
+    })
 }

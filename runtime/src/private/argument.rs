@@ -37,11 +37,16 @@ impl<T> IsPatch<Option<Option<T>>> {
     pub const ANSWER: bool = true;
 }
 
-pub trait NotAPatch {
+pub trait Otherwise {
     const ANSWER: bool = false;
 }
 
-impl<T> NotAPatch for IsPatch<T> {}
+impl<T> Otherwise for IsPatch<T> {}
+
+/// In the same way, whether rmcp fills a parameter of this type from the request.
+pub struct IsExtractor<T>(PhantomData<T>);
+
+impl<T> Otherwise for IsExtractor<T> {}
 
 /// Reads an `Option<Option<T>>` so that null is `Some(None)`. Absence is its default, `None`.
 pub fn present<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(

@@ -9,6 +9,8 @@ macro_rules! sources {
 /// Names and contents of the files that all bindings hold.
 pub const FILES: &[(&str, &str)] = sources![
     "bindgen.js",
+    "bytes.js",
+    "choices.js",
     "form.d.ts",
     "form.js",
     "handle.js",

@@ -1,31 +1,45 @@
 //! What generated code calls. None of it is public API.
 
 mod argument;
+mod authorship;
+mod failure;
 #[cfg(not(target_family = "wasm"))]
 pub mod js;
 mod list;
 mod output;
+#[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+mod rmcp;
 mod sendness;
 mod state;
 #[cfg(all(feature = "ts-rs", feature = "describe"))]
 pub mod ts_rs;
 
-pub use argument::{Checked, IsPatch, NotAPatch, is_argument, no_arguments, present};
-pub use list::{Listed, NoState, NothingProvided, Tool, ToolList, erase, list};
-pub use output::{Returns, ReturnsValue};
-pub use sendness::{
-    CanBeServed, FutureIsLocal, FutureIsSend, FutureOf, Served, is_send, unreachable,
+pub use argument::{Checked, IsExtractor, IsPatch, is_argument, no_arguments, present};
+pub use authorship::Authorship;
+pub use list::{
+    Included, Listed, NoState, Tool, ToolList, count, erase, flatten, include, list, provided_part,
 };
+pub use output::Returns;
+pub use sendness::{CanBeServed, FutureOf, Served, is_send, unreachable};
 pub use state::{DefaultState, Lacks, StateTraits, join};
 pub use std::borrow::Cow;
 
 pub use {schemars, serde};
 
+/// The traits that answer where no inherent method applies.
+pub mod fallbacks {
+    pub use super::argument::Otherwise as _;
+    pub use super::failure::{HasNoCauses as _, HoldsError as _, IsTyped as _, IsUntyped as _};
+    pub use super::output::{GivesData as _, ReturnsValue as _};
+    pub use super::sendness::{FutureIsLocal as _, FutureIsSend as _};
+}
+
+pub use crate::api::loan::lend;
 pub use crate::api::object::Object;
 pub use crate::call::Invocation;
 pub use crate::call::{
-    AUDIT, AUDIT_PLAIN, ErasedState, ErasedToolset, Limits, Started, ToolDescriber,
-    ToolsetDescriber,
+    AUDIT, AUDIT_PLAIN, Access, AnyState, Choices, Chosen, ErasedState, ErasedToolset, Limits,
+    Started, Strings, ToolDescriber, ToolsetDescriber,
 };
 pub use crate::toolset::AllToolsAreSend;
 pub use crate::{ReadOnly, keep_null};
@@ -33,6 +47,15 @@ pub use webmcp_tool_core::description::{ClassDescription, Hints, Location, ToolD
 
 pub const fn is_blank(text: &str) -> bool {
     text.trim_ascii().is_empty()
+}
+
+/// By OAuth's grammar, which also keeps it from breaking out of a header.
+pub const fn is_scope(scope: &str) -> bool {
+    let mut rest = scope.as_bytes();
+    while let [b'!' | b'#'..=b'[' | b']'..=b'~', later @ ..] = rest {
+        rest = later;
+    }
+    rest.is_empty() && !scope.is_empty()
 }
 
 pub const fn is_timeout(milliseconds: u32) -> bool {
@@ -104,7 +127,7 @@ macro_rules! __counterparts {
             let found = [
                 $($(#[$cfg])* $crate::__private::ts_rs::Candidate::<$parameter>::NEW
                     .counterpart(::core::option::Option::Some($name)),)*
-                $crate::__private::Returns::<$output>::NEW.kind().candidate()
+                $crate::__private::Returns::<$output>::NEW.kind().value().sent().candidate()
                     .counterpart(::core::option::Option::None),
             ];
             found.into_iter().flatten().collect()

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use schemars::JsonSchema;
 use ts_rs::{Config, Dependency, TS, TypeVisitor};
 
-use super::output::{Fallible, Value};
+use super::output::Sent;
 use crate::toolset::schemas::generate;
 use webmcp_tool_core::description::{Counterpart, TsRsImport};
 
@@ -23,14 +23,8 @@ impl<T> Candidate<T> {
     pub const NEW: Self = Self(PhantomData);
 }
 
-impl<T> Value<T> {
-    pub fn candidate(self) -> Candidate<T> {
-        Candidate::NEW
-    }
-}
-
-impl<T, E> Fallible<T, E> {
-    pub fn candidate(self) -> Candidate<T> {
+impl<T, U> Sent<T, U> {
+    pub fn candidate(self) -> Candidate<U> {
         Candidate::NEW
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use webmcp_tool_core::description::ToolsetDescription;
 use webmcp_tool_core::schema::{self, Definitions, Fault};
 
-use crate::api::ToolError;
+use crate::api::{ErrorKind, ToolError};
 use crate::call::{Callable, ErasedToolset};
 
 /// `definitions.tools` and `description.tools` are in the order of `toolset!`.
@@ -65,6 +65,11 @@ impl Catalog {
     pub(crate) fn callable(&'static self, index: usize) -> Callable {
         Callable::new(self.toolset, &self.definitions.plan, index)
     }
+}
+
+pub(crate) fn unknown(name: &str) -> ToolError {
+    let name = webmcp_tool_core::json::shorten(name, 200);
+    ToolError::new(format!("There is no tool named {name:?}.")).with_kind(ErrorKind::Unavailable)
 }
 
 /// A tool's schema cannot be enforced. The text names each tool, field

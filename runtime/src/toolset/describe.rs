@@ -2,12 +2,12 @@
 
 use schemars::generate::SchemaSettings;
 use webmcp_tool_core::description::{
-    STATE_INDEX, Schemas, StateDescription, ToolDescription, ToolsetDescription,
+    ChoiceDescription, STATE_INDEX, Schemas, StateDescription, ToolDescription, ToolsetDescription,
 };
 
 use super::schemas::generate;
 use crate::api::untrusted;
-use crate::call::{ErasedTool, ErasedToolset, ToolDescriber, ToolsetDescriber};
+use crate::call::{ErasedTool, ErasedToolset, MakeSchema, ToolDescriber, ToolsetDescriber};
 
 /// Sections of a doc comment that speak to Rust programmers alone.
 const RUSTDOC_HEADINGS: [&str; 4] = ["# Example", "# Examples", "# Panics", "# Safety"];
@@ -28,6 +28,8 @@ impl ErasedToolset {
             location: describer.location.clone(),
             max_input_bytes: self.limits.max_input_bytes,
             max_depth: self.limits.max_depth,
+            max_result_bytes: describer.max_result_bytes,
+            ignored_keys: describer.ignored_keys.iter().map(|&key| key.to_owned()).collect(),
             provided: describer.provided.map(str::to_owned),
             state: self.state.map(|state| state()).map(|state| StateDescription {
                 rust_type: (describer.state_name)().to_owned(),
@@ -42,24 +44,41 @@ impl ErasedToolset {
 
     /// For the tool at `index`, or the state.
     pub(crate) fn schemas(&self, index: u32) -> Schemas {
-        let (input, output, omissions, counterparts) = if index == STATE_INDEX {
+        if index == STATE_INDEX {
             let schema = (self.describer().state_schema)().unwrap_or(|_| true.into());
-            (schema, schema, self.describer().omissions, Vec::new())
-        } else {
-            let tool = self.tools[index as usize].describer();
-            (tool.input, tool.output, tool.omissions, (tool.counterparts)())
-        };
-        let input = generate(input, SchemaSettings::draft2020_12().for_deserialize());
-        untrusted::WAS_DESCRIBED.set(false);
-        let output = generate(output, SchemaSettings::draft2020_12().for_serialize());
+            return schemas(schema, schema, None, self.describer().omissions);
+        }
+        let erased = &self.tools[index as usize];
+        let tool = erased.describer();
+        let (output, form) = (tool.output)();
+        let choices = erased.choices.iter().flat_map(|it| it.arguments).map(|argument| {
+            let unknown = argument.source().filter(|(id, _)| !(self.describer().supplies)(*id));
+            ChoiceDescription {
+                argument: argument.key.to_owned(),
+                unknown_source: unknown.map(|(_, name)| name.to_owned()),
+            }
+        });
         Schemas {
-            input,
-            output,
-            untrusted: untrusted::WAS_DESCRIBED.get(),
-            omissions: omissions.concat(),
-            counterparts,
+            form,
+            choices: choices.collect(),
+            counterparts: (tool.counterparts)(),
+            ..schemas(tool.input, output, (tool.error)(), tool.omissions)
         }
     }
+}
+
+fn schemas(
+    input: MakeSchema,
+    output: MakeSchema,
+    error: Option<MakeSchema>,
+    omissions: &[&str],
+) -> Schemas {
+    let written = |make| generate(make, SchemaSettings::draft2020_12().for_serialize());
+    let input = generate(input, SchemaSettings::draft2020_12().for_deserialize());
+    untrusted::WAS_DESCRIBED.set(false);
+    let (output, error) = (written(output), error.map(written));
+    let (untrusted, omissions) = (untrusted::WAS_DESCRIBED.get(), omissions.concat());
+    Schemas { input, output, error, untrusted, omissions, ..Schemas::default() }
 }
 
 impl ErasedTool {

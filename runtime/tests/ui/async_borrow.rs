@@ -12,7 +12,7 @@ impl Board {
 
 /// Docs.
 #[webmcp_tool]
-async fn wait(board: ReadOnly<Board>) {}
+async fn wait(board: ReadOnly<Board>, again: webmcp_tool::Shared<Board>) {}
 
 toolset!(Tools: Board { Self::save, wait });
 

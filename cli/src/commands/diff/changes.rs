@@ -8,7 +8,7 @@ use serde_json::Value;
 use webmcp_tool_core::schema::{View, read_advertised};
 
 use super::inclusion::gaps;
-use crate::emit::manifest::{Manifest, ToolsetEntry};
+use crate::emit::manifest::{Manifest, Member, ToolsetEntry};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Change {
@@ -25,14 +25,23 @@ pub enum Kind {
     Added,
     Input,
     Output,
+    Error,
     Hint,
     Confirm,
+    Scope,
     Text,
 }
 
 /// Damage inside a stored schema would otherwise read as "anything goes".
 pub fn find_damage(manifest: &Manifest) -> Result<()> {
     let members = manifest.toolsets.iter().flat_map(|it| &it.tools);
+    for Member { name, error_schema, .. } in members.clone() {
+        if let Some(Err(problems)) =
+            error_schema.as_ref().map(|it| read_advertised(it, View::Output))
+        {
+            bail!("the `errorSchema` of `{name}` has {}", problems[0].message);
+        }
+    }
     for tool in manifest.tools.iter().chain(members.filter_map(|it| it.definition.as_ref())) {
         for (keyword, view) in [("inputSchema", View::Input), ("outputSchema", View::Output)] {
             if let Some(Err(problems)) =
@@ -66,13 +75,11 @@ pub fn between(old: &Manifest, new: &Manifest) -> Vec<Change> {
                 current => changes.compare(tool, current.copied()),
             }
         }
-        let unasked: HashSet<_> =
-            toolset.tools.iter().filter(|it| !it.confirm).map(|it| &it.name).collect();
+        let members: HashMap<_, _> = toolset.tools.iter().map(|it| (&it.name, it)).collect();
         let candidates = successor.map_or(&new.toolsets[..], std::slice::from_ref);
         for member in candidates.iter().flat_map(|it| &it.tools) {
-            if member.confirm && unasked.contains(&member.name) {
-                let message = "now needs confirmation, so it is refused where nobody can be asked";
-                changes.add(true, Kind::Confirm, everywhere[&*member.name], message);
+            if let Some(old) = members.get(&member.name) {
+                changes.compare_members(everywhere[&*member.name], old, member);
             }
         }
     }
@@ -124,6 +131,39 @@ impl Changes {
         }
     }
 
+    fn compare_members(&mut self, tool: &Value, old: &Member, new: &Member) {
+        if new.confirm && !old.confirm {
+            let message = "now needs confirmation, so it is refused where nobody can be asked";
+            self.add(true, Kind::Confirm, tool, message);
+        }
+        let [was, is] = [old, new].map(|it| it.scopes.as_deref().unwrap_or_default());
+        for scope in is.iter().filter(|it| !was.contains(it)) {
+            self.add(true, Kind::Scope, tool, format!("now needs the scope `{scope}`"));
+        }
+        for scope in was.iter().filter(|it| !is.contains(it)) {
+            self.add(false, Kind::Scope, tool, format!("no longer needs the scope `{scope}`"));
+        }
+        match (&old.error_schema, &new.error_schema) {
+            (was, is) if was == is => {}
+            (Some(was), Some(is)) => {
+                let gaps = gaps(is, was, View::Output);
+                for gap in &gaps {
+                    self.add(true, Kind::Error, tool, gap.explain("error", View::Output));
+                }
+                if gaps.is_empty() {
+                    self.add(
+                        false,
+                        Kind::Error,
+                        tool,
+                        "its error changed in a way that callers can ignore",
+                    );
+                }
+            }
+            (Some(_), None) => self.add(true, Kind::Error, tool, "its error no longer has `data`"),
+            (None, _) => self.add(false, Kind::Error, tool, "its error now has `data`"),
+        }
+    }
+
     fn schemas(&mut self, old: &Value, new: &Value, view: View) {
         let (kind, keyword, sender, taker) = match view {
             View::Input => (Kind::Input, "inputSchema", old, new),
@@ -136,9 +176,12 @@ impl Changes {
         if sent.is_null() {
             return self.add(true, kind, old, "no longer has a structured output");
         }
+        if taken.is_null() {
+            return self.add(true, kind, old, "now gives an object, where it gave plain content");
+        }
         let gaps = gaps(sent, taken, view);
         for gap in &gaps {
-            self.add(true, kind, old, gap.explain(view));
+            self.add(true, kind, old, gap.explain(keyword.trim_end_matches("Schema"), view));
         }
         if gaps.is_empty() {
             self.add(

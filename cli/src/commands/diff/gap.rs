@@ -40,12 +40,12 @@ impl Gap {
     }
 
     /// Callers send the input, so the old schema is the sender's. For the output it is the taker's.
-    pub fn explain(&self, view: View) -> String {
+    /// `whole` is "input", "output" or "error".
+    pub fn explain(&self, whole: &str, view: View) -> String {
         let subject = match (self.path.strip_prefix('.'), view) {
             (Some(path), View::Input) => format!("the argument `{path}`"),
-            (Some(path), View::Output) => format!("the output's `{path}`"),
-            (None, View::Input) => "the input".to_owned(),
-            (None, View::Output) => "the output".to_owned(),
+            (Some(path), View::Output) => format!("the {whole}'s `{path}`"),
+            (None, _) => format!("the {whole}"),
         };
         let predicate = match (&self.reason, view) {
             (Reason::Values(values), View::Input) => &format!("no longer takes {values}"),

@@ -6,7 +6,8 @@ use super::inclusion::gaps;
 
 fn explained(old: &Value, new: &Value, view: View) -> Vec<String> {
     let (sent, taken) = if view == View::Input { (old, new) } else { (new, old) };
-    gaps(sent, taken, view).iter().map(|gap| gap.explain(view)).collect()
+    let whole = if view == View::Input { "input" } else { "output" };
+    gaps(sent, taken, view).iter().map(|gap| gap.explain(whole, view)).collect()
 }
 
 /// An object whose properties are required unless their name ends in `?`.

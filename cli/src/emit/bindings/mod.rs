@@ -1,5 +1,6 @@
 //! The JavaScript side of the bindings. Each function gives files as (relative path, contents).
 
+pub mod bytes;
 mod entry;
 mod glue;
 

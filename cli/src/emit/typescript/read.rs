@@ -8,6 +8,7 @@ use webmcp_tool_core::schema::{Array, Kind, Object, Shape, TypeId, Types, View};
 
 use super::syntax::{Alias, AliasId, Field, Index, Item, Type, User, Variant};
 use super::{docs, objects, text};
+use crate::emit::bindings::bytes::is_bytes;
 
 /// A fixed array with more values than this, counting nested ones, is not spelt out as a tuple.
 const LARGEST_TUPLE: u64 = 256;
@@ -62,6 +63,7 @@ impl<'a> Reader<'a> {
             Kind::Null => Type::Keyword("null"),
             Kind::Boolean => Type::Keyword("boolean"),
             Kind::Number(_) => Type::Keyword("number"),
+            Kind::Text(_) if is_bytes(shape) => Type::Keyword("globalThis.Uint8Array"),
             Kind::Text(_) => Type::STRING,
             Kind::Literals(values) => {
                 Type::any_of(values.iter().map(|it| Type::Literal(text::literal(it))))

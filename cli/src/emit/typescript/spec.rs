@@ -1,6 +1,6 @@
 //! A toolset's declarations: the interface of its tools and state, and its constant.
 
-use webmcp_tool_core::description::ToolDescription;
+use webmcp_tool_core::description::ResultForm;
 use webmcp_tool_core::schema::View;
 
 use super::print::{Printer, block};
@@ -13,6 +13,8 @@ pub struct Spec<'a> {
     toolset: &'a Toolset,
     /// Each tool's input and output.
     signatures: Vec<[Type; 2]>,
+    /// With each tool's key.
+    errors: Vec<(&'a str, Type)>,
     state: Type,
     initial: Type,
 }
@@ -30,6 +32,11 @@ impl<'a> Spec<'a> {
             [input, reader.root(&definition.output, View::Output, &user)]
         };
         let signatures = toolset.tools.iter().map(signature).collect();
+        let error = |Tool { description, definition, .. }: &'a Tool| {
+            let user = user(&description.key);
+            Some((&*description.key, reader.root(definition.error.as_ref()?, View::Output, &user)))
+        };
+        let errors = toolset.tools.iter().filter_map(error).collect();
         let checkpointed = toolset.description.state.as_ref().is_some_and(|it| it.checkpointed);
         let (state, initial) = match &toolset.state {
             _ if !checkpointed => (Type::Keyword("undefined"), Type::NEVER),
@@ -39,7 +46,7 @@ impl<'a> Spec<'a> {
             ),
             None => (Type::UNKNOWN, Type::UNKNOWN),
         };
-        Self { toolset, signatures, state, initial }
+        Self { toolset, signatures, errors, state, initial }
     }
 
     pub fn name(&self) -> String {
@@ -47,7 +54,12 @@ impl<'a> Spec<'a> {
     }
 
     pub fn types(&mut self) -> impl Iterator<Item = &mut Type> {
-        self.signatures.iter_mut().flatten().chain([&mut self.state, &mut self.initial])
+        let errors = self.errors.iter_mut().map(|(_, error)| error);
+        self.signatures
+            .iter_mut()
+            .flatten()
+            .chain(errors)
+            .chain([&mut self.state, &mut self.initial])
     }
 
     pub fn print(&self, names: &[String], promise: &str, native: bool) -> String {
@@ -67,20 +79,30 @@ impl<'a> Spec<'a> {
             )
         };
         let methods: Vec<String> = tools.iter().zip(&self.signatures).map(method).collect();
-        let keys = |is_wanted: fn(&ToolDescription) -> bool| {
-            let wanted = tools.iter().map(|it| &it.description).filter(|it| is_wanted(it));
+        let keys = |is_wanted: fn(&Tool) -> bool| {
+            let wanted = tools.iter().filter(|it| is_wanted(it)).map(|it| &it.description);
             output.assigned(&Type::any_of(
                 wanted.map(|it| Type::Literal(literal(&it.key.as_ref().into()))),
             ))
         };
-        let members = [
+        let mut members = vec![
             format!("tools: {}", block(&methods)),
-            format!("handlers:{}", keys(|it| it.needs_handler)),
-            format!("readOnly:{}", keys(|it| it.hints.read_only == Some(true))),
+            format!("handlers:{}", keys(|it| it.description.needs_handler)),
+            format!("readOnly:{}", keys(|it| it.description.hints.read_only == Some(true))),
             format!("state:{}", output.assigned(&self.state)),
             format!("initial:{}", input.assigned(&self.initial)),
             format!("hasDefault: {}", description.state.as_ref().is_none_or(|it| it.has_default)),
         ];
+        if !self.errors.is_empty() {
+            let error =
+                |(tool, error): &(&str, Type)| format!("{}:{}", key(tool), output.assigned(error));
+            members
+                .push(format!("errors: {}", block(&Vec::from_iter(self.errors.iter().map(error)))));
+        }
+        let gives_text = |tool: &Tool| tool.definition.form == ResultForm::Text;
+        if tools.iter().any(gives_text) {
+            members.push(format!("texts:{}", keys(gives_text)));
+        }
 
         let (name, spec) = (&description.name, self.name());
         let kind = match self.toolset.class() {

@@ -82,6 +82,11 @@ impl Omission {
         lines.lines().map(parse).collect()
     }
 
+    /// Those that hold for a schema that is neither the input nor the output.
+    pub fn of_types(all: &[Self]) -> Vec<Self> {
+        all.iter().filter(|it| it.owner != OUTPUT).cloned().collect()
+    }
+
     fn is_about(&self, id: &str) -> bool {
         let path = id.split_once('<').map_or(id, |(path, _arguments)| path);
         match self.owner.split_once("::*") {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::headers;
 use super::json::Form;
 use super::portable::Portable;
-use crate::description::{Hints, ToolDescription};
+use crate::description::{Hints, ResultForm, Schemas, ToolDescription};
 use crate::schema::problem::Problem;
 use crate::schema::shape::{Object, Property, Shape, Types, View};
 
@@ -25,7 +25,7 @@ pub fn needs_wrapping(output: &Shape, types: &Types) -> bool {
 
 pub fn listing(
     tool: &ToolDescription,
-    is_untrusted: bool,
+    schemas: &Schemas,
     [input, output]: [&Shape; 2],
     types: &Types,
 ) -> Result<Value, Vec<Problem>> {
@@ -56,11 +56,22 @@ pub fn listing(
     }
     listing["description"] = json!(tool.description);
     listing["inputSchema"] = input.to_json(types, Form::Portable);
-    listing["outputSchema"] =
-        Portable::of(&output, types, View::Output).to_json(types, Form::Portable);
-    let annotations = annotations(tool.hints, is_untrusted);
+    if matches!(schemas.form, ResultForm::Data | ResultForm::Summary) {
+        listing["outputSchema"] =
+            Portable::of(&output, types, View::Output).to_json(types, Form::Portable);
+    }
+    let annotations = annotations(tool.hints, schemas.untrusted);
     if !annotations.is_empty() {
         listing["annotations"] = annotations.into();
+    }
+    if let Some(icon) = &tool.icon {
+        listing["icons"] = json!([{ "src": icon }]);
+    }
+    if let Some(meta) = &tool.meta {
+        listing["_meta"] = Value::Object(serde_json::from_str(meta).map_err(|error| {
+            let fix = r##"write it as in `meta = r#"{"example.com/cost": 3}"#`"##;
+            vec![Problem::new("", format!("its `meta` is not a JSON object: {error}"), fix)]
+        })?);
     }
     Ok(listing)
 }

@@ -21,6 +21,10 @@ pub enum Integers {
     Wide,
     /// Any, because they are put in quotes.
     Quoted,
+    /// Each that is not safe becomes a string of its digits.
+    Strings,
+    /// Each that is not safe becomes a value that no schema takes unless it takes anything.
+    Probes,
 }
 
 pub struct Encoder {
@@ -56,10 +60,19 @@ impl Encoder {
     }
 
     fn integer(&mut self, digits: &str, safe: bool) -> Result {
-        if !safe && self.integers == Integers::Safe {
-            return Err(EncodeError::unsafe_integer(digits));
+        if safe { self.raw(digits) } else { self.unsafe_integer(digits) }
+    }
+
+    #[cold]
+    fn unsafe_integer(&mut self, digits: &str) -> Result {
+        self.follower.is_sure = false;
+        match self.integers {
+            Integers::Safe => return Err(EncodeError::unsafe_integer(digits)),
+            Integers::Wide | Integers::Quoted => self.json.push_str(digits),
+            Integers::Strings => self.string(digits),
+            Integers::Probes => self.json.push_str(r#"[{"":0},0]"#),
         }
-        self.raw(digits)
+        Ok(())
     }
 
     fn float<F: zmij::Float + Into<f64>>(&mut self, number: F) -> Result {
@@ -90,8 +103,11 @@ impl Encoder {
         let string = parse(quoted)?;
         let value = parse(string.key(0))?;
         match value.find_unsafe_integer(0) {
-            Some(_) => self.integer(string.key(0), false),
-            None => self.raw(string.key(0)),
+            Some(0) => self.unsafe_integer(string.key(0).trim()),
+            Some(_) if !matches!(self.integers, Integers::Wide | Integers::Quoted) => {
+                Err(EncodeError::unsafe_integer(string.key(0)))
+            }
+            _ => self.raw(string.key(0)),
         }
     }
 

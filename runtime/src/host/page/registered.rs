@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::Question;
 use crate::api::signal::Signal;
-use crate::call::{Callable, Resources};
-use crate::call::{Outcome, Started};
+use crate::call::{Outcome, Resources, Started};
 use crate::toolset::catalog::Catalog;
+use crate::toolset::resources;
 use crate::{Call, DefinitionError, Progress, Provided, ToolError, Toolset};
 
 /// It is cloned out of the settings before it runs, so that it may change them or drop the guard.
@@ -18,7 +18,7 @@ type Hook<F> = Option<Rc<RefCell<F>>>;
 type Confirm = dyn FnMut(Option<Question>);
 type OnProgress = dyn FnMut(&str, Option<Progress>);
 type Within = dyn FnMut(&mut dyn FnMut());
-type Start = dyn Fn(Callable, &str, &Call) -> Started;
+type Supply = dyn Fn(&Call, &dyn Fn(Resources<'_>) -> Started) -> Started;
 
 #[derive(Default)]
 pub(super) struct Settings {
@@ -48,16 +48,31 @@ pub(super) enum Job {
     Check,
     Ask,
     Run,
+    /// Waits for the next write to the state.
+    Watch,
+    Choices,
 }
 
 impl Job {
-    pub(super) const ALL: [Self; 4] = [Self::List, Self::Check, Self::Ask, Self::Run];
+    pub(super) const ALL: [Self; 6] =
+        [Self::List, Self::Check, Self::Ask, Self::Run, Self::Watch, Self::Choices];
+}
+
+trait HasState {
+    fn written(&self) -> &Signal;
+}
+
+impl<T: Toolset> HasState for T {
+    fn written(&self) -> &Signal {
+        self.erased_state().written()
+    }
 }
 
 pub(super) struct Registered {
     /// Not called until the tools are wanted, which a browser without WebMCP never does.
     catalog: fn() -> Result<&'static Catalog, DefinitionError>,
-    start: Box<Start>,
+    supply: Box<Supply>,
+    state: Box<dyn HasState>,
     pub(super) settings: RefCell<Settings>,
     /// The tool of each call whose progress is on show.
     reporting: RefCell<HashMap<u32, usize>>,
@@ -70,10 +85,8 @@ impl Registered {
         let provided = Provided::new(provided);
         Self {
             catalog: || Catalog::of(T::ERASED),
-            start: Box::new(move |tool, arguments, call| {
-                let state = toolset.erased_state();
-                tool.start(arguments, Resources { state, provided: &provided, call })
-            }),
+            state: Box::new(toolset.clone()),
+            supply: Box::new(move |call, begin| begin(resources(&toolset, &provided, call))),
             settings: RefCell::default(),
             reporting: RefCell::default(),
             is_asking: Cell::new(false),
@@ -91,7 +104,12 @@ impl Registered {
         let catalog = (self.catalog)()?;
         match job {
             Job::List => Ok(list(catalog).to_string()),
-            Job::Check => catalog.callable(tool).check(&json),
+            Job::Check => self.answer(call, |it| catalog.callable(tool).check(&json, it)).await,
+            Job::Choices => self.answer(call, |it| catalog.callable(tool).choices(it)).await,
+            Job::Watch => {
+                self.state.written().next().await;
+                Ok("null".to_owned())
+            }
             Job::Ask => {
                 let arguments =
                     serde_json::from_str(&json).map_err(|it| ToolError::new(it.to_string()))?;
@@ -100,11 +118,15 @@ impl Registered {
                 Ok(answer.await.to_string())
             }
             Job::Run => {
-                let started = (self.start)(catalog.callable(tool), &json, call);
+                let started = (self.supply)(call, &|it| catalog.callable(tool).start(&json, it));
                 drop(json);
                 started.finish().await
             }
         }
+    }
+
+    async fn answer(&self, call: &Call, work: impl Fn(Resources<'_>) -> Outcome) -> Outcome {
+        (self.supply)(call, &|resources| Started::Done(work(resources))).finish().await
     }
 
     pub(super) fn within(&self, step: &mut dyn FnMut()) {
@@ -169,6 +191,8 @@ fn list(catalog: &Catalog) -> Value {
                 "key": tool.key,
                 "definition": definition.tool,
                 "wrapped": definition.wrapped,
+                "hasChoices": definition.has_choices,
+                "maxResultBytes": catalog.description.max_result_bytes,
                 "confirm": tool.confirm,
                 "timeoutMs": tool.timeout_ms,
                 "needsHandler": tool.needs_handler,

@@ -48,15 +48,14 @@ impl<T: Servable> Host<T> {
             catalog: self.catalog,
             tools: Arc::clone(&self.tools),
             rules: Vec::new(),
-            start: Arc::new(move |tool, arguments, call| {
-                let state = toolset.erased_state();
-                tool.start(arguments, Resources { state, provided: &provided, call })
+            start: Arc::new(move |call, begin| {
+                begin(crate::toolset::resources(&toolset, &provided, call))
             }),
         }
     }
 }
 
-type Start = dyn Fn(Callable, &str, &Call) -> Started + Send + Sync;
+type Start = dyn Fn(&Call, &dyn Fn(Resources<'_>) -> Started) -> Started + Send + Sync;
 type IsVisible = dyn Fn(&str) -> bool + Send + Sync;
 
 /// The tools with their state and their provided value.
@@ -121,8 +120,13 @@ pub(crate) struct ServedTool {
 
 impl ServedTool {
     pub(super) fn check(&self, arguments: String) -> Job<Outcome> {
-        let callable = self.callable;
-        Box::pin(async move { callable.check(&arguments) })
+        let (callable, start) = (self.callable, Arc::clone(&self.start));
+        Box::pin(async move {
+            match start(&Call::default(), &|it| Started::Done(callable.check(&arguments, it))) {
+                Started::Done(outcome) => outcome,
+                _ => unreachable!(),
+            }
+        })
     }
 
     pub(super) fn start(&self, arguments: String, call: Call) -> Job<Outcome> {
@@ -132,7 +136,7 @@ impl ServedTool {
             if call.is_cancelled() {
                 return Err(ToolError::new(CANCELLED));
             }
-            let future = match start(callable, &arguments, &call) {
+            let future = match start(&call, &|it| callable.start(&arguments, it)) {
                 Started::Done(outcome) => return outcome,
                 Started::Send(future) => future,
                 Started::Local(_) => unreachable!("`Servable` requires every future to be `Send`"),

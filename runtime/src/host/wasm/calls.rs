@@ -43,7 +43,7 @@ fn callable(handle: usize, tool: usize, len: usize) -> Result<Callable, ToolErro
 fn settle(id: u32, outcome: Outcome) {
     match &outcome {
         Ok(json) => emit(Event::Result, id, json),
-        Err(error) => emit(Event::Failure, id, error.message()),
+        Err(error) => emit(Event::Failure, id, &error.to_json()),
     }
 }
 
@@ -60,8 +60,13 @@ fn take_task(id: u32) -> Option<Task> {
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __webmcp_call(handle: usize, tool: usize, state: u32, id: u32, len: usize) {
+/// Runs `begin`, and polls the call if that does not end it.
+fn enter(
+    [handle, tool]: [usize; 2],
+    [state, id]: [u32; 2],
+    len: usize,
+    begin: fn(Callable, &str, Resources<'_>) -> Started,
+) {
     let callable = match callable(handle, tool, len) {
         Ok(callable) => callable,
         Err(error) => return settle(id, Err(error)),
@@ -73,8 +78,8 @@ extern "C" fn __webmcp_call(handle: usize, tool: usize, state: u32, id: u32, len
     });
     let shared = states::find(state);
     let state = shared.as_deref().map_or(&() as &dyn Any, |shared| shared);
-    let resources = Resources { state, provided: &(), call: &call };
-    let future = match with_input(len, |arguments| callable.start(arguments, resources)) {
+    let resources = Resources { state, provided: &(), provided_part: None, call: &call };
+    let future = match with_input(len, |arguments| begin(callable, arguments, resources)) {
         Started::Done(outcome) => return settle(id, outcome),
         Started::Send(future) => future,
         Started::Local(future) => future,
@@ -83,11 +88,22 @@ extern "C" fn __webmcp_call(handle: usize, tool: usize, state: u32, id: u32, len
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __webmcp_check(handle: usize, tool: usize, _state: u32, id: u32, len: usize) {
-    settle(
-        id,
-        callable(handle, tool, len).and_then(|it| with_input(len, |arguments| it.check(arguments))),
-    );
+extern "C" fn __webmcp_call(handle: usize, tool: usize, state: u32, id: u32, len: usize) {
+    enter([handle, tool], [state, id], len, Callable::start);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_check(handle: usize, tool: usize, state: u32, id: u32, len: usize) {
+    enter([handle, tool], [state, id], len, |tool, arguments, resources| {
+        Started::Done(tool.check(arguments, resources))
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_choices(handle: usize, tool: usize, state: u32, id: u32, len: usize) {
+    enter([handle, tool], [state, id], len, |tool, _, resources| {
+        Started::Done(tool.choices(resources))
+    });
 }
 
 #[unsafe(no_mangle)]

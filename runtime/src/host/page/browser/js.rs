@@ -11,6 +11,15 @@ extern "C" {
 
     #[wasm_bindgen(thread_local_v2, js_name = afterStart)]
     static AFTER_START: JsValue;
+
+    #[wasm_bindgen(thread_local_v2, js_name = received)]
+    static RECEIVED: JsValue;
+}
+
+#[wasm_bindgen(module = "/js/choices.js")]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = keepCurrent)]
+    static KEEP_CURRENT: JsValue;
 }
 
 #[wasm_bindgen(module = "/js/page.js")]
@@ -20,6 +29,8 @@ extern "C" {
     fn connect(
         register: JsValue,
         after_start: JsValue,
+        received: JsValue,
+        keep_current: JsValue,
         start: JsValue,
         poll: JsValue,
         cancel: JsValue,
@@ -55,6 +66,8 @@ thread_local! {
     pub(super) static PAGE: Page = connect(
         REGISTER.with(JsValue::clone),
         AFTER_START.with(JsValue::clone),
+        RECEIVED.with(JsValue::clone),
+        KEEP_CURRENT.with(JsValue::clone),
         Closure::<dyn Fn(u32, u32, usize, usize, String)>::new(tasks::start).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::poll).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::cancel).into_js_value(),

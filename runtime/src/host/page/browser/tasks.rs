@@ -10,11 +10,9 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use super::js::PAGE;
 use super::{find, panics};
-use crate::call::CANCELLED;
-use crate::call::Outcome;
-use crate::call::{Encoder, Integers};
+use crate::call::{Encoder, Integers, Outcome, cancelled};
 use crate::host::page::registered::{Job, Registered};
-use crate::{Call, Progress, ToolError};
+use crate::{Call, Progress};
 
 struct Task {
     id: u32,
@@ -42,7 +40,7 @@ thread_local! {
 pub(super) fn start(id: u32, owner: u32, job: usize, tool: usize, json: String) {
     panics::guarded(|| match find(owner) {
         Some(registered) => step(Task::new(id, registered, Job::ALL[job], tool, json)),
-        None => settle(id, &Err(ToolError::new(CANCELLED))),
+        None => settle(id, &Err(cancelled())),
     });
 }
 
@@ -76,14 +74,16 @@ fn step(mut task: Task) {
         }
         None => {
             task.cancel();
-            settle(id, &Err(ToolError::new(CANCELLED)));
+            settle(id, &Err(cancelled()));
         }
     }
 }
 
 fn settle(id: u32, outcome: &Outcome) {
-    let text = outcome.as_deref().unwrap_or_else(ToolError::message);
-    PAGE.with(|page| page.settle(id, outcome.is_ok(), text));
+    PAGE.with(|page| match outcome {
+        Ok(json) => page.settle(id, true, json),
+        Err(error) => page.settle(id, false, &error.to_json()),
+    });
 }
 
 impl Task {

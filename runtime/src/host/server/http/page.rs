@@ -57,7 +57,7 @@ pub(super) async fn handle(
 fn answer(outcome: Outcome) -> String {
     match outcome {
         Ok(output) => format!(r#"{{"result":{output}}}"#),
-        Err(failure) => error(failure.message()),
+        Err(failure) => failure.to_json(),
     }
 }
 

@@ -1,0 +1,61 @@
+//! Tells the errors that a tool's author worded from those of other libraries.
+//!
+//! Where it cannot tell, the error counts as another library's, and a server hides it.
+
+use super::failure::Worded;
+#[cfg(not(target_family = "wasm"))]
+use crate::api::error::Sharing;
+
+/// What the macro found out about a tool's crate and its error type.
+#[derive(Clone, Copy)]
+pub struct Authorship {
+    /// The tool's crate and its path dependencies.
+    pub crates: &'static [&'static str],
+    /// How the `Debug` form begins for each `#[error(transparent)]` around another library's error.
+    pub transparent: &'static [&'static str],
+}
+
+/// In a page nothing is hidden, and the names stay out of the download.
+const IS_NEEDED: bool = cfg!(not(target_family = "wasm"));
+
+impl Authorship {
+    #[inline(always)]
+    pub(super) fn declares<E>(self) -> bool {
+        !IS_NEEDED || self.crates.contains(&crate_of(std::any::type_name::<E>()))
+    }
+
+    #[inline(always)]
+    pub(super) fn passes_on(self, _error: &Worded) -> bool {
+        #[cfg(not(target_family = "wasm"))]
+        return self.transparent.iter().any(|variant| _error.debug.starts_with(variant));
+        #[cfg(target_family = "wasm")]
+        false
+    }
+}
+
+/// Looks through references and smart pointers.
+fn crate_of(mut type_name: &str) -> &str {
+    loop {
+        type_name = type_name.trim_start_matches('&');
+        match type_name.split_once('<') {
+            Some((outer, inner)) if outer.starts_with("alloc::") => type_name = inner,
+            _ => return type_name.split("::").next().unwrap_or_default(),
+        }
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl Worded {
+    pub(super) fn sharing(&self, is_for_agents: bool) -> Sharing {
+        let text = match &self.inner {
+            // It came from a call that the tool made, and may quote a hidden error.
+            Some(inner) if matches!(inner.sharing, Sharing::Only(_) | Sharing::Nothing) => {
+                return inner.sharing.clone();
+            }
+            _ if is_for_agents => &self.whole[..self.own_len],
+            Some(inner) => inner.message(),
+            None => return Sharing::Nothing,
+        };
+        if text == self.whole { Sharing::All } else { Sharing::Only(text.to_owned()) }
+    }
+}

@@ -1,0 +1,111 @@
+//! Gives rmcp's types, in a tool's signature, the meaning that they have in rmcp.
+
+use std::borrow::Cow;
+
+use rmcp::handler::server::wrapper::{Json, Parameters};
+use rmcp::model::{
+    CallToolResult, ContentBlock, ErrorCode, ErrorData, MetaObject, RequestMetaObject,
+};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Serialize;
+
+use super::argument::IsExtractor;
+use super::failure::{Message, Worded};
+use super::output::{Gives, MCP_RESULT, Sent};
+use crate::api::error::Sharing;
+use crate::{ErrorKind, ToolError};
+
+impl<T> Gives<Json<T>> {
+    pub fn sent(self) -> Sent<Json<T>, T> {
+        Sent(|Json(value)| Ok(value))
+    }
+}
+
+impl Gives<CallToolResult> {
+    pub fn sent(self) -> Sent<CallToolResult, McpResult> {
+        Sent(McpResult::new)
+    }
+}
+
+impl Gives<ContentBlock> {
+    pub fn sent(self) -> Sent<ContentBlock, McpResult> {
+        Sent(|block| McpResult::new(CallToolResult::success(vec![block])))
+    }
+}
+
+/// A successful result, without the members that a server adds.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct McpResult(CallToolResult);
+
+impl McpResult {
+    fn new(mut result: CallToolResult) -> Result<Self, ToolError> {
+        result.result_type = None;
+        if result.is_error.take() != Some(true) {
+            return Ok(Self(result));
+        }
+        let texts = result.content.iter().filter_map(|block| Some(&*block.as_text()?.text));
+        let mut error = ToolError::new(Vec::from_iter(texts).join("\n"));
+        error.sharing = Sharing::McpResult(to_json(&result));
+        Err(error)
+    }
+}
+
+impl JsonSchema for McpResult {
+    fn schema_name() -> Cow<'static, str> {
+        "McpResult".into()
+    }
+
+    fn schema_id() -> Cow<'static, str> {
+        MCP_RESULT.into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let block = json_schema!({
+            "type": "object",
+            "properties": { "type": { "type": "string" }, "text": { "type": "string" } },
+            "required": ["type"],
+            "additionalProperties": true,
+        });
+        json_schema!({
+            "type": "object",
+            "properties": { "content": { "type": "array", "items": block }, "structuredContent": true },
+            "required": ["content"],
+        })
+    }
+}
+
+impl Message for ErrorData {
+    fn to_error(&self, _: Worded) -> ToolError {
+        let is_invalid = self.code == ErrorCode::INVALID_PARAMS;
+        let mut error = ToolError::new(&*self.message).with_kind(if is_invalid {
+            ErrorKind::Invalid
+        } else {
+            ErrorKind::Failed
+        });
+        error.sharing = Sharing::McpError(to_json(self));
+        error
+    }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("rmcp's types are JSON")
+}
+
+// These can be deserialised, so they would silently become an argument.
+
+impl<T> IsExtractor<Parameters<T>> {
+    pub const ANSWER: bool = true;
+}
+
+impl IsExtractor<RequestMetaObject> {
+    pub const ANSWER: bool = true;
+}
+
+impl IsExtractor<MetaObject> {
+    pub const ANSWER: bool = true;
+}
+
+impl IsExtractor<rmcp::model::RequestId> {
+    pub const ANSWER: bool = true;
+}
