@@ -222,11 +222,12 @@ export async function execute(tool, input, hooks, client, signal = client?.signa
 function tooLarge({ definition, maxResultBytes: limit = 3 << 20 }, json) {
   const size = json.length * 3 > limit ? new Blob([json]).size : 0;
   if (size <= limit) return undefined;
-  console.error(`${definition.name} gave an agent ${size} bytes, and its toolset's max_result_bytes is ${limit}.`);
-  return new ToolError(
-    `The tool ran, and any changes that it made stand, but its result of ${size} bytes is past the limit of ${limit}. Ask for less, such as with a filter, a smaller range or one page at a time.`,
+  const error = new ToolError(
+    `The tool ran, and any changes that it made stand, but its result of ${size} bytes is past the limit of ${limit} (the toolset's max_result_bytes). Ask for less, such as with a filter, a smaller range or one page at a time.`,
     "unsendable",
   );
+  console.error(`${definition.name}: ${error.message}`);
+  return error;
 }
 
 /**

@@ -89,7 +89,7 @@ fn answer(tool: &Tool, output: &Ident) -> TokenStream {
         match #kind.split(#output) {
             ::core::result::Result::Ok(#value) => #encoded,
             ::core::result::Result::Err(#error) => ::core::result::Result::Err(
-                #kind.error().to_error(&#error, #worded, &#schema, #authorship),
+                #kind.error().classify(&#error, #worded, &#schema, #authorship),
             ),
         }
     }

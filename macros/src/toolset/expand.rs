@@ -48,6 +48,11 @@ pub(super) fn toolset(toolset: &Toolset, class: Option<TokenStream>) -> TokenStr
             impl __runtime::Toolset for #name {
                 type Provided = #provided;
 
+                #[cfg(target_family = "wasm")]
+                type Sendness = __webmcp::Sendness<false>;
+                #[cfg(not(target_family = "wasm"))]
+                type Sendness = __webmcp::Sendness<{ __webmcp::can_be_served(__TOOLS) }>;
+
                 const ERASED: &'static __webmcp::ErasedToolset = &__ERASED;
 
                 fn erased_state(&self) -> &dyn __webmcp::AnyState {

@@ -27,10 +27,10 @@ pub struct ToolError {
     pub(crate) sharing: Sharing,
 }
 
-/// What a server may tell a client that is not its owner.
+/// How a server passes an error on. On stdio, whose client owns it, the first three are alike.
 #[cfg(not(target_family = "wasm"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "mcp"), allow(dead_code, reason = "only a server reads it"))]
+#[cfg_attr(not(feature = "http"), allow(dead_code, reason = "only a server reads it"))]
 pub(crate) enum Sharing {
     All,
     /// This text, without the causes around it.
@@ -40,6 +40,9 @@ pub(crate) enum Sharing {
     McpResult(String),
     /// The JSON of an `ErrorData`.
     McpError(String),
+    NoSuchTool,
+    /// With this HTTP status and these headers, if the tool has not started.
+    Refusal(u16, Vec<(String, Vec<u8>)>),
 }
 
 /// What went wrong, for code to act on. TypeScript has the same names, in lower case.
@@ -115,6 +118,11 @@ impl ToolError {
     /// The tool's own error as JSON, if its type is `Serialize + JsonSchema`.
     pub fn data(&self) -> Option<&str> {
         self.data.as_deref()
+    }
+
+    #[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+    pub(crate) fn shared_as(self, sharing: Sharing) -> Self {
+        Self { sharing, ..self }
     }
 
     /// The form in which JavaScript gets it, from the wasm or from a server.

@@ -57,6 +57,16 @@ impl Callable {
         started.unwrap_or_else(|error| Started::Done(Err(error)))
     }
 
+    /// Lets a `&mut` tool wait for the `async fn(&self)` calls before it, without holding a thread.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) async fn turn<'s>(
+        self,
+        state: impl Fn() -> &'s dyn super::AnyState,
+    ) -> Option<crate::api::loan::Turn<'s>> {
+        let queue = (self.tool.access == super::Access::Mutable).then(|| state().queue())?;
+        Some(queue.turn(move || state().is_lent()).await)
+    }
+
     fn admit<'a>(
         self,
         arguments: &'a str,

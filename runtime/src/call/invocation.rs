@@ -37,6 +37,35 @@ impl Started {
     }
 }
 
+pub struct Sendness<const IS_SEND: bool>;
+
+/// Gives the rest of a call as a future, which is `Send` for `Sendness<true>`.
+pub trait Finish {
+    type Future: Future<Output = Outcome>;
+
+    fn finish(started: Started) -> Self::Future;
+}
+
+impl Finish for Sendness<true> {
+    type Future = Pin<Box<dyn Future<Output = Outcome> + Send>>;
+
+    fn finish(started: Started) -> Self::Future {
+        match started {
+            Started::Done(outcome) => Box::pin(std::future::ready(outcome)),
+            Started::Send(future) => future,
+            Started::Local(_) => unreachable!("`toolset!` has checked every tool"),
+        }
+    }
+}
+
+impl Finish for Sendness<false> {
+    type Future = Pin<Box<dyn Future<Output = Outcome>>>;
+
+    fn finish(started: Started) -> Self::Future {
+        Box::pin(started.finish())
+    }
+}
+
 /// Decodes the arguments and runs the function. `None` leaves the reason in the invocation.
 pub type Run = fn(&mut Invocation<'_>) -> Option<Started>;
 
@@ -62,7 +91,7 @@ pub(crate) struct Resources<'a> {
 }
 
 impl Resources<'_> {
-    pub(super) fn provided<T: 'static>(self) -> Option<Provided<T>> {
+    pub(crate) fn provided<T: 'static>(self) -> Option<Provided<T>> {
         self.provided.downcast_ref().cloned().or_else(|| {
             Some(*(self.provided_part?)(self.provided, TypeId::of::<T>())?.downcast().ok()?)
         })

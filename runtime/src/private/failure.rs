@@ -161,7 +161,7 @@ impl<E: Message> Fails<E> {
         None
     }
 
-    pub fn to_error(self, error: &E, worded: Worded, _: &Output, _: Authorship) -> ToolError {
+    pub fn classify(self, error: &E, worded: Worded, _: &Output, _: Authorship) -> ToolError {
         error.to_error(worded)
     }
 }
@@ -169,7 +169,7 @@ impl<E: Message> Fails<E> {
 pub trait IsTyped<E> {
     fn schema(self) -> Option<MakeSchema>;
 
-    fn to_error(self, error: &E, worded: Worded, output: &Output, _: Authorship) -> ToolError;
+    fn classify(self, error: &E, worded: Worded, output: &Output, _: Authorship) -> ToolError;
 }
 
 impl<E: Serialize + JsonSchema> IsTyped<E> for Fails<E> {
@@ -177,7 +177,7 @@ impl<E: Serialize + JsonSchema> IsTyped<E> for Fails<E> {
         Some(SchemaGenerator::subschema_for::<E>)
     }
 
-    fn to_error(self, error: &E, mut worded: Worded, output: &Output, by: Authorship) -> ToolError {
+    fn classify(self, error: &E, mut worded: Worded, output: &Output, by: Authorship) -> ToolError {
         let data = output.encode_error(error);
         if let Err(why) = &data {
             worded.whole.extend(["\nThe error's data ", why]);
@@ -192,7 +192,7 @@ pub trait IsUntyped<E>: Sized {
         None
     }
 
-    fn to_error(self, _: &E, worded: Worded, _: &Output, by: Authorship) -> ToolError {
+    fn classify(self, _: &E, worded: Worded, _: &Output, by: Authorship) -> ToolError {
         let is_for_agents = by.declares::<E>() && !by.passes_on(&worded);
         worded.into_error(is_for_agents)
     }

@@ -288,8 +288,12 @@ impl<const SLOTS: usize> ToolList<SLOTS> {
     }
 
     pub const fn can_be_served(&self) -> bool {
-        !any!(tool in self.tools => !tool.can_be_served)
+        can_be_served(self.tools)
     }
+}
+
+pub const fn can_be_served(tools: &[Listed]) -> bool {
+    !any!(tool in tools => !tool.can_be_served)
 }
 
 /// False if `text` is there already. The table must have a free slot.

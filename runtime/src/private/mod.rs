@@ -17,7 +17,8 @@ pub mod ts_rs;
 pub use argument::{Checked, IsExtractor, IsPatch, is_argument, no_arguments, present};
 pub use authorship::Authorship;
 pub use list::{
-    Included, Listed, NoState, Tool, ToolList, count, erase, flatten, include, list, provided_part,
+    Included, Listed, NoState, Tool, ToolList, can_be_served, count, erase, flatten, include, list,
+    provided_part,
 };
 pub use output::Returns;
 pub use sendness::{CanBeServed, FutureOf, Served, is_send, unreachable};
@@ -39,7 +40,7 @@ pub use crate::api::object::Object;
 pub use crate::call::Invocation;
 pub use crate::call::{
     AUDIT, AUDIT_PLAIN, Access, AnyState, Choices, Chosen, ErasedState, ErasedToolset, Limits,
-    Started, Strings, ToolDescriber, ToolsetDescriber,
+    Sendness, Started, Strings, ToolDescriber, ToolsetDescriber,
 };
 pub use crate::toolset::AllToolsAreSend;
 pub use crate::{ReadOnly, keep_null};

@@ -45,9 +45,8 @@ impl McpResult {
             return Ok(Self(result));
         }
         let texts = result.content.iter().filter_map(|block| Some(&*block.as_text()?.text));
-        let mut error = ToolError::new(Vec::from_iter(texts).join("\n"));
-        error.sharing = Sharing::McpResult(to_json(&result));
-        Err(error)
+        let error = ToolError::new(Vec::from_iter(texts).join("\n"));
+        Err(error.shared_as(Sharing::McpResult(to_json(&result))))
     }
 }
 
@@ -78,13 +77,9 @@ impl JsonSchema for McpResult {
 impl Message for ErrorData {
     fn to_error(&self, _: Worded) -> ToolError {
         let is_invalid = self.code == ErrorCode::INVALID_PARAMS;
-        let mut error = ToolError::new(&*self.message).with_kind(if is_invalid {
-            ErrorKind::Invalid
-        } else {
-            ErrorKind::Failed
-        });
-        error.sharing = Sharing::McpError(to_json(self));
-        error
+        ToolError::new(&*self.message)
+            .with_kind(if is_invalid { ErrorKind::Invalid } else { ErrorKind::Failed })
+            .shared_as(Sharing::McpError(to_json(self)))
     }
 }
 

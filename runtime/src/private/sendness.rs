@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use crate::call::{Outcome, Started};
+use crate::call::{Outcome, Sendness, Started};
 
 pub struct FutureOf<F>(PhantomData<fn() -> F>);
 
@@ -19,8 +19,6 @@ impl<F> FutureOf<F> {
 pub fn unreachable<T>() -> T {
     unreachable!()
 }
-
-pub struct Sendness<const IS_SEND: bool>;
 
 pub trait FutureIsSend {
     fn sendness(&self) -> Sendness<true> {

@@ -9,7 +9,7 @@ pub(crate) mod schemas;
 
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
 use self::catalog::{Catalog, DefinitionError};
-use crate::call::{AnyState, ErasedToolset};
+use crate::call::{AnyState, ErasedToolset, Finish};
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
 use crate::{
     api::{Call, Provided, ToolError},
@@ -27,6 +27,10 @@ pub trait Toolset: Clone + 'static {
     #[doc(hidden)]
     const ERASED: &'static ErasedToolset;
 
+    /// Says whether every tool's future is `Send`.
+    #[doc(hidden)]
+    type Sendness: Finish;
+
     /// The `Shared<S>`.
     #[doc(hidden)]
     fn erased_state(&self) -> &dyn AnyState;
@@ -39,8 +43,8 @@ pub trait Toolset: Clone + 'static {
 
     /// Checks `arguments`, runs the tool, and returns its bare output as JSON.
     ///
-    /// Confirmation, timeouts and hooks are a host's job, and do not apply here. To test with those,
-    /// use `mcp::Server::call`, whose future is also `Send`.
+    /// The future is `Send` if the toolset is [`Servable`]. Confirmation, timeouts and hooks are a
+    /// host's job, and do not apply here. `mcp::Server::call` has those.
     #[cfg(any(feature = "page", not(target_family = "wasm")))]
     fn call(&self, name: &str, arguments: &str) -> impl Future<Output = Result<String, ToolError>>
     where
@@ -60,13 +64,15 @@ pub trait Toolset: Clone + 'static {
         async move {
             let catalog = Catalog::of(Self::ERASED)?;
             let index = catalog.find(name).ok_or_else(|| catalog::unknown(name))?;
-            #[cfg(not(target_family = "wasm"))]
-            let turn = turn(self, index).await;
-            let (provided, call) = (&Provided::new(provided), &Call::default());
-            let started = catalog.callable(index).start(arguments, resources(self, provided, call));
-            #[cfg(not(target_family = "wasm"))]
-            drop(turn);
-            started.finish().await
+            let (tool, provided) = (catalog.callable(index), Provided::new(provided));
+            let started = {
+                #[cfg(not(target_family = "wasm"))]
+                let _turn = tool.turn(|| self.erased_state()).await;
+                Self::Sendness::finish(
+                    tool.start(arguments, resources(self, &provided, &Call::default())),
+                )
+            };
+            started.await
         }
     }
 }
@@ -83,19 +89,6 @@ pub(crate) fn resources<'a, T: Toolset>(
         provided_part: T::ERASED.provided_part,
         call,
     }
-}
-
-/// Lets a `&mut` tool wait for the `async fn(&self)` calls before it, without holding a thread.
-#[cfg(not(target_family = "wasm"))]
-pub(crate) async fn turn<T: Toolset>(
-    toolset: &T,
-    tool: usize,
-) -> Option<crate::api::loan::Turn<'_>> {
-    if T::ERASED.tools[tool].access != crate::call::Access::Mutable {
-        return None;
-    }
-    let queue = toolset.erased_state().queue();
-    Some(queue.turn(|| toolset.erased_state().is_lent()).await)
 }
 
 /// A toolset that a server can run: its state, its provided type and every tool's future are `Send`.

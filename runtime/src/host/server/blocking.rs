@@ -9,20 +9,30 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 
 use tokio::runtime::Handle;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, Semaphore};
 use tokio::task::{JoinError, spawn_blocking};
 use tracing::Span;
 
 pub(super) type Job<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
+/// Half of tokio's default pool. Jobs that wait for a state's lock then leave room for the others.
+static FOR_STATE: Semaphore = Semaphore::const_new(256);
+
 /// Runs `job` to its end. The error is its panic. Dropping this future drops the job.
-pub(super) async fn drive<T: Send + 'static>(job: Job<T>) -> Result<T, JoinError> {
+pub(super) async fn drive<T: Send + 'static>(
+    job: Job<T>,
+    locks_state: bool,
+) -> Result<T, JoinError> {
     let woken = Arc::new(Woken::default());
     let mut parked = Parked(Some(job));
     loop {
-        let waker = Waker::from(Arc::clone(&woken));
-        let span = Span::current();
-        match spawn_blocking(move || span.in_scope(|| parked.poll(&waker))).await? {
+        let permit = if locks_state { FOR_STATE.acquire().await.ok() } else { None };
+        let (waker, span) = (Waker::from(Arc::clone(&woken)), Span::current());
+        let poll = move || {
+            let _permit = permit;
+            span.in_scope(|| parked.poll(&waker))
+        };
+        match spawn_blocking(poll).await? {
             Ok(output) => return Ok(output),
             Err(pending) => parked = pending,
         }

@@ -9,6 +9,8 @@ pub enum ServeError {
     Definition(DefinitionError),
     /// The rmcp router already has tools with these names.
     Duplicate(Vec<String>),
+    /// The tools have `scopes`, and nothing says who has which.
+    NoScopeRule,
     /// Standard input or output failed.
     Io(io::Error),
 }
@@ -22,6 +24,10 @@ impl fmt::Display for ServeError {
                 "the router already has a tool named `{}`; \
                  give the toolset's another name with `#[webmcp_tool(name = \"..\")]`",
                 names.join("`, and one named `")
+            ),
+            Self::NoScopeRule => formatter.write_str(
+                "these tools have `scopes`, and nothing says who has which; \
+                 serve them with `Server` or `Endpoints`, and give that a rule with `.scopes(..)`",
             ),
             Self::Io(error) => write!(formatter, "MCP over stdio failed: {error}"),
         }

@@ -2,119 +2,247 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::Instant;
 
-use tokio::time::timeout;
+use tracing::Instrument as _;
+use webmcp_tool_core::json::shorten;
 
-use super::ServedTool;
-use super::blocking::{self, Job};
+use super::hook::{self, Facts, ToolCall};
+use super::log::{self, Origin};
 use super::progress::Reports;
-use crate::call::Outcome;
-use crate::{Call, Progress, ToolError};
+use super::served::{Served, ServedTool};
+use super::supervise::{HasStarted, supervise};
+use crate::api::error::Sharing;
+use crate::call::{Outcome, cancelled};
+use crate::{Call, ErrorKind, Progress, ToolError};
 
 const DECLINED: &str = "The person declined this call, so the tool did not run.";
 const NOBODY_TO_ASK: &str = "This tool needs the person's confirmation, and there is no way to ask \
                              them here, so it did not run.";
 
-/// The transport's side of a call.
-pub(crate) trait Caller: Send {
+pub(super) struct Request {
+    pub name: String,
+    /// JSON text.
+    pub arguments: String,
+    pub origin: Origin,
+    /// The client has started this server, so it may read any error.
+    pub is_from_owner: bool,
+    /// A model will read the result, so its size is limited.
+    pub is_from_agent: bool,
+}
+
+/// The transport's side of a call. Arguments that it is given have passed their checks.
+pub(super) trait Caller: Send + Sync + 'static {
     /// What ends a call that the caller must make again, with the person's answer.
     type Postponed: Send;
 
-    /// Asks whether `tool` may run with these arguments, which have passed their checks.
-    fn confirm(
-        &mut self,
+    /// The person's answer, if the request brings it along or nobody can be asked.
+    fn consent(
+        &self,
         tool: &ServedTool,
         arguments: &str,
-    ) -> impl Future<Output = Result<Consent, Self::Postponed>> + Send;
+    ) -> Result<Option<Consent>, Self::Postponed>;
 
-    fn wants_progress(&self) -> bool;
+    /// Asks in the middle of the call.
+    fn ask(&self, _tool: &ServedTool, _arguments: &str) -> impl Future<Output = Consent> + Send {
+        async { Consent::NobodyToAsk }
+    }
 
-    fn report(&mut self, progress: Progress) -> impl Future<Output = ()> + Send;
+    fn wants_progress(&self) -> bool {
+        false
+    }
+
+    fn report(&self, _progress: Progress) -> impl Future<Output = ()> + Send {
+        async {}
+    }
 }
 
-pub(crate) enum Consent {
+pub(super) enum Consent {
     Given,
     Declined,
     NobodyToAsk,
 }
 
-/// Checks, confirms and runs a call. Dropping this future cancels it.
-pub(crate) async fn run<C: Caller>(
-    tool: &ServedTool,
-    arguments: String,
-    caller: &mut C,
-) -> Result<Outcome, C::Postponed> {
-    if tool.description.confirm {
-        let repaired = match check(tool, arguments.clone()).await {
-            Ok(repaired) => repaired,
-            failure => return Ok(failure),
+/// Checks, confirms and runs a call. The future must be run to its end, even after `gone` completes.
+pub(super) fn run<C: Caller, Gone: Future<Output = ()> + Send>(
+    served: Served,
+    request: Request,
+    caller: C,
+    gone: Gone,
+) -> impl Future<Output = Result<Outcome, C::Postponed>> + Send + use<C, Gone> {
+    // Now, since a call that has been received is answered even if the server stops before it is polled.
+    let admission = served.host.lifecycle.admit();
+    let (began, name) = (Instant::now(), served.known_name(&request.name));
+    let span = log::span(name, &request.origin);
+    if let Some(link) = &served.host.settings.link_trace {
+        link(&span, &request.origin.trace.carrier());
+    }
+    async move {
+        let caller = Arc::new(caller);
+        let reports = caller.wants_progress().then(Arc::<Reports>::default);
+        let listener = reports.clone();
+        let call =
+            Call::new(move |progress| listener.iter().for_each(|it| it.push(progress.clone())));
+        let working = async {
+            let deciding =
+                decide(served, request, admission.is_some(), Arc::clone(&caller), call.clone());
+            let mut deciding = pin!(deciding.instrument(span.clone()));
+            let ended = tokio::select! {
+                biased;
+                () = gone => {
+                    call.cancel();
+                    deciding.await
+                }
+                ended = &mut deciding => ended,
+            };
+            log::ended(&span, name, began.elapsed(), ended.as_ref().ok());
+            reports.iter().for_each(|it| it.close());
+            drop(admission);
+            ended
         };
-        match caller.confirm(tool, &repaired).await? {
-            Consent::Given => {}
-            Consent::Declined => return Ok(Err(ToolError::new(DECLINED))),
-            Consent::NobodyToAsk => return Ok(Err(ToolError::new(NOBODY_TO_ASK))),
+        // Side by side, so that a client that is slow to read holds up neither tool nor timeout.
+        let reporting = async {
+            while let Some(reports) = &reports
+                && let Some(progress) = reports.next().await
+            {
+                caller.report(progress).await;
+            }
+        };
+        tokio::join!(working, reporting).0
+    }
+}
+
+async fn decide<C: Caller>(
+    served: Served,
+    Request { name, arguments, is_from_owner, is_from_agent, .. }: Request,
+    is_admitted: bool,
+    caller: Arc<C>,
+    call: Call,
+) -> Result<Outcome, C::Postponed> {
+    let hooks = &served.host.settings.hooks;
+    let tool = if is_admitted { served.tool(&name) } else { Err(stopping()) };
+    let is_read_only = tool.as_ref().is_ok_and(ServedTool::is_read_only);
+    let (mut checked, mut consent) = (Ok(None), Some(Consent::Given));
+    if let Ok(tool) = &tool
+        && (tool.description.confirm || !hooks.is_empty())
+    {
+        checked = tool.check(arguments.clone()).await.map(Some);
+        // Before the hooks, so that they see one call where the client has to make two.
+        if let (Ok(Some(checked)), true) = (&checked, tool.description.confirm) {
+            consent = caller.consent(tool, checked)?;
         }
     }
-    Ok(execute(tool, arguments, caller).await)
-}
-
-/// Gives the repaired arguments, without running the tool.
-pub(crate) async fn check(tool: &ServedTool, arguments: String) -> Outcome {
-    contain(tool, tool.check(arguments)).await
-}
-
-async fn execute(tool: &ServedTool, arguments: String, caller: &mut impl Caller) -> Outcome {
-    let reports = Arc::new(Reports::default());
-    let listener = caller.wants_progress().then(|| Arc::clone(&reports));
-    let call = Call::new(move |progress| {
-        if let Some(listener) = &listener {
-            listener.push(progress);
-        }
+    let for_hooks = (!hooks.is_empty()).then(|| {
+        let (name, arguments) = (shorten(&name, 200).into_owned(), checked.clone().ok().flatten());
+        ToolCall(Arc::new(Facts {
+            served: served.clone(),
+            name,
+            is_read_only,
+            arguments,
+            call: call.clone(),
+        }))
     });
-    let working = async {
-        let outcome = supervise(tool, arguments, call).await;
-        reports.close();
-        outcome
-    };
-    // Side by side, so that a client that is slow to read holds up neither tool nor timeout.
-    let reporting = async {
-        while let Some(progress) = reports.next().await {
-            caller.report(progress).await;
+    let has_started = HasStarted::default();
+    let work = {
+        let has_started = has_started.clone();
+        async move {
+            let (tool, checked) = (tool?, checked?);
+            confirm(&tool, consent, checked.as_deref().unwrap_or_default(), &*caller, &call)
+                .await?;
+            let outcome = supervise(&tool, arguments, &call, &has_started).await;
+            if !is_read_only {
+                tool.served.host.wrote.raise();
+            }
+            outcome
+                .and_then(|json| if is_from_agent { within_limit(&tool, json) } else { Ok(json) })
         }
     };
-    tokio::join!(working, reporting).0
-}
-
-async fn supervise(tool: &ServedTool, arguments: String, call: Call) -> Outcome {
-    let running = pin!(contain(tool, tool.start(arguments, call.clone())));
-    // Declared later, so dropped first: the tool's destructors see that it was cancelled.
-    let mut unfinished = Unfinished(Some(call));
-    let outcome = match tool.description.timeout_ms {
-        None => running.await,
-        Some(limit) => timeout(Duration::from_millis(limit.into()), running)
-            .await
-            .map_err(|_| ToolError::new(format!("The tool did not finish within {limit} ms.")))?,
+    let outcome = match &for_hooks {
+        Some(call) => hook::around(hooks, call, work).await,
+        None => work.await,
     };
-    unfinished.0 = None;
-    outcome
+    let name = served.known_name(&name).unwrap_or_default();
+    Ok(outcome.map_err(|error| {
+        let error = if is_from_owner { error } else { hide_causes(name, error) };
+        admit_to_changes(name, error, has_started.get(), is_read_only)
+    }))
 }
 
-/// Tells a tool that nobody waits for it any more. A synchronous one cannot be dropped.
-struct Unfinished(Option<Call>);
+fn stopping() -> ToolError {
+    ToolError::new("The server is stopping, so the tool did not run. Try again in a moment.")
+        .with_kind(ErrorKind::Unavailable)
+        .shared_as(Sharing::Refusal(503, vec![("retry-after".to_owned(), "1".into())]))
+}
 
-impl Drop for Unfinished {
-    fn drop(&mut self) {
-        if let Some(call) = &self.0 {
-            call.cancel();
-        }
+async fn confirm(
+    tool: &ServedTool,
+    consent: Option<Consent>,
+    arguments: &str,
+    caller: &impl Caller,
+    call: &Call,
+) -> Result<(), ToolError> {
+    let consent = match consent {
+        Some(consent) => consent,
+        None => tokio::select! {
+            biased;
+            () = call.cancelled() => return Err(cancelled()),
+            consent = caller.ask(tool, arguments) => consent,
+            () = tool.served.host.lifecycle.stopping() => Consent::NobodyToAsk,
+        },
+    };
+    match consent {
+        Consent::Given => Ok(()),
+        Consent::Declined => Err(ToolError::new(DECLINED).with_kind(ErrorKind::Declined)),
+        Consent::NobodyToAsk => Err(ToolError::new(NOBODY_TO_ASK).with_kind(ErrorKind::Declined)),
     }
 }
 
-/// A panic's text may hold anything, so it goes to the log and not to the client.
-async fn contain(tool: &ServedTool, job: Job<Outcome>) -> Outcome {
-    blocking::drive(job).await.unwrap_or_else(|error| {
-        tracing::error!(tool = &*tool.description.name, %error, "a tool panicked");
-        Err(ToolError::new("The tool failed with an internal error."))
-    })
+fn within_limit(tool: &ServedTool, json: String) -> Outcome {
+    let (size, limit) = (json.len(), tool.served.toolset().max_result_bytes);
+    if size <= limit {
+        return Ok(json);
+    }
+    Err(ToolError::new(format!(
+        "The tool ran, and any changes that it made stand, but its result of {size} bytes is past the \
+         limit of {limit} (the toolset's max_result_bytes). Ask for less, such as with a filter, a smaller range or one page at a time."
+    ))
+    .with_kind(ErrorKind::Unsendable))
+}
+
+/// Logs what the author did not write for agents, and leaves it out.
+fn hide_causes(tool: &str, mut error: ToolError) -> ToolError {
+    let what = format_args!("the tool `{tool}` failed");
+    match &mut error.sharing {
+        Sharing::Nothing => log::hidden(what, &error.message).with_kind(ErrorKind::Internal),
+        Sharing::Only(text) => {
+            log::failure(what, std::mem::replace(&mut error.message, std::mem::take(text)));
+            error.shared_as(Sharing::All)
+        }
+        _ => error,
+    }
+}
+
+/// Makes the error honest about a tool that had started.
+fn admit_to_changes(
+    tool: &str,
+    mut error: ToolError,
+    has_started: bool,
+    is_read_only: bool,
+) -> ToolError {
+    use ErrorKind::{Cancelled, Internal, Panicked, Timeout, Unsendable};
+    if error.kind == Unsendable {
+        let what = format_args!("the result of the tool `{tool}` was not sent");
+        log::failure(what, &error.message);
+    }
+    // A status such as 429 would tell the client that it is safe to call again.
+    let was_refusal = matches!(error.sharing, Sharing::Refusal(..) | Sharing::NoSuchTool);
+    if has_started && !is_read_only {
+        if was_refusal || matches!(error.kind, Cancelled | Internal | Panicked | Timeout) {
+            error.message += " The tool had started, so it may have made changes. Check before calling it again.";
+        }
+        if was_refusal {
+            error = ToolError::new(error.message);
+        }
+    }
+    error
 }

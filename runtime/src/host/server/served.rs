@@ -1,148 +1,291 @@
 //! A toolset that is ready to be served, and what one request sees of it.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use rmcp::model::Tool;
+use rmcp::model::{Extensions, Tool};
 use serde::Deserialize as _;
-
-use super::blocking::Job;
-use super::{ServeError, images};
-use crate::call::Outcome;
-use crate::call::{CANCELLED, Callable, Resources, Started};
-use crate::toolset::catalog::Catalog;
-use crate::{Call, Provided, Servable, ToolError};
 use webmcp_tool_core::description::{ToolDescription, ToolsetDescription};
 use webmcp_tool_core::schema::Definition;
 
+use super::blocking::{self, Job};
+use super::error::ServeError;
+use super::lifecycle::Lifecycle;
+use super::log;
+use super::media::{self, Medium};
+use super::settings::{Rule, Settings};
+use crate::api::error::Sharing;
+use crate::api::signal::Signal;
+use crate::call::{
+    Access, AnyState, Callable, Finish as _, Outcome, Resources, Sendness, Started, cancelled,
+};
+use crate::toolset::catalog::{self, Catalog};
+use crate::{Call, ErrorKind, Provided, Servable, ToolError};
+
 /// A toolset whose definitions have been checked.
 #[derive(Clone)]
-pub(crate) struct Host<T> {
-    toolset: T,
+pub(super) struct Host {
+    pub settings: Settings,
+    pub lifecycle: Lifecycle,
+    pub is_merged: bool,
+    /// Raised after each call that may have written anywhere.
+    pub wrote: Arc<Signal>,
+    toolset: Arc<dyn AnyToolset>,
     catalog: &'static Catalog,
     tools: Arc<[McpTool]>,
+}
+
+trait AnyToolset: Send + Sync {
+    fn state(&self) -> &dyn AnyState;
+    fn attach(&self, provided: &dyn Any, extensions: &mut Extensions);
+}
+
+impl<T: Servable> AnyToolset for T {
+    fn state(&self) -> &dyn AnyState {
+        self.erased_state()
+    }
+
+    fn attach(&self, provided: &dyn Any, extensions: &mut Extensions) {
+        provided.downcast_ref::<Provided<T::Provided>>().map(|it| extensions.insert(it.clone()));
+    }
 }
 
 /// What MCP needs to know about a tool, worked out once.
-struct McpTool {
-    tool: Tool,
-    has_images: bool,
+pub(super) struct McpTool {
+    pub listing: Tool,
+    pub media: Vec<&'static Medium>,
 }
 
-impl<T: Servable> Host<T> {
-    pub fn new(toolset: T) -> Result<Self, ServeError> {
+impl Host {
+    pub fn new<T: Servable>(toolset: T) -> Result<Self, ServeError> {
         let catalog = Catalog::of(T::ERASED)?;
         let mcp = |definition: &Definition| McpTool {
-            tool: Tool::deserialize(&definition.tool).expect("a definition is an MCP tool"),
-            has_images: images::declared_in(&definition.output, &catalog.definitions.types),
+            listing: Tool::deserialize(&definition.tool).expect("a definition is an MCP tool"),
+            media: media::declared_in(&definition.output, &catalog.definitions.types),
         };
-        Ok(Self { toolset, catalog, tools: catalog.definitions.tools.iter().map(mcp).collect() })
-    }
-
-    pub fn listed(&self) -> impl Iterator<Item = &Tool> {
-        self.tools.iter().map(|mcp| &mcp.tool)
-    }
-
-    pub fn serve(&self, provided: Provided<T::Provided>) -> Served {
-        let toolset = self.toolset.clone();
-        Served {
-            catalog: self.catalog,
-            tools: Arc::clone(&self.tools),
-            rules: Vec::new(),
-            start: Arc::new(move |call, begin| {
-                begin(crate::toolset::resources(&toolset, &provided, call))
-            }),
-        }
-    }
-}
-
-type Start = dyn Fn(&Call, &dyn Fn(Resources<'_>) -> Started) -> Started + Send + Sync;
-type IsVisible = dyn Fn(&str) -> bool + Send + Sync;
-
-/// The tools with their state and their provided value.
-#[derive(Clone)]
-pub(crate) struct Served {
-    catalog: &'static Catalog,
-    tools: Arc<[McpTool]>,
-    rules: Vec<Arc<IsVisible>>,
-    start: Arc<Start>,
-}
-
-impl Served {
-    pub fn only(mut self, is_visible: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
-        self.rules.push(Arc::new(is_visible));
-        self
-    }
-
-    fn is_visible(&self, name: &str) -> bool {
-        self.rules.iter().all(|is_visible| is_visible(name))
-    }
-
-    pub fn listed(&self) -> impl Iterator<Item = &Tool> {
-        let tools = self.tools.iter().map(|mcp| &mcp.tool);
-        tools.filter(|tool| self.is_visible(&tool.name))
-    }
-
-    /// The only way to a tool. The error is the same for a hidden one as for none.
-    pub fn tool(&self, name: &str) -> Result<ServedTool, String> {
-        let found = self.catalog.find(name).filter(|_| self.is_visible(name));
-        let index = found.ok_or_else(|| format!("There is no tool named {name:?}."))?;
-        Ok(ServedTool {
-            description: &self.catalog.description.tools[index],
-            definition: &self.catalog.definitions.tools[index],
-            has_images: self.tools[index].has_images,
-            callable: self.catalog.callable(index),
-            start: Arc::clone(&self.start),
+        Ok(Self {
+            settings: Settings::new(catalog),
+            lifecycle: Lifecycle::default(),
+            is_merged: false,
+            wrote: Arc::default(),
+            toolset: Arc::new(toolset),
+            catalog,
+            tools: catalog.definitions.tools.iter().map(mcp).collect(),
         })
     }
 
-    pub fn toolset(&self) -> &'static ToolsetDescription {
-        &self.catalog.description
+    /// Every tool, without the choices that its arguments have now.
+    pub fn listings(&self) -> impl Iterator<Item = &Tool> {
+        self.tools.iter().map(|mcp| &mcp.listing)
     }
 
-    /// Of the crate that declares the toolset.
-    pub fn version(&self) -> &'static str {
-        self.catalog.toolset.describer().version.unwrap_or("0.0.0")
+    pub fn has_choices(&self) -> bool {
+        self.catalog.definitions.tools.iter().any(|it| it.has_choices)
+    }
+
+    /// Those that any tool needs. `None` if the tools do not say.
+    pub fn scopes(&self) -> Option<Vec<&'static str>> {
+        let declared = self.catalog.description.tools.iter().map(|tool| tool.scopes.as_deref());
+        let mut all = Vec::from_iter(
+            declared.collect::<Option<Vec<_>>>()?.into_iter().flatten().map(|it| &**it),
+        );
+        all.sort_unstable();
+        all.dedup();
+        Some(all)
+    }
+
+    #[track_caller]
+    pub fn check_scopes_by(&mut self, rule: Arc<Rule>) {
+        assert!(
+            self.scopes().is_some(),
+            "`.scopes(..)` would guard nothing, since no tool of `{}` has any; write \
+             `#[webmcp_tool(scopes = [\"..\"])]` on each",
+            self.catalog.description.name
+        );
+        self.settings.has_scope = Some(rule);
+    }
+
+    pub fn require_scope_rule(&self) -> Result<(), ServeError> {
+        let is_needed = self.scopes().is_some_and(|scopes| !scopes.is_empty());
+        if is_needed && self.settings.has_scope.is_none() {
+            Err(ServeError::NoScopeRule)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// For a result's `_meta`. A merged toolset is not the server, and icons may be large.
+    pub fn server_info(&self) -> Option<serde_json::Value> {
+        let rmcp::model::Implementation { name, version, .. } = &self.settings.identity;
+        (!self.is_merged).then(|| serde_json::json!({ "name": name, "version": version }))
+    }
+
+    pub fn written(&self) -> &Signal {
+        self.toolset.state().written()
+    }
+}
+
+/// The tools with their state and one request's provided value.
+#[derive(Clone)]
+pub(super) struct Served {
+    pub host: Arc<Host>,
+    /// A `Provided<T>`.
+    provided: Arc<dyn Any + Send + Sync>,
+}
+
+impl Served {
+    pub fn new<P: Send + Sync + 'static>(host: Arc<Host>, provided: Provided<P>) -> Self {
+        Self { host, provided: Arc::new(provided) }
+    }
+
+    pub fn resources<'a>(&'a self, call: &'a Call) -> Resources<'a> {
+        let (state, provided_part) =
+            (self.host.toolset.state(), self.host.catalog.toolset.provided_part);
+        Resources { state, provided: &*self.provided, provided_part, call }
+    }
+
+    /// Gives an rmcp handler the provided value.
+    pub fn attach(&self, extensions: &mut Extensions) {
+        self.host.toolset.attach(&*self.provided, extensions);
+    }
+
+    /// The only way to a tool. The error is the same for a hidden one as for none.
+    pub fn tool(&self, name: &str) -> Result<ServedTool, ToolError> {
+        let Host { catalog, settings, .. } = &*self.host;
+        let is_visible = || settings.visible.iter().all(|rule| rule(&*self.provided, name));
+        let found = catalog.find(name).filter(|_| is_visible());
+        let index = found.ok_or_else(|| catalog::unknown(name).shared_as(Sharing::NoSuchTool))?;
+        let description = &catalog.description.tools[index];
+        let scopes = description.scopes.as_deref().unwrap_or_default();
+        let has = |scope: &str| {
+            settings.has_scope.as_ref().is_some_and(|rule| rule(&*self.provided, scope))
+        };
+        if !scopes.iter().all(|scope| has(scope)) {
+            return Err(lacks_scopes(&scopes.join(" ")));
+        }
+        let definition = &catalog.definitions.tools[index];
+        Ok(ServedTool {
+            description,
+            definition,
+            callable: catalog.callable(index),
+            index,
+            served: self.clone(),
+        })
+    }
+
+    /// Those that this request may use.
+    pub fn tools(&self) -> impl Iterator<Item = ServedTool> {
+        self.host.listings().filter_map(|tool| self.tool(&tool.name).ok())
+    }
+
+    /// How to send the result of a tool that has run.
+    pub fn forms_of(&self, name: &str) -> Option<(&'static Definition, &McpTool)> {
+        let index = self.host.catalog.find(name)?;
+        Some((&self.host.catalog.definitions.tools[index], &self.host.tools[index]))
+    }
+
+    /// The name that the toolset has for a tool, whoever may use it.
+    pub fn known_name(&self, name: &str) -> Option<&'static str> {
+        let catalog = self.host.catalog;
+        Some(&catalog.description.tools[catalog.find(name)?].name)
+    }
+
+    pub fn toolset(&self) -> &'static ToolsetDescription {
+        &self.host.catalog.description
     }
 
     /// What the checker says of arguments past the limit.
     pub fn too_large(&self) -> ToolError {
-        self.catalog.toolset.limits.too_large()
+        self.host.catalog.toolset.limits.too_large()
     }
 }
 
-pub(crate) struct ServedTool {
+fn lacks_scopes(scopes: &str) -> ToolError {
+    let challenge = format!(r#"Bearer error="insufficient_scope", scope="{scopes}""#);
+    ToolError::new(format!(
+        "This tool needs a permission that the caller lacks ({scopes}), so it did not run."
+    ))
+    .with_kind(ErrorKind::Unavailable)
+    .shared_as(Sharing::Refusal(403, vec![("www-authenticate".to_owned(), challenge.into())]))
+}
+
+#[derive(Clone)]
+pub(super) struct ServedTool {
     pub description: &'static ToolDescription,
     pub definition: &'static Definition,
-    pub has_images: bool,
+    pub served: Served,
     callable: Callable,
-    start: Arc<Start>,
+    index: usize,
 }
 
 impl ServedTool {
-    pub(super) fn check(&self, arguments: String) -> Job<Outcome> {
-        let (callable, start) = (self.callable, Arc::clone(&self.start));
-        Box::pin(async move {
-            match start(&Call::default(), &|it| Started::Done(callable.check(&arguments, it))) {
-                Started::Done(outcome) => outcome,
-                _ => unreachable!(),
-            }
-        })
+    pub fn mcp(&self) -> &McpTool {
+        &self.served.host.tools[self.index]
     }
 
-    pub(super) fn start(&self, arguments: String, call: Call) -> Job<Outcome> {
-        let (callable, start) = (self.callable, Arc::clone(&self.start));
-        Box::pin(async move {
-            // It may have waited long for a thread.
+    pub fn is_read_only(&self) -> bool {
+        self.description.hints.read_only == Some(true)
+    }
+
+    /// Gives the repaired arguments, without running the tool.
+    pub async fn check(&self, arguments: String) -> Outcome {
+        self.ask(move |tool, resources| tool.check(&arguments, resources)).await
+    }
+
+    /// The choices that its arguments have now, as a JSON object of lists. If listing them fails,
+    /// there are none to show, and calls are still checked.
+    pub async fn choices(&self) -> String {
+        let listed = match self.definition.has_choices {
+            true => self.ask(Callable::choices).await.ok(),
+            false => None,
+        };
+        listed.unwrap_or_else(|| "{}".to_owned())
+    }
+
+    async fn ask(
+        &self,
+        question: impl FnOnce(Callable, Resources<'_>) -> Outcome + Send + 'static,
+    ) -> Outcome {
+        let (callable, served) = (self.callable, self.served.clone());
+        let job = async move { question(callable, served.resources(&Call::default())) };
+        self.contain(Box::pin(job), self.definition.has_choices).await
+    }
+
+    /// Checks the arguments and runs the tool. `starting` is called once it is no longer sure that
+    /// nothing has run.
+    pub async fn run(
+        &self,
+        arguments: String,
+        call: Call,
+        starting: impl FnOnce() + Send + 'static,
+    ) -> Outcome {
+        let (callable, served) = (self.callable, self.served.clone());
+        let job = async move {
+            let turn = callable.turn(|| served.host.toolset.state()).await;
+            // In this order, whoever cancels either sees that it has started, or keeps it from starting.
+            starting();
             if call.is_cancelled() {
-                return Err(ToolError::new(CANCELLED));
+                return Err(cancelled());
             }
-            let future = match start(&call, &|it| callable.start(&arguments, it)) {
+            let future = match callable.start(&arguments, served.resources(&call)) {
                 Started::Done(outcome) => return outcome,
-                Started::Send(future) => future,
-                Started::Local(_) => unreachable!("`Servable` requires every future to be `Send`"),
+                waiting => Sendness::<true>::finish(waiting),
             };
-            drop(arguments);
+            drop((turn, arguments));
             future.await
+        };
+        // A loan must be able to end while every other thread for the state waits for it.
+        let access = self.served.host.catalog.toolset.tools[self.index].access;
+        let locks_state =
+            access != Access::Lent && (access != Access::None || self.definition.has_choices);
+        self.contain(Box::pin(job), locks_state).await
+    }
+
+    /// A panic's text may hold anything, so it goes to the log and not to the client.
+    async fn contain(&self, job: Job<Outcome>, locks_state: bool) -> Outcome {
+        blocking::drive(job, locks_state).await.unwrap_or_else(|panic| {
+            let what = format_args!("the tool `{}` panicked", self.description.name);
+            Err(log::hidden(what, panic).with_kind(ErrorKind::Panicked))
         })
     }
 }

@@ -8,7 +8,7 @@ use futures_util::StreamExt as _;
 use tokio::runtime::Handle;
 
 use super::Refusal;
-use crate::host::server::Served;
+use crate::host::server::served::Served;
 
 /// How long the rest of a refused body is read and thrown away.
 const LINGER: Duration = Duration::from_secs(5);

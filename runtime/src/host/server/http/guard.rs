@@ -41,9 +41,17 @@ impl Guard {
         self.origins.push(origin);
     }
 
-    pub fn check(&self, request: &Parts) -> Result<(), Refusal> {
-        let host = self.check_host(request)?;
-        self.check_origin(request, &host)?;
+    /// The request's origin, if it was given to `allow_origin`.
+    pub fn allowed_origin(&self, request: &Parts) -> Option<HeaderValue> {
+        let header = request.headers.get(ORIGIN)?;
+        self.origins.contains(&Origin::parse(text(header))?).then(|| header.clone())
+    }
+
+    pub fn check_site(&self, request: &Parts) -> Result<(), Refusal> {
+        self.check_origin(request, &self.check_host(request)?)
+    }
+
+    pub fn check_form(request: &Parts) -> Result<(), Refusal> {
         if request.method != Method::POST {
             let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Only POST is allowed.");
             return Err(refusal.with_header(ALLOW, HeaderValue::from_static("POST")));

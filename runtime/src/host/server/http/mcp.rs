@@ -10,21 +10,24 @@ use axum::body::Body;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Request, StatusCode};
 use axum::response::{IntoResponse as _, Response};
-use rmcp::model::{ErrorData, Implementation, ProtocolVersion};
+use rmcp::model::{ErrorData, ProtocolVersion, RequestId};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use serde_json::Value;
+use serde::Deserialize as _;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::Refusal;
 use super::body::RequestBody;
 use super::headers::text;
 use super::response::{self, Framing, accepts};
+use super::{Refusal, caller, mirrored};
 use crate::host::server::mcp::Server;
-use crate::host::server::mcp::call::Client;
+use crate::host::server::mcp::call::{Client, McpCall, Route};
 use crate::host::server::mcp::in_flight::{InFlight, Session};
 use crate::host::server::mcp::wire::{self, CallParams, ENVELOPE_BYTES, Incoming};
-use crate::host::server::{Served, address, outbox, without_bom};
+use crate::host::server::outbox::{self, Outbox, Outgoing, outbox};
+use crate::host::server::served::Served;
+use crate::host::server::without_bom;
 
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";
@@ -32,110 +35,180 @@ const VERSION: &str = "mcp-protocol-version";
 /// Ends the session id of a client that can ask the person.
 const CAN_ASK: &str = "-asks";
 
-pub(super) struct Mcp {
-    identity: Option<Arc<Implementation>>,
-    in_flight: Arc<InFlight>,
+/// One request, whose body may be a batch of messages.
+pub(super) struct Exchange<'a> {
+    pub in_flight: &'a Arc<InFlight>,
+    pub served: Served,
+    pub route: Route,
+    pub request: &'a Parts,
 }
 
-impl Mcp {
-    pub fn new(identity: Option<Arc<Implementation>>) -> Self {
-        Self { identity, in_flight: Arc::default() }
+impl Exchange<'_> {
+    pub async fn handle(self, body: RequestBody) -> Result<Response, Refusal> {
+        let body = body.read(&self.served, ENVELOPE_BYTES).await?;
+        let understood = ["application/json", Framing::Events.media_type()];
+        if !understood.iter().all(|media_type| accepts(&self.request.headers, media_type)) {
+            let message = "The Accept header must list application/json and text/event-stream.";
+            return Err(Refusal::new(StatusCode::NOT_ACCEPTABLE, message));
+        }
+        let (outbox, messages) = outbox();
+        let message = without_bom(&body);
+        match Incoming::read(message, Some(&self.revision())) {
+            Incoming::Batch(parts) => {
+                let (batch, mut is_answered) = (outbox::batch(outbox), false);
+                for part in parts.iter().map(|it| it.get().as_bytes()) {
+                    let response = self.dispatch(Incoming::read(part, None), part, &batch).await;
+                    is_answered |=
+                        response.as_ref().is_none_or(|it| it.status() != StatusCode::ACCEPTED);
+                    response.map(|response| tokio::spawn(add_to_batch(response, batch.clone())));
+                }
+                if !is_answered {
+                    return Ok(StatusCode::ACCEPTED.into_response());
+                }
+            }
+            incoming => {
+                if let Some(response) = self.dispatch(incoming, message, &outbox).await {
+                    return Ok(response);
+                }
+                drop(outbox);
+            }
+        }
+        drop(body);
+        Ok(response::relay(messages, Framing::Events).await)
     }
 
-    pub async fn handle(
+    /// By the header. The revision that had none is 2025-03-26.
+    fn revision(&self) -> ProtocolVersion {
+        let header = self.request.headers.get(VERSION).map(|it| Value::from(text(it)));
+        header
+            .and_then(|it| ProtocolVersion::deserialize(it).ok())
+            .unwrap_or(ProtocolVersion::V_2025_03_26)
+    }
+
+    fn session(&self) -> Option<&str> {
+        only(&self.request.headers, SESSION)
+    }
+
+    /// Gives no response for a call that has started, and will answer through `outbox`.
+    async fn dispatch(
         &self,
-        served: Served,
-        request: Parts,
-        body: RequestBody,
-    ) -> Result<Response, Refusal> {
-        let body = body.read(&served, ENVELOPE_BYTES).await?;
-        let message = without_bom(&body);
-        let session = only(&request.headers, SESSION).map(Session::from);
-        let (mut new_session, mut mirrors) = (None, false);
-        match Incoming::read(message) {
+        incoming: Incoming<'_>,
+        message: &[u8],
+        outbox: &Outbox,
+    ) -> Option<Response> {
+        let session = self.session().map(Session::from);
+        let (mut new_session, mut request_id) = (None, None);
+        match incoming {
             Incoming::Call(id, params) => {
-                let tool = served.tool(&params.name);
-                mirrors =
-                    tool.is_ok_and(|tool| mirrors_headers(&tool.definition.tool["inputSchema"]));
-                if let Some(client) = plain_caller(&request.headers, &params, mirrors) {
-                    let (outbox, messages) = outbox();
-                    let call = params.into_call(client, address(&request));
-                    self.in_flight.start(served, (session, id), call, outbox);
-                    drop(body);
-                    return Ok(response::relay(messages, Framing::Events).await);
-                }
+                return match self.admit(id.clone(), params).await {
+                    Ok(call) => {
+                        self.in_flight.start(
+                            self.served.clone(),
+                            session,
+                            call,
+                            outbox.clone(),
+                            (),
+                        );
+                        None
+                    }
+                    Err(error) => Some(refusal(StatusCode::BAD_REQUEST, Some(id), error)),
+                };
+            }
+            Incoming::Malformed(id, error) => {
+                return Some(refusal(StatusCode::BAD_REQUEST, id, error));
             }
             Incoming::Cancel(id) => {
-                if session.is_some_and(|session| self.in_flight.cancel(session, id)) {
-                    return Ok(StatusCode::ACCEPTED.into_response());
-                }
+                session.map(|session| self.in_flight.cancel(self.route.clone(), session, id));
+                return Some(StatusCode::ACCEPTED.into_response());
             }
             Incoming::Answer(id, result) => {
-                if self.in_flight.answer(&id, result) {
-                    return Ok(StatusCode::ACCEPTED.into_response());
+                if self.in_flight.answer(self.route.clone(), id, result) {
+                    return Some(StatusCode::ACCEPTED.into_response());
                 }
-                let message = "No call here waits for this answer. The call has ended, or another \
-                               replica asked: route requests by their Mcp-Session-Id header.";
+                let message = "No call here waits for this answer from this caller. The call has ended, or \
+                               another replica asked: route requests by their Mcp-Session-Id header.";
                 tracing::warn!("{message}");
-                return Err(Refusal::new(StatusCode::CONFLICT, message));
+                return Some(refusal(
+                    StatusCode::CONFLICT,
+                    None,
+                    ErrorData::invalid_request(message, None),
+                ));
             }
-            Incoming::Initialize { can_ask } => {
+            Incoming::Initialize(id, can_ask) => {
                 let suffix = if can_ask { CAN_ASK } else { "" };
                 new_session = HeaderValue::try_from(format!("{}{suffix}", Uuid::new_v4())).ok();
+                request_id = Some(id);
             }
-            Incoming::Other => {}
+            Incoming::Request(id) => request_id = Some(id),
+            Incoming::Notification | Incoming::Batch(_) => {}
         }
-        // rmcp would take a hundred times the message's size to find its fault.
-        if message.len() > ENVELOPE_BYTES && !mirrors {
-            let message = "A message this large must be a well-formed `tools/call` whose headers \
-                           agree with it, and only its arguments may be large.";
-            return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
+        // rmcp would take a hundred times the message's size to read it.
+        if message.len() > ENVELOPE_BYTES {
+            let error = ErrorData::invalid_request(
+                "Only the arguments of a call may be larger than 64 KiB.",
+                None,
+            );
+            return Some(refusal(StatusCode::BAD_REQUEST, request_id, error));
         }
-        let request = Request::from_parts(request, Body::from(message.to_owned()));
-        let mut response = self.hand_to_rmcp(served, request).await;
+        let mut response = self.hand_to_rmcp(message).await;
         if let Some(session) = new_session.filter(|_| response.status().is_success()) {
             response.headers_mut().insert(SESSION, session);
         }
-        Ok(response)
+        Some(response)
     }
 
-    async fn hand_to_rmcp(&self, served: Served, request: Request<Body>) -> Response {
+    /// Holds a call's headers to its body.
+    async fn admit(
+        &self,
+        id: RequestId,
+        params: Result<Box<CallParams<'_>>, ErrorData>,
+    ) -> Result<McpCall, ErrorData> {
+        let (params, headers, revision) = (params?, &self.request.headers, self.revision());
+        let mismatch = |why: String| ErrorData::header_mismatch(why, None);
+        let is_repeated = headers.get_all(VERSION).iter().count() > 1;
+        if is_repeated
+            || params.revision().is_some_and(|it| only(headers, VERSION) != Some(it.as_str()))
+        {
+            return Err(mismatch(
+                "The MCP-Protocol-Version header does not match the body's `_meta`.".into(),
+            ));
+        }
+        if !ProtocolVersion::KNOWN_VERSIONS.contains(&revision) {
+            return Err(ErrorData::unsupported_protocol_version(
+                revision,
+                ProtocolVersion::KNOWN_VERSIONS,
+            ));
+        }
+        let can_ask = self.session().is_some_and(|session| session.ends_with(CAN_ASK));
+        let handshake = Some(Client { revision, can_ask }).filter(|client| !client.is_modern());
+        let mut call = params.into_call(id, handshake.as_ref(), self.route.clone())?;
+        mirrored::check(headers, &call, &self.served).await.map_err(mismatch)?;
+        if call.trace.traceparent.is_none() {
+            call.trace = caller::trace(self.request);
+        }
+        Ok(call)
+    }
+
+    async fn hand_to_rmcp(&self, message: &[u8]) -> Response {
         // The host and the size have been checked already.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .with_max_request_body_bytes(usize::MAX)
             .with_legacy_session_mode(false)
             .with_json_response(true);
-        let server = Server::serving(served, self.identity.clone());
+        let server = Server::serving(self.served.clone());
         let sessions = Arc::new(NeverSessionManager::default());
         let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
+        let request = Request::from_parts(self.request.clone(), Body::from(message.to_owned()));
         service.handle(request).await.map(Body::new)
     }
 }
 
-/// The client, if the call's headers plainly agree with its body. rmcp judges the other calls.
-fn plain_caller(headers: &HeaderMap, call: &CallParams, mirrors: bool) -> Option<Client> {
-    let can_ask = only(headers, SESSION).is_some_and(|session| session.ends_with(CAN_ASK));
-    let client = call.client(Some(Client { modern: false, can_ask }))?;
-    let version = only(headers, VERSION);
-    let agree = if client.modern {
-        version == Some(ProtocolVersion::V_2026_07_28.as_str())
-            && only(headers, "mcp-method") == Some("tools/call")
-            && only(headers, "mcp-name") == Some(&call.name)
-            && !mirrors
-    } else {
-        let mut legacy = ProtocolVersion::KNOWN_VERSIONS.iter().filter(|old| old.has_initialize());
-        !headers.contains_key(VERSION) || legacy.any(|old| version == Some(old.as_str()))
-    };
-    let understood = ["application/json", Framing::Events.media_type()];
-    (agree && understood.iter().all(|media_type| accepts(headers, media_type))).then_some(client)
-}
-
-/// Whether clients repeat some argument in a header of its own.
-fn mirrors_headers(schema: &Value) -> bool {
-    let mut properties = schema["properties"].as_object().into_iter().flatten();
-    properties
-        .any(|(_, property)| property["x-mcp-header"].is_string() || mirrors_headers(property))
+async fn add_to_batch(response: Response, batch: Outbox) {
+    let body = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+    if body.starts_with(b"{") {
+        let _ = batch.send(Outgoing::Last(String::from_utf8_lossy(&body).into_owned())).await;
+    }
 }
 
 /// The value of a header that occurs once.
@@ -144,6 +217,16 @@ fn only<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     values.next().filter(|_| values.next().is_none()).map(text)
 }
 
+fn refusal(status: StatusCode, id: Option<RequestId>, error: ErrorData) -> Response {
+    let body = if id.is_some() { wire::error(id, error) } else { without_id(error) };
+    (status, response::json(body)).into_response()
+}
+
+/// The official Python client reads the text of an error only if it has an `id`, even a null one.
+fn without_id(error: ErrorData) -> String {
+    json!({ "jsonrpc": "2.0", "id": null, "error": error }).to_string()
+}
+
 pub(super) fn error(message: &str) -> String {
-    wire::error(None, ErrorData::invalid_request(message.to_owned(), None))
+    without_id(ErrorData::invalid_request(message.to_owned(), None))
 }

@@ -22,16 +22,21 @@
 //! ```
 
 mod body;
+mod caller;
+mod cors;
 mod endpoints;
 mod guard;
 mod headers;
 mod mcp;
+mod mirrored;
+mod oauth;
 mod page;
 mod refusal;
 mod response;
 mod service;
 
+pub(super) use self::caller::route;
 pub use self::endpoints::Endpoints;
 pub use self::refusal::Refusal;
 pub use self::service::Endpoint;
-pub use crate::host::server::ServeError;
+pub use super::mcp::{Next, Output, ServeError, ToolCall, signal};

@@ -6,17 +6,19 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::Response;
 use serde_json::json;
-use tracing::Instrument as _;
 
-use super::Refusal;
 use super::body::RequestBody;
 use super::headers::text;
 use super::response::{self, Framing};
-use crate::Progress;
+use super::{Refusal, caller};
+use crate::api::error::Sharing;
 use crate::call::Outcome;
-use crate::host::server::{
-    self, Caller, Consent, Outbox, Outgoing, Served, ServedTool, without_bom,
-};
+use crate::host::server::log::Origin;
+use crate::host::server::outbox::{Outbox, Outgoing, outbox};
+use crate::host::server::run::{Caller, Consent, Request, run};
+use crate::host::server::served::{Served, ServedTool};
+use crate::host::server::without_bom;
+use crate::{ErrorKind, Progress, ToolError};
 
 pub(super) async fn handle(
     served: Served,
@@ -25,44 +27,68 @@ pub(super) async fn handle(
 ) -> Result<Response, Refusal> {
     let bad_request = |message| Refusal::new(StatusCode::BAD_REQUEST, message);
     let flag = |name| request.headers.get(name).is_some_and(|value| value == "1");
-
+    if flag("webmcp-list") {
+        return Ok(response::json(list(&served).await));
+    }
     let name = request.headers.get("webmcp-tool").map(text).ok_or_else(|| {
         bad_request("The Webmcp-Tool header is missing. This endpoint is for `remote()`, not MCP.")
     })?;
-    let tool = served.tool(name).map_err(|why| Refusal::new(StatusCode::NOT_FOUND, why))?;
     let arguments = String::from_utf8(without_bom(&body.read(&served, 0).await?).to_owned())
         .map_err(|_| bad_request("The arguments are not UTF-8."))?;
     if flag("webmcp-check") {
-        return Ok(response::json(answer(server::check(&tool, arguments).await)));
+        let checked = async { served.tool(name)?.check(arguments).await };
+        return Ok(response::only(answer(checked.await)));
     }
 
-    let (outbox, messages) = server::outbox();
-    let mut page = Page {
+    let (outbox, messages) = outbox();
+    let page = Page {
         confirmed: flag("webmcp-confirmed"),
         streams: response::accepts(&request.headers, Framing::Lines.media_type()),
         outbox: outbox.clone(),
     };
-    let task = async move {
-        tokio::select! {
-            () = outbox.closed() => {}
-            Ok(outcome) = server::run(&tool, arguments, &mut page) => {
-                let _ = outbox.send(Outgoing::Last(answer(outcome))).await;
-            }
-        }
+    let origin =
+        Origin { transport: Some("tcp"), trace: caller::trace(request), ..Origin::default() };
+    // The page limits what it passes on to an agent.
+    let request = Request {
+        name: name.to_owned(),
+        arguments,
+        origin,
+        is_from_owner: false,
+        is_from_agent: false,
     };
-    tokio::spawn(task.in_current_span());
+    let watched = outbox.clone();
+    let running = run(served, request, page, async move { watched.closed().await });
+    tokio::spawn(async move {
+        let Ok(outcome) = running.await;
+        let _ = outbox.send(answer(outcome)).await;
+    });
     Ok(response::relay(messages, Framing::Lines).await)
 }
 
-fn answer(outcome: Outcome) -> String {
+/// Each tool that the caller may use, with the choices that its arguments have now.
+async fn list(served: &Served) -> String {
+    let mut entries = Vec::new();
+    for tool in Vec::from_iter(served.tools()) {
+        entries.push(format!("{}:{}", json!(tool.description.name), tool.choices().await));
+    }
+    format!(r#"{{"result":{{{}}}}}"#, entries.join(","))
+}
+
+fn answer(outcome: Outcome) -> Outgoing {
     match outcome {
-        Ok(output) => format!(r#"{{"result":{output}}}"#),
-        Err(failure) => failure.to_json(),
+        Ok(output) => Outgoing::Last(format!(r#"{{"result":{output}}}"#)),
+        Err(failure) => match &failure.sharing {
+            Sharing::NoSuchTool => Outgoing::Refusal(failure.to_json(), 404, Vec::new()),
+            Sharing::Refusal(status, headers) => {
+                Outgoing::Refusal(failure.to_json(), *status, headers.clone())
+            }
+            _ => Outgoing::Last(failure.to_json()),
+        },
     }
 }
 
 pub(super) fn error(message: &str) -> String {
-    json!({ "error": message }).to_string()
+    ToolError::new(message).with_kind(ErrorKind::Unavailable).to_json()
 }
 
 struct Page {
@@ -75,15 +101,15 @@ struct Page {
 impl Caller for Page {
     type Postponed = Infallible;
 
-    async fn confirm(&mut self, _: &ServedTool, _: &str) -> Result<Consent, Infallible> {
-        Ok(if self.confirmed { Consent::Given } else { Consent::NobodyToAsk })
+    fn consent(&self, _: &ServedTool, _: &str) -> Result<Option<Consent>, Infallible> {
+        Ok(Some(if self.confirmed { Consent::Given } else { Consent::NobodyToAsk }))
     }
 
     fn wants_progress(&self) -> bool {
         self.streams
     }
 
-    async fn report(&mut self, progress: Progress) {
+    async fn report(&self, progress: Progress) {
         let line = json!({ "progress": progress }).to_string();
         let _ = self.outbox.send(Outgoing::Interim(line)).await;
     }

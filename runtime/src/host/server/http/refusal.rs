@@ -6,10 +6,13 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::Response;
 
 use super::response;
+use crate::api::error::Sharing;
+use crate::host::server::log;
+use crate::{ErrorKind, ToolError};
 
-/// A provider's refusal of a request. No tool runs.
+/// A provider's refusal of a request, or with `.into()` a hook's refusal of a call. No tool runs.
 ///
-/// `?` turns any error into a 500 whose cause goes to the log and not to the client.
+/// `?` turns any error, `anyhow`'s too, into a 500 whose cause goes to the log and not to the client.
 #[derive(Debug)]
 pub struct Refusal {
     status: StatusCode,
@@ -27,8 +30,11 @@ impl Refusal {
 
     /// A 500 that logs `cause` and tells the client nothing of it.
     pub fn internal(cause: impl Display) -> Self {
-        tracing::error!(%cause, "the provider failed");
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The server failed with an internal error.")
+        let reference = log::failure("a request failed", cause);
+        let message = format!(
+            "The server failed with an internal error. Its log has it under the reference {reference}."
+        );
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
     }
 
     /// Adds a header to the response, such as `WWW-Authenticate` to a 401.
@@ -62,8 +68,22 @@ impl Refusal {
     }
 }
 
-impl<E: Error> From<E> for Refusal {
+impl<'e, E: Into<Box<dyn Error + 'e>>> From<E> for Refusal {
     fn from(error: E) -> Self {
-        Self::internal(error)
+        let error = error.into();
+        let causes = std::iter::successors(error.source(), |&cause| cause.source()).take(32);
+        Self::internal(
+            causes.fold(error.to_string(), |text, cause| format!("{text}\nCaused by: {cause}")),
+        )
+    }
+}
+
+impl From<Refusal> for ToolError {
+    fn from(Refusal { status, message, headers }: Refusal) -> Self {
+        let headers =
+            headers.iter().map(|(name, value)| (name.to_string(), value.as_bytes().to_owned()));
+        Self::new(message)
+            .with_kind(ErrorKind::Unavailable)
+            .shared_as(Sharing::Refusal(status.as_u16(), headers.collect()))
     }
 }

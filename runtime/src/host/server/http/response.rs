@@ -4,14 +4,14 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::http::HeaderMap;
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse as _, Response};
 use futures_util::{StreamExt as _, stream};
 use tokio::sync::mpsc::Receiver;
 
 use super::headers::{essence, text};
-use crate::host::server::Outgoing;
+use crate::host::server::outbox::Outgoing;
 
 /// Proxies commonly drop a response that is silent for a minute.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
@@ -50,7 +50,7 @@ impl Framing {
 /// When the client disconnects, `messages` is dropped, which cancels the call.
 pub(super) async fn relay(mut messages: Receiver<Outgoing>, framing: Framing) -> Response {
     let first = match framing.next(&mut messages).await {
-        Some(Some(Outgoing::Last(message))) => return json(message),
+        Some(Some(last @ (Outgoing::Last(_) | Outgoing::Refusal(..)))) => return only(last),
         first => first,
     };
     let rest = stream::unfold(messages, move |mut messages| async move {
@@ -60,6 +60,21 @@ pub(super) async fn relay(mut messages: Receiver<Outgoing>, framing: Framing) ->
     // Without the second header, nginx holds progress back until the call ends.
     let headers = [(CONTENT_TYPE.as_str(), framing.media_type()), ("x-accel-buffering", "no")];
     (headers, Body::from_stream(frames.map(Ok::<_, Infallible>))).into_response()
+}
+
+/// The response that is this one message.
+pub(super) fn only(message: Outgoing) -> Response {
+    match message {
+        Outgoing::Interim(text) | Outgoing::Last(text) => json(text),
+        Outgoing::Refusal(text, status, headers) => {
+            let header = |(name, value)| {
+                Some((HeaderName::try_from(name).ok()?, HeaderValue::try_from(value).ok()?))
+            };
+            let headers: HeaderMap = headers.into_iter().filter_map(header).collect();
+            (StatusCode::from_u16(status).unwrap_or(StatusCode::FORBIDDEN), headers, json(text))
+                .into_response()
+        }
+    }
 }
 
 pub(super) fn json(text: String) -> Response {

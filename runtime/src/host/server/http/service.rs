@@ -5,70 +5,87 @@ use std::task::{Context, Poll};
 
 use axum::BoxError;
 use axum::body::{Body, Bytes, HttpBody};
-use axum::http::Request;
 use axum::http::header::{CACHE_CONTROL, HeaderValue, X_CONTENT_TYPE_OPTIONS};
 use axum::http::request::Parts;
+use axum::http::{Method, Request};
 use axum::response::Response;
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 
 use super::body::RequestBody;
 use super::guard::Guard;
-use super::mcp::{self, Mcp};
-use super::{Refusal, page};
-use crate::host::server::Served;
+use super::mcp::{self, Exchange};
+use super::oauth::OAuth;
+use super::{Refusal, caller, cors, page};
+use crate::host::server::log;
+use crate::host::server::mcp::in_flight::InFlight;
+use crate::host::server::served::Served;
 
-/// Runs the app's provider, and gives the tools as this request sees them.
-pub(super) type Admit = dyn Fn(&mut Parts) -> BoxFuture<'_, Result<Served, Refusal>> + Send + Sync;
+/// Runs the app's provider. Gives the tools as this request sees them, and who the app says it is from.
+pub(super) type Admit =
+    dyn Fn(&mut Parts) -> BoxFuture<'_, Result<(Served, Option<String>), Refusal>> + Send + Sync;
 
 pub(super) enum Protocol {
-    Mcp(Mcp),
+    Mcp(Arc<InFlight>),
     Page,
+    Metadata,
 }
 
 /// A tower service made by [`Endpoints`](super::Endpoints). Mount it with axum's `route_service`.
 #[derive(Clone)]
-pub struct Endpoint(Arc<Stages>);
+pub struct Endpoint(pub(super) Arc<Stages>);
 
-struct Stages {
-    guard: Guard,
-    admit: Box<Admit>,
-    protocol: Protocol,
-}
-
-impl Endpoint {
-    pub(super) fn new(guard: Guard, admit: Box<Admit>, protocol: Protocol) -> Self {
-        Self(Arc::new(Stages { guard, admit, protocol }))
-    }
+pub(super) struct Stages {
+    pub guard: Guard,
+    pub oauth: Option<Arc<OAuth>>,
+    pub admit: Box<Admit>,
+    pub protocol: Protocol,
 }
 
 impl Stages {
-    async fn handle(&self, mut request: Parts, body: RequestBody) -> Result<Response, Refusal> {
-        self.guard.check(&request)?;
-        let admitting = AssertUnwindSafe((self.admit)(&mut request)).catch_unwind();
-        let served = admitting.await.map_err(|panic| {
-            let formatted = panic.downcast_ref::<String>().map(String::as_str);
-            let text = formatted.or_else(|| panic.downcast_ref().copied()).unwrap_or_default();
-            Refusal::internal(format_args!("it panicked: {text}"))
-        })??;
+    async fn handle(&self, request: &mut Parts, body: RequestBody) -> Result<Response, Refusal> {
+        self.guard.check_site(request)?;
+        if request.method == Method::OPTIONS && self.guard.allowed_origin(request).is_some() {
+            return Ok(cors::preflight(request));
+        }
+        Guard::check_form(request)?;
+        let (served, identity) = (self.admit)(request).await?;
         match &self.protocol {
-            Protocol::Mcp(mcp) => mcp.handle(served, request, body).await,
-            Protocol::Page => page::handle(served, &request, body).await,
+            Protocol::Mcp(in_flight) => {
+                let route = caller::route(request, identity);
+                Exchange { in_flight, served, route, request }.handle(body).await
+            }
+            _ => page::handle(served, request, body).await,
         }
     }
 
     async fn respond(&self, request: Request<Body>) -> Response {
-        let (request, body) = request.into_parts();
-        let mut response = match self.handle(request, RequestBody::new(body)).await {
-            Ok(response) => response,
-            Err(refusal) => refusal.into_response(match self.protocol {
+        let (mut request, body) = request.into_parts();
+        if let (Protocol::Metadata, Some(oauth)) = (&self.protocol, &self.oauth) {
+            return oauth.metadata(&request);
+        }
+        let origin = self.guard.allowed_origin(&request);
+        let challenge = self.oauth.as_ref().map(|oauth| oauth.challenge(&request));
+        let handling =
+            AssertUnwindSafe(self.handle(&mut request, RequestBody::new(body))).catch_unwind();
+        let handled = handling.await.unwrap_or_else(|panic| {
+            Err(Refusal::internal(format_args!("it panicked: {}", log::panic_text(&*panic))))
+        });
+        let mut response = handled.unwrap_or_else(|refusal| {
+            refusal.into_response(match self.protocol {
                 Protocol::Mcp(_) => mcp::error,
-                Protocol::Page => page::error,
-            }),
-        };
+                _ => page::error,
+            })
+        });
+        if let Some(challenge) = challenge {
+            challenge.add_to(&mut response);
+        }
         let headers = response.headers_mut();
         headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store, no-transform"));
         headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        if let Some(origin) = origin {
+            cors::allow(origin, headers);
+        }
         response
     }
 }

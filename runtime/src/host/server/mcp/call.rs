@@ -1,98 +1,144 @@
 //! `tools/call`, in every revision and over every transport.
 
-use rmcp::model::{ElicitRequest, ErrorData, ProgressNotificationParam, ProgressToken};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rmcp::model::{
+    ElicitRequest, ProgressNotificationParam, ProgressToken, ProtocolVersion, RequestId,
+};
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::confirm::{self, Postponed, Resumption};
-use super::reply::{Reply, unsendable};
+use super::confirm::{self, Resumption};
+use super::reply::Reply;
 use crate::Progress;
-use crate::host::server::{self, Caller, Consent, Served, ServedTool};
+use crate::host::server::log::{Origin, Trace};
+use crate::host::server::run::{Caller, Consent, Request, run};
+use crate::host::server::served::{Served, ServedTool};
 
-pub(crate) struct ToolCall {
+pub(in crate::host::server) struct McpCall {
+    pub id: RequestId,
     pub name: String,
     /// JSON text.
     pub arguments: String,
     pub client: Client,
     pub progress_token: Option<ProgressToken>,
     pub resumption: Resumption,
-    /// The URL that was called, if any. An answer given at one does not count at another.
-    pub address: String,
+    pub trace: Trace,
+    pub route: Route,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Client {
-    /// It speaks 2026-07-28, where a server sends no requests of its own.
-    pub modern: bool,
+#[derive(Clone)]
+pub(in crate::host::server) struct Client {
+    pub revision: ProtocolVersion,
     /// It can show the person a form.
     pub can_ask: bool,
 }
 
+impl Client {
+    /// It speaks 2026-07-28, where a server sends no requests of its own.
+    pub fn is_modern(&self) -> bool {
+        !self.revision.has_initialize()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(in crate::host::server) enum Route {
+    Stdio,
+    /// With who called, and at which URL. An answer or a cancellation counts only for the same.
+    #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "it is made by the feature"))]
+    Http(String),
+    /// One of rmcp's own transports, which may be anything.
+    Unknown,
+}
+
 /// The way back to the client while its call is open.
-pub(super) trait Link: Sync {
+pub(super) trait Link: Send + Sync + 'static {
     /// Gives the client's result, or `None` if it sent an error or has gone.
     fn ask(&self, question: ElicitRequest) -> impl Future<Output = Option<Value>> + Send;
 
     fn notify(&self, progress: ProgressNotificationParam) -> impl Future<Output = ()> + Send;
 }
 
-impl ToolCall {
-    pub(super) async fn answer(
-        mut self,
-        served: &Served,
-        link: &impl Link,
-    ) -> Result<Reply, ErrorData> {
-        let tool = served.tool(&self.name).map_err(|why| ErrorData::invalid_params(why, None))?;
-        let arguments = std::mem::take(&mut self.arguments);
-        let mut caller = McpCaller { call: self, link, reported: f64::NEG_INFINITY };
-        match server::run(&tool, arguments, &mut caller).await {
-            Ok(Ok(output)) => Reply::output(&tool, output).map_err(unsendable),
-            Ok(Err(failure)) => Ok(Reply::failure(failure.message())),
-            Err(postponed) => match *postponed {
-                Postponed::Question(question) => Ok(Reply::InputRequired(question)),
-                Postponed::Refused(error) => Err(error),
-            },
+impl McpCall {
+    /// As for `run`, the future must be run to its end.
+    pub(super) fn answer<L: Link, Gone: Future<Output = ()> + Send>(
+        self,
+        served: Served,
+        link: L,
+        gone: Gone,
+    ) -> impl Future<Output = Reply> + Send + use<L, Gone> {
+        let Self { id, name, arguments, client, progress_token, resumption, trace, route } = self;
+        let transport = match route {
+            Route::Stdio => Some("pipe"),
+            Route::Http(_) => Some("tcp"),
+            Route::Unknown => None,
+        };
+        let origin =
+            Origin { transport, id: Some(id), revision: Some(client.revision.clone()), trace };
+        let tool = served.known_name(&name);
+        let request = Request {
+            name,
+            arguments,
+            origin,
+            is_from_owner: route == Route::Stdio,
+            is_from_agent: true,
+        };
+        let reported = AtomicU64::new(f64::NEG_INFINITY.to_bits());
+        let caller =
+            McpCaller { client: client.clone(), progress_token, resumption, route, link, reported };
+        let running = run(served.clone(), request, caller, gone);
+        async move {
+            let reply = match running.await {
+                Ok(Ok(output)) => Reply::output(&served, tool.unwrap_or_default(), output, &client),
+                Ok(Err(failure)) => Reply::failure(failure, served.toolset().max_result_bytes),
+                Err(postponed) => *postponed,
+            };
+            reply.for_client(&client, &served)
         }
     }
 }
 
-struct McpCaller<'a, L> {
-    call: ToolCall,
-    link: &'a L,
-    reported: f64,
+struct McpCaller<L> {
+    client: Client,
+    progress_token: Option<ProgressToken>,
+    resumption: Resumption,
+    route: Route,
+    link: L,
+    /// The bits of the highest progress so far.
+    reported: AtomicU64,
 }
 
-impl<L: Link> Caller for McpCaller<'_, L> {
-    type Postponed = Box<Postponed>;
+impl<L: Link> Caller for McpCaller<L> {
+    type Postponed = Box<Reply>;
 
-    async fn confirm(
-        &mut self,
-        tool: &ServedTool,
-        arguments: &str,
-    ) -> Result<Consent, Self::Postponed> {
-        let ToolCall { client, resumption, address, .. } = &self.call;
-        if !client.can_ask {
-            return Ok(Consent::NobodyToAsk);
+    fn consent(&self, tool: &ServedTool, arguments: &str) -> Result<Option<Consent>, Box<Reply>> {
+        let caller = if let Route::Http(caller) = &self.route { caller } else { "" };
+        match &self.client {
+            Client { can_ask: false, .. } => Ok(Some(Consent::NobodyToAsk)),
+            client if client.is_modern() => {
+                self.resumption.consent(caller, tool, arguments).map(Some)
+            }
+            _ => Ok(None),
         }
-        if client.modern {
-            return resumption.consent(address, tool, arguments);
-        }
+    }
+
+    async fn ask(&self, tool: &ServedTool, arguments: &str) -> Consent {
         let asking = self.link.ask(confirm::question(tool, arguments));
         let answer = timeout(confirm::PATIENCE, asking).await.ok().flatten();
-        Ok(answer.as_ref().and_then(confirm::consent).unwrap_or(Consent::NobodyToAsk))
+        answer.as_ref().and_then(confirm::consent).unwrap_or(Consent::NobodyToAsk)
     }
 
     fn wants_progress(&self) -> bool {
-        self.call.progress_token.is_some()
+        self.progress_token.is_some()
     }
 
-    async fn report(&mut self, Progress { progress, total, message, .. }: Progress) {
+    async fn report(&self, Progress { progress, total, message, .. }: Progress) {
         // The protocol requires progress to increase.
-        if let Some(token) = &self.call.progress_token
+        if let Some(token) = &self.progress_token
             && progress.is_finite()
-            && progress > self.reported
+            && progress > f64::from_bits(self.reported.load(Ordering::Relaxed))
         {
-            self.reported = progress;
+            self.reported.store(progress.to_bits(), Ordering::Relaxed);
             let mut notification = ProgressNotificationParam::new(token.clone(), progress);
             notification.total = total.filter(|total| total.is_finite());
             notification.message = message;

@@ -9,9 +9,11 @@ use rmcp::model::{
 };
 use serde_json::Value;
 use sha2::{Digest as _, Sha256};
-
-use crate::host::server::{Consent, ServedTool};
 use webmcp_tool_core::description::ToolDescription;
+
+use super::reply::Reply;
+use crate::host::server::run::Consent;
+use crate::host::server::served::ServedTool;
 
 /// How long a person has to answer.
 pub(super) const PATIENCE: Duration = Duration::from_secs(600);
@@ -22,7 +24,7 @@ const SHOWN_BYTES: usize = 4000;
 /// Names our question among a call's input requests.
 const KEY: &str = "confirm";
 
-pub(crate) fn can_ask(capabilities: &ClientCapabilities) -> bool {
+pub(super) fn can_ask(capabilities: &ClientCapabilities) -> bool {
     capabilities.elicitation.as_ref().is_some_and(|modes| modes.supports_form())
 }
 
@@ -55,15 +57,9 @@ pub(super) fn consent(answer: &Value) -> Option<Consent> {
 
 /// What a 2026-07-28 client sends when it makes a call again, having asked the person.
 #[derive(Default)]
-pub(crate) struct Resumption {
+pub(in crate::host::server) struct Resumption {
     pub answers: Option<InputResponses>,
     pub state: Option<String>,
-}
-
-/// Why a 2026-07-28 call ends before its tool has run.
-pub(super) enum Postponed {
-    Question(InputRequiredResult),
-    Refused(ErrorData),
 }
 
 impl Resumption {
@@ -73,18 +69,18 @@ impl Resumption {
     /// grants nothing that the client, whose word the answer is, could not grant by accepting.
     pub(super) fn consent(
         &self,
-        address: &str,
+        caller: &str,
         tool: &ServedTool,
         arguments: &str,
-    ) -> Result<Consent, Box<Postponed>> {
+    ) -> Result<Consent, Box<Reply>> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let seal = |expiry| seal(expiry, [address, &tool.description.name, arguments]);
+        let seal = |expiry| seal(expiry, [caller, &tool.description.name, arguments]);
         if let Some(state) = &self.state {
             let expiry = state.split('.').next().and_then(|expiry| expiry.parse().ok());
             let Some(expiry) = expiry.filter(|&expiry| *state == seal(expiry)) else {
-                let message = "This `requestState` is not for this tool and these arguments. \
+                let message = "This `requestState` is not for this caller, this tool and these arguments. \
                                Call again without it.";
-                return Err(Postponed::Refused(ErrorData::invalid_params(message, None)).into());
+                return Err(Reply::Error(ErrorData::invalid_params(message, None)).into());
             };
             let answer = self.answers.as_ref().and_then(|answers| answers.get(KEY));
             if let Some(consent) = answer.and_then(consent).filter(|_| now <= expiry) {
@@ -93,7 +89,7 @@ impl Resumption {
         }
         let requests = [(KEY.to_owned(), InputRequest::Elicitation(question(tool, arguments)))];
         let state = seal(now + PATIENCE.as_secs());
-        Err(Postponed::Question(InputRequiredResult::new(Some(requests.into()), Some(state)))
+        Err(Reply::InputRequired(InputRequiredResult::new(Some(requests.into()), Some(state)))
             .into())
     }
 }

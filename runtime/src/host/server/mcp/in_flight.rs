@@ -1,103 +1,90 @@
 //! The calls that our own transports have started and not yet answered.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rmcp::model::{
-    CancelledNotification, CancelledNotificationParam, ElicitRequest, ProgressNotification,
-    ProgressNotificationParam, RequestId, ServerJsonRpcMessage,
+    CancelledNotification, CancelledNotificationParam, ElicitRequest, ErrorData,
+    ProgressNotification, ProgressNotificationParam, RequestId, ServerJsonRpcMessage,
 };
 use serde_json::Value;
-use tokio_util::sync::CancellationToken;
-use tracing::Instrument as _;
 use uuid::Uuid;
 
-use super::call::{Link, ToolCall};
+use super::call::{Link, McpCall, Route};
 use super::reply::Reply;
 use super::waiters::Waiters;
 use super::wire;
-use crate::call::CANCELLED;
-use crate::host::server::{Outbox, Outgoing, Served};
-
-/// Once input has ended, how long a read-only call may go on. It may be waiting for good.
-const GRACE_TO_READ: Duration = Duration::from_secs(5);
-
-/// The same for any other call, which would leave its work half done.
-const GRACE_TO_WRITE: Duration = Duration::from_secs(60);
+use crate::host::server::outbox::{Outbox, Outgoing};
+use crate::host::server::served::Served;
 
 /// Tells apart clients, which choose their request ids freely. Stdio has only one.
-pub(crate) type Session = Arc<str>;
+pub(in crate::host::server) type Session = Arc<str>;
 
 #[derive(Default)]
-pub(crate) struct InFlight {
-    cancellations: Waiters<(Session, RequestId), ()>,
-    answers: Waiters<RequestId, Option<Value>>,
-    input_ended: CancellationToken,
+pub(in crate::host::server) struct InFlight {
+    cancellations: Waiters<(Route, Session, RequestId), ()>,
+    answers: Waiters<(Route, RequestId), Option<Value>>,
 }
 
 impl InFlight {
-    /// Runs `call` in a task of its own, until it is answered or cancelled, or `outbox` closes.
-    /// Without a session, only the last can cancel it.
+    /// Runs `call` in a task of its own. Closing `outbox` cancels it, and with a session so can the
+    /// client's message. `held` is dropped once the answer is in the outbox.
     pub fn start(
         self: &Arc<Self>,
         served: Served,
-        (session, id): (Option<Session>, RequestId),
-        call: ToolCall,
+        session: Option<Session>,
+        call: McpCall,
         outbox: Outbox,
+        held: impl Send + 'static,
     ) {
+        let (id, route) = (call.id.clone(), call.route.clone());
         let mut cancellation =
-            session.map(|session| self.cancellations.wait((session, id.clone())));
-        let link = OutboxLink { in_flight: Arc::clone(self), outbox };
-        let task = async move {
-            let cancelled = async {
+            session.map(|it| self.cancellations.wait((route.clone(), it, id.clone())));
+        let has_status = route != Route::Stdio;
+        let was_cancelled = Arc::new(AtomicBool::new(false));
+        let gone = {
+            let (outbox, was_cancelled) = (outbox.clone(), Arc::clone(&was_cancelled));
+            async move {
                 match &mut cancellation {
-                    Some(cancellation) => cancellation.delivered().await,
-                    None => std::future::pending().await,
+                    Some(cancellation) => tokio::select! {
+                        () = cancellation.delivered() => {}
+                        () = outbox.closed() => {}
+                    },
+                    None => outbox.closed().await,
                 }
-            };
-            let modern = call.client.modern;
-            let read_only = served
-                .tool(&call.name)
-                .is_ok_and(|tool| tool.description.hints.read_only == Some(true));
-            let reply = tokio::select! {
-                biased;
-                () = cancelled => return,
-                () = link.outbox.closed() => return,
-                reply = call.answer(&served, &link) => reply,
-                () = link.in_flight.grace_ended(read_only) => Ok(Reply::failure(CANCELLED)),
-            };
-            let response = match reply {
-                Ok(reply) => wire::response(&id, &reply.for_revision(modern)),
-                Err(error) => wire::error(Some(id), error),
-            };
-            let _ = link.outbox.send(Outgoing::Last(response)).await;
+                was_cancelled.store(true, Ordering::Relaxed);
+            }
         };
-        tokio::spawn(task.in_current_span());
+        let link = OutboxLink { in_flight: Arc::clone(self), route, outbox: outbox.clone() };
+        let answering = call.answer(served, link, gone);
+        tokio::spawn(async move {
+            let message = match answering.await {
+                _ if was_cancelled.load(Ordering::Relaxed) => return,
+                Reply::Refusal(result, status, headers) if has_status => {
+                    let error = ErrorData::invalid_request(result.text().to_owned(), None);
+                    Outgoing::Refusal(wire::error(Some(id), error), status, headers)
+                }
+                reply => Outgoing::Last(wire::response(id, reply)),
+            };
+            let _ = outbox.send(message).await;
+            drop(held);
+        });
     }
 
     /// Whether that call was running here.
-    pub fn cancel(&self, session: Session, id: RequestId) -> bool {
-        self.cancellations.deliver(&(session, id), ())
+    pub fn cancel(&self, route: Route, session: Session, id: RequestId) -> bool {
+        self.cancellations.deliver(&(route, session, id), ())
     }
 
     /// Whether that question was open here.
-    pub fn answer(&self, id: &RequestId, result: Option<Value>) -> bool {
-        self.answers.deliver(id, result)
-    }
-
-    /// No answer and no cancellation can come any more.
-    pub fn end_input(&self) {
-        self.input_ended.cancel();
-    }
-
-    async fn grace_ended(&self, read_only: bool) {
-        self.input_ended.cancelled().await;
-        tokio::time::sleep(if read_only { GRACE_TO_READ } else { GRACE_TO_WRITE }).await;
+    pub fn answer(&self, route: Route, id: RequestId, result: Option<Value>) -> bool {
+        self.answers.deliver(&(route, id), result)
     }
 }
 
 struct OutboxLink {
     in_flight: Arc<InFlight>,
+    route: Route,
     outbox: Outbox,
 }
 
@@ -111,14 +98,10 @@ impl Link for OutboxLink {
     async fn ask(&self, question: ElicitRequest) -> Option<Value> {
         // Random, so that only the client that was asked can answer.
         let id = RequestId::String(Uuid::new_v4().to_string().into());
-        let mut answer = self.in_flight.answers.wait(id.clone());
+        let mut answer = self.in_flight.answers.wait((self.route.clone(), id.clone()));
         self.send(ServerJsonRpcMessage::request(question.into(), id.clone())).await;
         let mut open = OpenQuestion { id: Some(id), outbox: &self.outbox };
-        let result = tokio::select! {
-            biased;
-            result = answer.delivered() => result,
-            () = self.in_flight.input_ended.cancelled() => None,
-        };
+        let result = answer.delivered().await;
         open.id = None;
         result
     }

@@ -8,7 +8,7 @@ use rmcp::service::RequestContext;
 
 use super::confirm::Resumption;
 use super::{ServeError, routed};
-use crate::host::server::Host;
+use crate::host::server::served::{Host, Served};
 use crate::{Provided, Servable};
 
 /// Adds the tools of `toolset` to an rmcp server's router.
@@ -17,8 +17,8 @@ use crate::{Provided, Servable};
 ///
 /// # Errors
 ///
-/// If the router has a tool of the same name, or a tool's definition has a problem. The router is
-/// then unchanged.
+/// If the router has a tool of the same name, a tool's definition has a problem, or the tools have
+/// `scopes`, which a router's list cannot follow. The router is then unchanged.
 pub fn merge<S: Send + Sync + 'static>(
     router: &mut ToolRouter<S>,
     toolset: impl Servable<Provided = ()>,
@@ -43,29 +43,26 @@ where
     T: Servable,
     F: Future<Output = Result<T::Provided, ErrorData>> + Send + 'static,
 {
-    let host = Host::new(toolset)?;
-    let names = host.listed().map(|tool| tool.name.to_string());
+    let mut host = Host::new(toolset)?;
+    host.is_merged = true;
+    host.require_scope_rule()?;
+    let host = Arc::new(host);
+    let names = host.listings().map(|tool| tool.name.to_string());
     let taken: Vec<_> = names.filter(|name| router.map.contains_key(name.as_str())).collect();
     if !taken.is_empty() {
         return Err(ServeError::Duplicate(taken));
     }
     let provide = Arc::new(provide);
-    for tool in host.listed() {
+    for tool in host.listings() {
         let (host, provide) = (host.clone(), Arc::clone(&provide));
         router.add_route(ToolRoute::new_dyn(tool.clone(), move |call| {
             let (host, provided) = (host.clone(), provide(call.service, &call.request_context));
             Box::pin(async move {
-                let served = host.serve(Provided::new(provided.await?));
+                let served = Served::new(host, Provided::new(provided.await?));
                 let resumption =
                     Resumption { answers: call.input_responses, state: call.request_state };
-                routed::answer(
-                    &served,
-                    &call.name,
-                    call.arguments,
-                    resumption,
-                    call.request_context,
-                )
-                .await
+                routed::answer(served, &call.name, call.arguments, resumption, call.request_context)
+                    .await
             })
         }));
     }

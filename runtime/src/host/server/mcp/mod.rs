@@ -20,26 +20,34 @@
 //! }
 //! ```
 
-pub(crate) mod call;
+pub(super) mod call;
 mod confirm;
-pub(crate) mod in_flight;
+pub(super) mod in_flight;
+mod listing;
 mod merge;
 mod pipes;
 mod reply;
 mod routed;
 mod server;
 mod stdio;
+mod streams;
 mod waiters;
-pub(crate) mod wire;
+pub(super) mod wire;
 
 pub use rmcp;
 
 pub use self::merge::{merge, merge_providing};
 pub use self::server::Server;
+pub use super::error::ServeError;
+pub use super::hook::{Next, Output, ToolCall};
+pub use super::lifecycle::signal;
 use crate::Servable;
-pub use crate::host::server::ServeError;
 
-/// Serves `toolset` on standard input and output, until input ends and its calls are answered.
+/// Serves `toolset` on standard input and output, until input ends or a [`signal`] comes, and its
+/// calls are answered.
+///
+/// It keeps the real streams to itself. From then on `print!` and child processes write to standard
+/// error, and find standard input empty.
 ///
 /// # Errors
 ///

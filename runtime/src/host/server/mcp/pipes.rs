@@ -1,44 +1,28 @@
-//! Standard input and output, each on a thread of its own.
+//! Lines in and lines out, each on a thread of its own.
 //!
 //! tokio's handles would queue behind slow tools in the blocking pool, and a pending read would
 //! keep the runtime from shutting down.
 
-use std::io::{self, BufRead, Read, Write as _};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read as _, Write as _};
 use std::thread;
 
-use rmcp::model::RequestId;
-use serde::Deserialize;
 use tokio::sync::{mpsc, oneshot};
 
-use super::wire::Meta;
-use crate::host::server::{Outbox, outbox};
+use super::wire::ENVELOPE_BYTES;
+use crate::host::server::outbox::{Outbox, outbox};
 
 pub(super) enum Line {
     Whole(Vec<u8>),
-    /// It was read past, and only this was kept.
-    TooLong(Option<Box<Outline>>),
-}
-
-/// Enough of a request to refuse it. Clients often write the id after the arguments.
-#[derive(Deserialize)]
-pub(super) struct Outline {
-    pub id: RequestId,
-    pub method: String,
-    #[serde(default)]
-    pub params: OutlineParams,
-}
-
-#[derive(Default, Deserialize)]
-pub(super) struct OutlineParams {
-    #[serde(rename = "_meta", default)]
-    pub meta: Meta,
+    /// It was read past, and only its [`Outline`] was kept.
+    TooLong(Vec<u8>),
 }
 
 /// The channel closes at the end of input, or after an error.
-pub(super) fn read_stdin(limit: usize) -> mpsc::Receiver<io::Result<Line>> {
+pub(super) fn read(input: File, limit: usize) -> mpsc::Receiver<io::Result<Line>> {
     let (lines, receiver) = mpsc::channel(4);
     thread::spawn(move || {
-        let mut input = io::stdin().lock();
+        let mut input = BufReader::with_capacity(64 << 10, input);
         while let Some(line) = read_line(&mut input, limit).transpose() {
             let failed = line.is_err();
             if lines.blocking_send(line).is_err() || failed {
@@ -51,46 +35,58 @@ pub(super) fn read_stdin(limit: usize) -> mpsc::Receiver<io::Result<Line>> {
 
 fn read_line(input: &mut impl BufRead, limit: usize) -> io::Result<Option<Line>> {
     let mut line = Vec::new();
-    input.take(limit as u64).read_until(b'\n', &mut line)?;
-    if line.len() < limit || line.ends_with(b"\n") {
+    let mut read_on = |line: &mut Vec<u8>| {
+        line.clear();
+        input.take(limit as u64).read_until(b'\n', line)?;
+        io::Result::Ok(line.len() < limit || line.ends_with(b"\n"))
+    };
+    if read_on(&mut line)? {
         return Ok((!line.is_empty()).then_some(Line::Whole(line)));
     }
-    let mut rest = RestOfLine { input, ended: false };
-    let outline = serde_json::from_reader(io::BufReader::new(line.chain(&mut rest))).ok();
-    io::copy(&mut rest, &mut io::sink())?;
-    Ok(Some(Line::TooLong(outline)))
+    let (mut outline, mut has_ended) = (Outline::default(), false);
+    loop {
+        line.iter().for_each(|&byte| outline.push(byte));
+        if has_ended {
+            return Ok(Some(Line::TooLong(outline.kept)));
+        }
+        has_ended = read_on(&mut line)?;
+    }
 }
 
-struct RestOfLine<R> {
-    input: R,
-    ended: bool,
+/// A message with its inner arrays and objects emptied, which is enough to refuse it by its id.
+/// Clients often write the id after the arguments.
+#[derive(Default)]
+struct Outline {
+    kept: Vec<u8>,
+    depth: usize,
+    in_string: bool,
+    is_escaped: bool,
 }
 
-impl<R: BufRead> Read for RestOfLine<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.ended {
-            return Ok(0);
+impl Outline {
+    fn push(&mut self, byte: u8) {
+        let before = self.depth;
+        match byte {
+            _ if std::mem::take(&mut self.is_escaped) => {}
+            b'"' => self.in_string ^= true,
+            b'\\' => self.is_escaped = self.in_string,
+            b'{' | b'[' if !self.in_string => self.depth += 1,
+            b'}' | b']' if !self.in_string => self.depth = self.depth.saturating_sub(1),
+            _ => {}
         }
-        let mut available = self.input.fill_buf()?;
-        let mut count = available.read(buffer)?;
-        if let Some(end) = buffer[..count].iter().position(|&byte| byte == b'\n') {
-            (count, self.ended) = (end + 1, true);
+        if before.min(self.depth) <= 1 && self.kept.len() < ENVELOPE_BYTES {
+            self.kept.push(byte);
         }
-        self.input.consume(count);
-        Ok(count)
     }
 }
 
 /// The receiver hears when every outbox is gone and all is written, or when writing has failed.
-pub(super) fn write_stdout() -> (Outbox, oneshot::Receiver<io::Result<()>>) {
+pub(super) fn write(mut output: File) -> (Outbox, oneshot::Receiver<io::Result<()>>) {
     let (outbox, mut messages) = outbox();
     let (done, receiver) = oneshot::channel();
     thread::spawn(move || {
-        let written = std::iter::from_fn(|| messages.blocking_recv()).try_for_each(|message| {
-            let mut output = io::stdout().lock();
-            output.write_all((message.into_line() + "\n").as_bytes())?;
-            output.flush()
-        });
+        let written = std::iter::from_fn(|| messages.blocking_recv())
+            .try_for_each(|message| output.write_all((message.into_line() + "\n").as_bytes()));
         let _ = done.send(written);
     });
     (outbox, receiver)

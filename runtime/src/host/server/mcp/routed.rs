@@ -3,48 +3,58 @@
 use rmcp::RoleServer;
 use rmcp::model::{
     CallToolResponse, ElicitRequest, ErrorData, JsonObject, ProgressNotificationParam,
+    ProtocolVersion,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{Peer, RequestContext};
 use serde_json::Value;
 
-use super::call::{Client, Link, ToolCall};
+use super::call::{Client, Link, McpCall, Route};
 use super::confirm::{Resumption, can_ask};
-use super::reply::Reply;
-use crate::call::CANCELLED;
-use crate::host::server::Served;
+use crate::host::server::log::Trace;
+use crate::host::server::served::Served;
 
 pub(super) async fn answer(
-    served: &Served,
+    served: Served,
     name: &str,
     arguments: Option<JsonObject>,
     resumption: Resumption,
     context: RequestContext<RoleServer>,
 ) -> Result<CallToolResponse, ErrorData> {
-    let call = ToolCall {
+    #[cfg(feature = "http")]
+    let route =
+        context.extensions.get().map(|request| crate::host::server::http::route(request, None));
+    #[cfg(not(feature = "http"))]
+    let route = None;
+    let [traceparent, tracestate, baggage] = ["traceparent", "tracestate", "baggage"]
+        .map(|key| Some(context.meta.get(key)?.as_str()?.to_owned()));
+    let call = McpCall {
+        id: context.id.clone(),
         name: name.to_owned(),
         arguments: Value::Object(arguments.unwrap_or_default()).to_string(),
         client: Client {
-            modern: context.protocol_version().is_some_and(|version| !version.has_initialize()),
+            revision: context.protocol_version().unwrap_or(ProtocolVersion::V_2025_03_26),
             can_ask: context.client_capabilities().as_ref().is_some_and(can_ask),
         },
         progress_token: context.meta.get_progress_token(),
         resumption,
-        #[cfg(feature = "http")]
-        address: context.extensions.get().map(crate::host::server::address).unwrap_or_default(),
-        #[cfg(not(feature = "http"))]
-        address: String::new(),
+        trace: Trace { traceparent, tracestate, baggage },
+        route: route.unwrap_or(Route::Unknown),
     };
-    // rmcp only sets the token, and would let the call run on.
-    let reply = context.ct.run_until_cancelled(call.answer(served, &context)).await;
-    reply.unwrap_or_else(|| Ok(Reply::failure(CANCELLED)))?.into_rmcp()
+    // In a task of its own, so that a write goes on even if rmcp drops this future.
+    let gone = context.ct.child_token();
+    let _cancels_on_drop = gone.clone().drop_guard();
+    let reply = tokio::spawn(call.answer(served, context.peer, gone.cancelled_owned())).await;
+    reply
+        .map_err(|_| ErrorData::internal_error("The server failed with an internal error.", None))?
+        .into_rmcp()
 }
 
-impl Link for RequestContext<RoleServer> {
+impl Link for Peer<RoleServer> {
     async fn ask(&self, question: ElicitRequest) -> Option<Value> {
-        serde_json::to_value(self.peer.send_request(question.into()).await.ok()?).ok()
+        serde_json::to_value(self.send_request(question.into()).await.ok()?).ok()
     }
 
     async fn notify(&self, progress: ProgressNotificationParam) {
-        let _ = self.peer.notify_progress(progress).await;
+        let _ = self.notify_progress(progress).await;
     }
 }

@@ -1,17 +1,26 @@
-use std::sync::Arc;
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, ErrorData, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CacheScope, CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult,
+    ErrorData, GetPromptRequestParams, GetPromptResponse, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    SubscriptionFilter, Tool,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 
 use super::confirm::Resumption;
-use super::{ServeError, routed, stdio};
-use crate::host::server::{Host, Served};
-use crate::{Provided, Servable};
+use super::reply::SERVER_INFO_KEY;
+use super::{ServeError, listing, routed, signal, stdio};
+use crate::host::server::fallback::Fallback;
+use crate::host::server::log::Origin;
+use crate::host::server::run::{Caller, Consent, Request, run};
+use crate::host::server::served::{Host, Served, ServedTool};
+use crate::host::server::settings;
+use crate::{Provided, Servable, ToolError};
 
 /// An MCP server for one toolset. As a [`ServerHandler`], it also runs on rmcp's transports.
 ///
@@ -19,7 +28,8 @@ use crate::{Provided, Servable};
 #[derive(Clone)]
 pub struct Server {
     pub(super) served: Served,
-    identity: Option<Arc<Implementation>>,
+    /// The list that the client last got. `None` where it cannot be told of a change.
+    listed: Option<Arc<Mutex<Option<Vec<Tool>>>>>,
 }
 
 impl Server {
@@ -36,63 +46,172 @@ impl Server {
     ///
     /// As [`Server::new`].
     pub fn providing<T: Servable>(toolset: T, provided: T::Provided) -> Result<Self, ServeError> {
-        Ok(Self::serving(Host::new(toolset)?.serve(Provided::new(provided)), None))
+        Ok(Self::serving(Served::new(Arc::new(Host::new(toolset)?), Provided::new(provided))))
     }
 
-    pub(crate) fn serving(served: Served, identity: Option<Arc<Implementation>>) -> Self {
-        Self { served, identity }
+    pub(in crate::host::server) fn serving(served: Served) -> Self {
+        Self { served, listed: None }
     }
 
-    /// Sets what clients call the server. By default it has the toolset's name and its crate's
-    /// version.
+    fn host(&mut self) -> &mut Host {
+        Arc::make_mut(&mut self.served.host)
+    }
+
+    settings::methods!();
+
+    /// Says which scopes the client has. It is offered only the tools whose `scopes` it has all of.
+    ///
+    /// # Panics
+    ///
+    /// If no tool has `scopes`.
     #[must_use]
-    pub fn named(mut self, name: impl Into<String>, version: impl Into<String>) -> Self {
-        self.identity = Some(Arc::new(Implementation::new(name, version)));
+    #[track_caller]
+    pub fn scopes(mut self, has_scope: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
+        self.host().check_scopes_by(Arc::new(move |_, scope| has_scope(scope)));
         self
     }
 
     /// Lists and runs only the tools whose name `is_visible` accepts.
     #[must_use]
     pub fn visible(mut self, is_visible: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
-        self.served = self.served.only(is_visible);
+        self.host().settings.visible.push(Arc::new(move |_, name| is_visible(name)));
         self
+    }
+
+    /// Makes a call with no transport, for a test. Hooks, scopes and time limits apply, and the person
+    /// is taken to agree. Gives the bare output as JSON.
+    ///
+    /// # Errors
+    ///
+    /// What a client on stdio would be told.
+    pub async fn call(&self, name: &str, arguments: &str) -> Result<String, ToolError> {
+        let (name, arguments) = (name.to_owned(), arguments.to_owned());
+        let request = Request {
+            name,
+            arguments,
+            origin: Origin::default(),
+            is_from_owner: true,
+            is_from_agent: true,
+        };
+        let Ok(outcome) = run(self.served.clone(), request, Test, std::future::pending()).await;
+        outcome
     }
 
     /// As [`serve_stdio`](super::serve_stdio).
     ///
     /// # Errors
     ///
-    /// If reading or writing fails.
+    /// If reading or writing fails, or if the tools have `scopes` and no rule was given.
     pub async fn serve_stdio(self) -> Result<(), ServeError> {
-        stdio::serve(self).await
+        self.serve_stdio_until(signal()).await
     }
+
+    /// The same, but it stops when `stop` completes, and leaves signals alone.
+    ///
+    /// # Errors
+    ///
+    /// As [`Server::serve_stdio`].
+    pub async fn serve_stdio_until(
+        mut self,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), ServeError> {
+        self.served.host.require_scope_rule()?;
+        // Its clones go on when this one stops.
+        self.host().lifecycle = Default::default();
+        self.listed = self.served.host.has_choices().then(Arc::default);
+        stdio::serve(self, stop).await
+    }
+
+    /// Calls `notify` after each change to the list, until the server stops or that fails.
+    async fn announce_changes<F: Future<Output = bool>>(&self, notify: impl Fn() -> F) {
+        let Some(listed) = &self.listed else { return };
+        let announcing = async {
+            let listed = listed.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let mut known = match listed {
+                Some(listed) => listed,
+                None => listing::current(&self.served).await,
+            };
+            loop {
+                known = listing::changed_from(&self.served, &known).await;
+                if !notify().await {
+                    return;
+                }
+            }
+        };
+        tokio::select! {
+            () = announcing => {}
+            () = self.served.host.lifecycle.stopping() => {}
+        }
+    }
+
+    fn fallback_for(&self, context: &mut RequestContext<RoleServer>) -> &dyn Fallback {
+        self.served.attach(&mut context.extensions);
+        &*self.served.host.settings.fallback
+    }
+}
+
+struct Test;
+
+impl Caller for Test {
+    type Postponed = Infallible;
+
+    fn consent(&self, _: &ServedTool, _: &str) -> Result<Option<Consent>, Infallible> {
+        Ok(Some(Consent::Given))
+    }
+}
+
+macro_rules! pass_on {
+    ($($method:ident($request:ty) -> $result:ty;)*) => {$(
+        async fn $method(
+            &self,
+            request: $request,
+            mut context: RequestContext<RoleServer>,
+        ) -> Result<$result, ErrorData> {
+            Fallback::$method(self.fallback_for(&mut context), request, context).await
+        }
+    )*};
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let toolset = self.served.toolset();
-        let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build());
-        info.server_info = match &self.identity {
-            Some(identity) => Implementation::clone(identity),
-            None => Implementation::new(&toolset.name, self.served.version()),
-        };
-        info.instructions = Some(toolset.docs.clone()).filter(|docs| !docs.is_empty());
+        let settings = &self.served.host.settings;
+        let theirs = settings.fallback.info().capabilities;
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.tools.get_or_insert_default().list_changed =
+            self.listed.as_ref().map(|_| true);
+        // Their notifications are not passed on.
+        capabilities.resources = theirs.resources.map(|_| Default::default());
+        capabilities.prompts = theirs.prompts.map(|_| Default::default());
+        capabilities.completions = theirs.completions;
+        let mut info = ServerConfig::new(capabilities);
+        info.server_info = settings.identity.clone();
+        info.instructions = Some(settings.instructions.clone()).filter(|text| !text.is_empty());
         info
     }
 
     async fn list_tools(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(request.as_ref())?;
+        let tools = listing::current(&self.served).await;
+        if let Some(listed) = &self.listed {
+            *listed.lock().unwrap_or_else(PoisonError::into_inner) = Some(tools.clone());
+        }
         // The list may depend on who asks.
-        Ok(ListToolsResult::with_all_items(self.served.listed().cloned().collect())
-            .with_cache_scope(CacheScope::Private))
+        let mut result =
+            ListToolsResult::with_all_items(tools).with_cache_scope(CacheScope::Private);
+        if context.protocol_version().is_some_and(|revision| !revision.has_initialize()) {
+            let identity =
+                self.served.host.server_info().map(|it| (SERVER_INFO_KEY.to_owned(), it));
+            result.meta.get_or_insert_default().0.extend(identity);
+        }
+        Ok(result)
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        self.served.listed().find(|tool| tool.name == name).cloned()
+        Some(self.served.tool(name).ok()?.mcp().listing.clone())
     }
 
     async fn call_tool(
@@ -101,6 +220,44 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let resumption = Resumption { answers: call.input_responses, state: call.request_state };
-        routed::answer(&self.served, &call.name, call.arguments, resumption, context).await
+        routed::answer(self.served.clone(), &call.name, call.arguments, resumption, context).await
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let server = self.clone();
+        tokio::spawn(async move {
+            server
+                .announce_changes(|| async {
+                    context.peer.notify_tool_list_changed().await.is_ok()
+                })
+                .await;
+        });
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        self.listed.as_ref().map(|_| requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let is_wanted = context.accepted().tools_list_changed == Some(true);
+        let notify =
+            || async { !is_wanted || context.sink().notify_tool_list_changed().await.is_ok() };
+        tokio::select! {
+            () = self.announce_changes(notify) => {}
+            () = context.cancelled() => {}
+        }
+        Ok(())
+    }
+
+    pass_on! {
+        list_resources(Option<PaginatedRequestParams>) -> ListResourcesResult;
+        list_resource_templates(Option<PaginatedRequestParams>) -> ListResourceTemplatesResult;
+        read_resource(ReadResourceRequestParams) -> ReadResourceResponse;
+        list_prompts(Option<PaginatedRequestParams>) -> ListPromptsResult;
+        get_prompt(GetPromptRequestParams) -> GetPromptResponse;
+        complete(CompleteRequestParams) -> CompleteResult;
     }
 }

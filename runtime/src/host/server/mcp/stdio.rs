@@ -1,165 +1,302 @@
 //! MCP over standard input and output. Calls start here, and rmcp gets every other message.
 
+use std::collections::HashMap;
 use std::io;
-use std::sync::Arc;
+use std::pin::pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use rmcp::model::{
-    ClientJsonRpcMessage, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage, ServerResult,
+    ClientJsonRpcMessage, ErrorData, JsonRpcMessage, ProtocolVersion, RequestId,
+    ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt as _};
-use serde::Deserialize as _;
-use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::timeout;
 
-use super::call::Client;
+use super::call::{Client, Route};
 use super::in_flight::{InFlight, Session};
-use super::pipes::{self, Line, Outline};
+use super::pipes::{self, Line};
 use super::reply::Reply;
 use super::wire::{self, ENVELOPE_BYTES, Incoming};
-use super::{ServeError, Server};
-use crate::host::server::{Outbox, Outgoing, Served, without_bom};
+use super::{ServeError, Server, streams};
+use crate::host::server::lifecycle::TIME_TO_READ;
+use crate::host::server::outbox::{self, Outbox, Outgoing};
+use crate::host::server::served::Served;
+use crate::host::server::without_bom;
 
-pub(super) async fn serve(server: Server) -> Result<(), ServeError> {
+/// Input is not read while this many calls are unanswered.
+const MOST_CALLS: usize = 1024;
+
+/// After each run of this many, the server gives their answers a moment to show that nobody reads.
+const BURST: usize = 64;
+
+pub(super) async fn serve(
+    server: Server,
+    stop: impl Future<Output = ()>,
+) -> Result<(), ServeError> {
     let served = server.served.clone();
-    let (outbox, written) = pipes::write_stdout();
-    let (read_failure, mut read_failures) = mpsc::unbounded_channel();
-    let transport = Stdio {
-        lines: pipes::read_stdin(served.toolset().max_input_bytes.saturating_add(ENVELOPE_BYTES)),
-        read_failure,
+    let [input, output] = streams::take()?;
+    let lines = pipes::read(input, served.toolset().max_input_bytes.saturating_add(ENVELOPE_BYTES));
+    let (outbox, written) = pipes::write(output);
+    let (to_rmcp, messages) = mpsc::channel(1);
+    let awaited = Awaited::default();
+    let transport = ToRmcp { messages, outbox: outbox.clone(), awaited: awaited.clone() };
+    let rmcp = tokio::spawn(async move {
+        match server.serve(transport).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+            // In 2026-07-28 a client may make its calls and leave without rmcp hearing a word.
+            Err(
+                ServerInitializeError::ConnectionClosed(_)
+                | ServerInitializeError::TransportError { .. },
+            ) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    });
+    let host = Arc::clone(&served.host);
+    let reader = Reader {
         served,
         outbox,
+        to_rmcp,
+        awaited,
         in_flight: Arc::default(),
-        session: Session::default(),
-        offered: None,
+        calls: watch::Sender::new(0),
         handshake: None,
     };
-    match server.serve(transport).await {
-        Ok(running) => drop(running.waiting().await.map_err(io::Error::other)?),
-        // In 2026-07-28 a client may make its calls and leave without rmcp hearing a word.
-        Err(ServerInitializeError::ConnectionClosed(_)) => {}
-        Err(ServerInitializeError::TransportError { .. }) => {}
-        Err(error) => return Err(io::Error::other(error).into()),
+
+    let mut stop = pin!(stop);
+    let read = tokio::select! {
+        read = reader.read_all(lines) => Some(read),
+        () = &mut stop => None,
+    };
+    host.lifecycle.stop(host.settings.time_to_finish).await;
+    let finishing = async {
+        rmcp.await.map_err(io::Error::other)??;
+        written.await.map_err(io::Error::other)?.or_else(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => Ok(()),
+            _ => Err(error),
+        })
+    };
+    // A client that does not read cannot keep a server alive that has been told to stop.
+    let out_of_patience = async {
+        if read.is_some() {
+            stop.await;
+        }
+        tokio::time::sleep(TIME_TO_READ).await;
+    };
+    tokio::select! {
+        finished = finishing => finished?,
+        () = out_of_patience => {}
     }
-    match written.await.map_err(io::Error::other)? {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => read_failures.try_recv().map_or(Ok(()), |error: io::Error| Err(error.into())),
+    Ok(read.unwrap_or(Ok(()))?)
+}
+
+/// The requests whose answers from rmcp need more than being written.
+#[derive(Clone, Default)]
+struct Awaited(Arc<Mutex<HashMap<RequestId, Purpose>>>);
+
+enum Purpose {
+    /// Hears the revision that was agreed.
+    Handshake(oneshot::Sender<ProtocolVersion>),
+    Batch(Outbox),
+}
+
+impl Awaited {
+    fn lock(&self) -> MutexGuard<'_, HashMap<RequestId, Purpose>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-struct Stdio {
-    lines: mpsc::Receiver<io::Result<Line>>,
-    read_failure: mpsc::UnboundedSender<io::Error>,
+struct Reader {
     served: Served,
     outbox: Outbox,
+    to_rmcp: mpsc::Sender<ClientJsonRpcMessage>,
+    awaited: Awaited,
     in_flight: Arc<InFlight>,
-    session: Session,
-    /// The client as `initialize` described it, before and after rmcp has agreed.
-    offered: Option<Client>,
+    /// How many are unanswered.
+    calls: watch::Sender<usize>,
     handshake: Option<Client>,
 }
 
-impl Stdio {
-    /// Gives the message back if it is rmcp's.
-    fn dispatch(&mut self, line: &[u8]) -> Option<ClientJsonRpcMessage> {
-        let line = without_bom(line).trim_ascii();
-        match Incoming::read(line) {
-            Incoming::Call(id, params) => {
-                if let Some(client) = params.client(self.handshake) {
-                    let call = params.into_call(client, String::new());
-                    let key = (Some(self.session.clone()), id);
-                    self.in_flight.start(self.served.clone(), key, call, self.outbox.clone());
-                    return None;
-                }
-            }
-            Incoming::Cancel(id) => {
-                if self.in_flight.cancel(self.session.clone(), id) {
-                    return None;
-                }
-            }
-            Incoming::Answer(id, result) => {
-                // Before a handshake rmcp has asked nothing, and would quit on a stray answer.
-                if self.in_flight.answer(&id, result) || self.handshake.is_none() {
-                    return None;
-                }
-            }
-            Incoming::Initialize { can_ask } => {
-                self.offered = Some(Client { modern: false, can_ask });
-            }
-            Incoming::Other if line.is_empty() => return None,
-            Incoming::Other => {}
-        }
-        serde_json::from_slice(line).inspect_err(|_| self.refuse_malformed(line)).ok()
-    }
+/// Counts a call until it is dropped.
+struct Counted(watch::Sender<usize>);
 
-    fn refuse_malformed(&self, line: &[u8]) {
-        self.post(match serde_json::from_slice::<Value>(line) {
-            Err(error) => {
-                wire::error(None, ErrorData::parse_error(format!("Parse error: {error}"), None))
-            }
-            Ok(message) => {
-                let id = RequestId::deserialize(&message["id"]).ok();
-                wire::error(id, ErrorData::invalid_request("Invalid request", None))
-            }
-        });
-    }
-
-    fn refuse_too_long(&self, outline: Option<Box<Outline>>) {
-        let why = self.served.too_large();
-        self.post(match outline {
-            Some(call) if call.method == "tools/call" => {
-                let modern = call.params.meta.version.is_some();
-                wire::response(&call.id, &Reply::failure(why.message()).for_revision(modern))
-            }
-            other => {
-                let error = ErrorData::invalid_request(why.to_string(), None);
-                wire::error(other.map(|request| request.id), error)
-            }
-        });
-    }
-
-    /// Does not wait, because rmcp may drop `receive` at any await.
-    fn post(&self, message: String) {
-        let outbox = self.outbox.clone();
-        tokio::spawn(async move { outbox.send(Outgoing::Last(message)).await });
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.send_modify(|calls| *calls -= 1);
     }
 }
 
-impl Transport<RoleServer> for Stdio {
-    type Error = io::Error;
-
-    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+impl Reader {
+    async fn read_all(mut self, mut lines: mpsc::Receiver<io::Result<Line>>) -> io::Result<()> {
         loop {
             let line = tokio::select! {
                 biased;
-                line = self.lines.recv() => line?,
-                () = self.outbox.closed() => return None,
+                () = self.outbox.closed() => None,
+                () = self.to_rmcp.closed() => None,
+                line = async { self.room().await; lines.recv().await } => line,
             };
-            match line {
-                Ok(Line::Whole(line)) => {
-                    if let Some(message) = self.dispatch(&line) {
-                        return Some(message);
-                    }
-                }
-                Ok(Line::TooLong(outline)) => self.refuse_too_long(outline),
-                Err(error) => drop(self.read_failure.send(error)),
+            match line.transpose()? {
+                Some(Line::Whole(line)) => self.read(without_bom(&line).trim_ascii()).await,
+                Some(Line::TooLong(outline)) => self.refuse_too_long(without_bom(&outline)).await,
+                None => return Ok(()),
             }
         }
+    }
+
+    /// Holds up the input while answers pile up, which bounds their memory.
+    async fn room(&self) {
+        let now = *self.calls.borrow();
+        if now >= BURST {
+            let mut calls = self.calls.subscribe();
+            if now.is_multiple_of(BURST) {
+                let _ =
+                    timeout(Duration::from_millis(10), calls.wait_for(|&calls| calls < now)).await;
+            }
+            let _ = calls.wait_for(|&calls| calls < MOST_CALLS).await;
+        }
+        let _ = self.outbox.reserve().await;
+    }
+
+    async fn read(&mut self, line: &[u8]) {
+        match Incoming::read(line, self.handshake.as_ref().map(|client| &client.revision)) {
+            _ if line.is_empty() => {}
+            Incoming::Batch(messages) => {
+                let batch = outbox::batch(self.outbox.clone());
+                for message in messages.iter().map(|it| it.get().as_bytes()) {
+                    self.dispatch(Incoming::read(message, None), message, Some(&batch)).await;
+                }
+            }
+            incoming => self.dispatch(incoming, line, None).await,
+        }
+    }
+
+    async fn dispatch(&mut self, incoming: Incoming<'_>, message: &[u8], batch: Option<&Outbox>) {
+        let outbox = batch.unwrap_or(&self.outbox).clone();
+        let refuse =
+            async |id, error| drop(outbox.send(Outgoing::Last(wire::error(id, error))).await);
+        let (id, can_ask) = match incoming {
+            Incoming::Call(id, params) => {
+                match params
+                    .and_then(|it| it.into_call(id.clone(), self.handshake.as_ref(), Route::Stdio))
+                {
+                    Ok(call) => {
+                        self.calls.send_modify(|calls| *calls += 1);
+                        let (session, counted) =
+                            (Some(Session::default()), Counted(self.calls.clone()));
+                        self.in_flight.start(
+                            self.served.clone(),
+                            session,
+                            call,
+                            outbox.clone(),
+                            counted,
+                        );
+                    }
+                    Err(error) => refuse(Some(id), error).await,
+                }
+                return;
+            }
+            Incoming::Malformed(id, error) => return refuse(id, error).await,
+            Incoming::Cancel(id) => {
+                self.awaited.lock().remove(&id);
+                if self.in_flight.cancel(Route::Stdio, Session::default(), id) {
+                    return;
+                }
+                (None, None)
+            }
+            Incoming::Answer(id, result) => {
+                // Before a handshake rmcp has asked nothing, and would quit on a stray answer.
+                if self.in_flight.answer(Route::Stdio, id, result) || self.handshake.is_none() {
+                    return;
+                }
+                (None, None)
+            }
+            Incoming::Initialize(id, can_ask) => {
+                (Some(id), Some(can_ask).filter(|_| batch.is_none()))
+            }
+            Incoming::Request(id) => (Some(id), None),
+            Incoming::Notification | Incoming::Batch(_) => (None, None),
+        };
+        let (parsed, id) = match (serde_json::from_slice(message), id) {
+            (Ok(parsed), id) => (parsed, id),
+            (Err(_), None) => return,
+            (Err(_), id) => {
+                return refuse(id, ErrorData::invalid_request("Invalid request", None)).await;
+            }
+        };
+        let (agree, agreed) = oneshot::channel();
+        let purpose =
+            can_ask.map(|_| Purpose::Handshake(agree)).or(batch.cloned().map(Purpose::Batch));
+        self.awaited.lock().extend(id.zip(purpose));
+        let is_sent = self.to_rmcp.send(parsed).await.is_ok();
+        // A call may come right behind, and must find the handshake made.
+        if let Some(can_ask) = can_ask
+            && is_sent
+            && let Ok(revision) = agreed.await
+        {
+            self.handshake = Some(Client { revision, can_ask });
+        }
+    }
+
+    async fn refuse_too_long(&self, outline: &[u8]) {
+        let why = self.served.too_large();
+        let error = ErrorData::invalid_request(why.message().to_owned(), None);
+        let message = match Incoming::read(outline, None) {
+            Incoming::Call(id, _) => {
+                let modern = Client { revision: ProtocolVersion::V_2026_07_28, can_ask: false };
+                let reply = Reply::failure(why, usize::MAX);
+                wire::response(
+                    id,
+                    reply.for_client(self.handshake.as_ref().unwrap_or(&modern), &self.served),
+                )
+            }
+            Incoming::Request(id) | Incoming::Initialize(id, _) => wire::error(Some(id), error),
+            Incoming::Malformed(id, _) => wire::error(id, error),
+            _ => return,
+        };
+        let _ = self.outbox.send(Outgoing::Last(message)).await;
+    }
+}
+
+struct ToRmcp {
+    messages: mpsc::Receiver<ClientJsonRpcMessage>,
+    outbox: Outbox,
+    awaited: Awaited,
+}
+
+impl Transport<RoleServer> for ToRmcp {
+    type Error = io::Error;
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.messages.recv().await
     }
 
     fn send(
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        if let JsonRpcMessage::Response(response) = &message
-            && let ServerResult::InitializeResult(_) = response.result
-        {
-            self.handshake = self.offered;
+        let (id, result) = match &message {
+            JsonRpcMessage::Response(response) => (Some(&response.id), Some(&response.result)),
+            JsonRpcMessage::Error(error) => (error.id.as_ref(), None),
+            _ => (None, None),
+        };
+        let mut outbox = self.outbox.clone();
+        let mut agreement = None;
+        match (id.and_then(|id| self.awaited.lock().remove(id)), result) {
+            (Some(Purpose::Batch(batch)), _) => outbox = batch,
+            (Some(Purpose::Handshake(agree)), Some(ServerResult::InitializeResult(result))) => {
+                agreement = Some((agree, result.protocol_version.clone()));
+            }
+            _ => {}
         }
-        let outbox = self.outbox.clone();
         let message = Outgoing::Last(wire::encode(&message));
-        async move { outbox.send(message).await.map_err(|_| io::ErrorKind::BrokenPipe.into()) }
+        async move {
+            outbox.send(message).await.map_err(|_| io::ErrorKind::BrokenPipe)?;
+            agreement.map(|(agree, revision)| agree.send(revision));
+            Ok(())
+        }
     }
 
     async fn close(&mut self) -> io::Result<()> {
@@ -167,8 +304,9 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-impl Drop for Stdio {
+impl Drop for ToRmcp {
+    /// No answer will come any more.
     fn drop(&mut self) {
-        self.in_flight.end_input();
+        self.awaited.lock().clear();
     }
 }

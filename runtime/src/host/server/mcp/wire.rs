@@ -1,8 +1,7 @@
 //! Reads the messages that concern a call, and writes their answers.
 //!
 //! The arguments stay the text that the client sent. So they meet the same checker, with the same
-//! words, as in a page, and cost no tree of `Value`s. Whatever is not plainly such a message is
-//! left to rmcp, which knows the protocol's errors.
+//! words, as in a page, and cost no tree of `Value`s. No `tools/call` goes on to rmcp.
 
 use rmcp::model::{
     ClientCapabilities, ErrorData, InputResponses, JsonRpcError, JsonRpcVersion2_0, ProgressToken,
@@ -13,45 +12,52 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::call::{Client, ToolCall};
+use super::call::{Client, McpCall, Route};
 use super::confirm::{Resumption, can_ask};
 use super::reply::Reply;
+use crate::host::server::log::Trace;
 
 /// Room for a message's other members, beside arguments of the largest size.
-pub(crate) const ENVELOPE_BYTES: usize = 64 << 10;
+pub(in crate::host::server) const ENVELOPE_BYTES: usize = 64 << 10;
 
-pub(crate) enum Incoming<'a> {
-    Call(RequestId, Box<CallParams<'a>>),
+const LARGEST_BATCH: usize = 100;
+
+pub(in crate::host::server) enum Incoming<'a> {
+    Call(RequestId, Result<Box<CallParams<'a>>, ErrorData>),
     Cancel(RequestId),
     /// The client's result for a request of ours, or `None` for its error.
     Answer(RequestId, Option<Value>),
-    Initialize {
-        can_ask: bool,
-    },
-    Other,
+    /// With whether the client can ask the person.
+    Initialize(RequestId, bool),
+    Request(RequestId),
+    Notification,
+    Batch(Vec<&'a RawValue>),
+    Malformed(Option<RequestId>, ErrorData),
 }
 
 #[derive(Deserialize)]
 struct Envelope<'a> {
-    #[serde(rename = "jsonrpc")]
-    _version: JsonRpcVersion2_0,
-    id: Option<RequestId>,
-    method: Option<&'a str>,
+    #[serde(borrow)]
+    jsonrpc: Option<&'a RawValue>,
+    #[serde(borrow, default, deserialize_with = "present")]
+    id: Option<&'a RawValue>,
+    #[serde(borrow)]
+    method: Option<&'a RawValue>,
     #[serde(borrow)]
     params: Option<&'a RawValue>,
-    #[serde(borrow)]
+    #[serde(borrow, default, deserialize_with = "present")]
     result: Option<&'a RawValue>,
     error: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct CallParams<'a> {
+pub(in crate::host::server) struct CallParams<'a> {
     pub name: String,
-    #[serde(borrow, default, deserialize_with = "present")]
+    #[serde(borrow)]
     arguments: Option<&'a RawValue>,
-    #[serde(rename = "_meta", default)]
-    pub meta: Meta,
+    #[serde(rename = "_meta")]
+    meta: Option<Meta>,
     #[serde(default, deserialize_with = "present")]
     input_responses: Option<InputResponses>,
     #[serde(default, deserialize_with = "present")]
@@ -59,13 +65,17 @@ pub(crate) struct CallParams<'a> {
 }
 
 #[derive(Default, Deserialize)]
-pub(crate) struct Meta {
+struct Meta {
     #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
-    pub version: Option<ProtocolVersion>,
+    version: Option<ProtocolVersion>,
     #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
     capabilities: Option<ClientCapabilities>,
     #[serde(rename = "progressToken")]
     progress_token: Option<ProgressToken>,
+    // A malformed one must not fail the call.
+    traceparent: Option<Value>,
+    tracestate: Option<Value>,
+    baggage: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -90,77 +100,156 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Op
     T::deserialize(from).map(Some)
 }
 
-impl<'a> Incoming<'a> {
-    pub fn read(message: &'a [u8]) -> Self {
-        Self::recognise(message).unwrap_or(Self::Other)
-    }
+/// `None` also for a part that is too large to be read into `Value`s.
+fn read<'a, T: Deserialize<'a>>(part: Option<&'a RawValue>) -> Option<T> {
+    serde_json::from_str(Some(part?.get()).filter(|it| it.len() <= ENVELOPE_BYTES)?).ok()
+}
 
-    fn recognise(message: &'a [u8]) -> Option<Self> {
-        let envelope: Envelope = serde_json::from_slice(message).ok()?;
-        let params = envelope.params.map_or("", RawValue::get);
-        if message.len() > ENVELOPE_BYTES {
-            // The rest is read into `Value`s, so only the arguments may be large.
-            let Bulk { arguments } = serde_json::from_str(params).ok()?;
-            if message.len() - arguments.get().len() > ENVELOPE_BYTES {
-                return None;
+impl<'a> Incoming<'a> {
+    /// `revision` is the one that the client is taken to speak. Only one has batches.
+    pub fn read(message: &'a [u8], revision: Option<&ProtocolVersion>) -> Self {
+        let invalid =
+            |id, why: &'static str| Self::Malformed(id, ErrorData::invalid_request(why, None));
+        let unparsed = |error: serde_json::Error| match error.is_data() {
+            true => invalid(None, "Invalid request"),
+            false => {
+                Self::Malformed(None, ErrorData::parse_error(format!("Parse error: {error}"), None))
             }
+        };
+        if message.trim_ascii_start().starts_with(b"[") {
+            return match serde_json::from_slice::<Vec<&RawValue>>(message) {
+                Err(error) => unparsed(error),
+                _ if revision != Some(&ProtocolVersion::V_2025_03_26) => invalid(
+                    None,
+                    "Only revision 2025-03-26 has batches. Send one message at a time.",
+                ),
+                Ok(batch) if (1..=LARGEST_BATCH).contains(&batch.len()) => Self::Batch(batch),
+                Ok(_) => invalid(None, "A batch must hold 1 to 100 messages."),
+            };
         }
-        match (envelope.method, envelope.id) {
+        let envelope: Envelope = match serde_json::from_slice(message) {
+            Ok(envelope) => envelope,
+            Err(error) => return unparsed(error),
+        };
+        let (id, method) = (read::<RequestId>(envelope.id), read::<String>(envelope.method));
+        if read::<JsonRpcVersion2_0>(envelope.jsonrpc).is_none() {
+            return invalid(id, "Invalid request");
+        }
+        match (method.as_deref(), id) {
             (Some("tools/call"), Some(id)) => {
-                let params: Box<CallParams> = serde_json::from_str(params).ok()?;
-                params.arguments().starts_with('{').then_some(Self::Call(id, params))
+                Self::Call(id, CallParams::read(envelope.params, message.len()))
             }
-            (Some("notifications/cancelled"), None) => {
-                Some(Self::Cancel(serde_json::from_str::<CancelParams>(params).ok()?.request_id))
+            (Some("initialize"), Some(id)) => Self::Initialize(
+                id,
+                read::<InitializeParams>(envelope.params)
+                    .is_some_and(|it| can_ask(&it.capabilities)),
+            ),
+            (Some(_), Some(id)) => Self::Request(id),
+            (Some(_), None) if envelope.id.is_some() => {
+                invalid(None, "An `id` must be a string or an integer.")
             }
-            (Some("initialize"), Some(_)) => {
-                let InitializeParams { capabilities } = serde_json::from_str(params).ok()?;
-                Some(Self::Initialize { can_ask: can_ask(&capabilities) })
-            }
+            (Some("notifications/cancelled"), None) => read::<CancelParams>(envelope.params)
+                .map_or(Self::Notification, |it| Self::Cancel(it.request_id)),
+            (Some(_), None) => Self::Notification,
             (None, Some(id)) if envelope.result.is_some() != envelope.error.is_some() => {
-                let result = envelope.result.and_then(|result| result.get().parse().ok());
-                Some(Self::Answer(id, result))
+                Self::Answer(id, read(envelope.result))
             }
-            _ => None,
+            (None, id) => invalid(id, "Invalid request"),
         }
     }
 }
 
-impl CallParams<'_> {
-    fn arguments(&self) -> &str {
+impl<'a> CallParams<'a> {
+    fn read(params: Option<&'a RawValue>, message_len: usize) -> Result<Box<Self>, ErrorData> {
+        let invalid = |why| ErrorData::invalid_params(format!("Invalid params: {why}"), None);
+        let params = params.map_or("{}", RawValue::get);
+        // The rest is read into `Value`s, so only the arguments may be large.
+        let bulk =
+            || serde_json::from_str(params).map_or(0, |Bulk { arguments }| arguments.get().len());
+        if message_len > ENVELOPE_BYTES && message_len - bulk() > ENVELOPE_BYTES {
+            return Err(ErrorData::invalid_request(
+                "Only the arguments of a call may be larger than 64 KiB.",
+                None,
+            ));
+        }
+        let params: Box<Self> =
+            serde_json::from_str(params).map_err(|error| invalid(error.to_string()))?;
+        match params.arguments().starts_with('{') {
+            true => Ok(params),
+            false => Err(invalid("`arguments` must be an object".to_owned())),
+        }
+    }
+
+    pub fn arguments(&self) -> &str {
         self.arguments.map_or("{}", RawValue::get)
     }
 
-    /// The client as the request describes it, or else as its handshake did.
-    pub fn client(&self, handshake: Option<Client>) -> Option<Client> {
-        let Some(version) = &self.meta.version else { return handshake };
-        let can_ask = can_ask(self.meta.capabilities.as_ref()?);
-        (*version == ProtocolVersion::V_2026_07_28).then_some(Client { modern: true, can_ask })
+    pub fn revision(&self) -> Option<&ProtocolVersion> {
+        self.meta.as_ref()?.version.as_ref()
     }
 
-    pub fn into_call(self, client: Client, address: String) -> ToolCall {
-        ToolCall {
-            arguments: self.arguments().to_owned(),
+    /// The client is as the request describes it, or else as its handshake did.
+    pub fn into_call(
+        self,
+        id: RequestId,
+        handshake: Option<&Client>,
+        route: Route,
+    ) -> Result<McpCall, ErrorData> {
+        let arguments = self.arguments().to_owned();
+        let Meta { version, capabilities, progress_token, traceparent, tracestate, baggage } =
+            self.meta.unwrap_or_default();
+        let known = ProtocolVersion::KNOWN_VERSIONS;
+        let client = match (version, capabilities, handshake) {
+            (Some(revision), ..) if !known.contains(&revision) => {
+                return Err(ErrorData::unsupported_protocol_version(revision, known));
+            }
+            (Some(revision), Some(capabilities), _) => {
+                Client { revision, can_ask: can_ask(&capabilities) }
+            }
+            (revision, _, Some(handshake))
+                if revision.as_ref().is_none_or(ProtocolVersion::has_initialize) =>
+            {
+                handshake.clone()
+            }
+            _ => {
+                let message = "Invalid params: without `initialize`, a request's `_meta` needs \
+                    io.modelcontextprotocol/protocolVersion and io.modelcontextprotocol/clientCapabilities";
+                return Err(ErrorData::invalid_params(message, None));
+            }
+        };
+        let [traceparent, tracestate, baggage] =
+            [traceparent, tracestate, baggage].map(|it| Some(it?.as_str()?.to_owned()));
+        Ok(McpCall {
+            id,
             name: self.name,
+            arguments,
             client,
-            progress_token: self.meta.progress_token,
+            progress_token,
             resumption: Resumption { answers: self.input_responses, state: self.request_state },
-            address,
-        }
+            trace: Trace { traceparent, tracestate, baggage },
+            route,
+        })
     }
 }
 
-pub(super) fn response(id: &RequestId, result: &Reply) -> String {
+pub(super) fn response(id: RequestId, reply: Reply) -> String {
     #[derive(Serialize)]
-    struct Response<'a> {
+    struct Response<T> {
         jsonrpc: JsonRpcVersion2_0,
-        id: &'a RequestId,
-        result: &'a Reply,
+        id: RequestId,
+        result: T,
     }
-    encode(&Response { jsonrpc: JsonRpcVersion2_0, id, result })
+    let jsonrpc = JsonRpcVersion2_0;
+    match reply {
+        Reply::Complete(result) | Reply::Refusal(result, ..) => {
+            encode(&Response { jsonrpc, id, result })
+        }
+        Reply::InputRequired(result) => encode(&Response { jsonrpc, id, result }),
+        Reply::Error(data) => error(Some(id), data),
+    }
 }
 
-pub(crate) fn error(id: Option<RequestId>, error: ErrorData) -> String {
+pub(in crate::host::server) fn error(id: Option<RequestId>, error: ErrorData) -> String {
     encode(&JsonRpcError::new(id, error))
 }
 
