@@ -27,6 +27,8 @@ pub struct Tool {
     pub description: ToolDescription,
     pub definition: Definition,
     pub counterparts: Vec<Counterpart>,
+    /// Paths in the arguments, each with a value that serde would read and the checker refuses.
+    pub leniencies: Vec<(String, Value)>,
 }
 
 /// Whether the bindings have `load`, which a toolset of that name would hide.

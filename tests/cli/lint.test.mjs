@@ -42,7 +42,49 @@ test("warnings pass, and fail once denied", async () => {
 
   const denied = await lintFixture("--deny", "warnings", "--allow", "long_name");
   assert.equal(denied.status, 1);
-  assert.match(denied.stderr, /lint found 12 errors and 0 warnings/);
+  assert.match(denied.stderr, /lint found 13 errors and 0 warnings/);
+});
+
+test("a reader is found lenient wherever it is, and only if the checker keeps a value from it", async () => {
+  const crate = project({
+    dependencies: { serde_with: `{ version = "3", features = ["schemars_1"] }` },
+    files: {
+      "src/lib.rs": `
+        use schemars::JsonSchema;
+        use serde::{Deserialize, Deserializer};
+        use serde_with::{DefaultOnError, DisplayFromStr, OneOrMany, serde_as};
+
+        #[serde_as]
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(tag = "kind")]
+        pub enum Job {
+            Forgiving { #[serde_as(as = "DefaultOnError")] retries: u8 },
+            Advertised {
+                #[serde_as(as = "OneOrMany<_>")] names: Vec<String>,
+                #[serde_as(as = "DisplayFromStr")] id: u64,
+            },
+            Grouped { #[serde(flatten)] group: Option<Group> },
+        }
+
+        #[derive(Deserialize, JsonSchema)]
+        pub struct Group {
+            #[serde(deserialize_with = "strict")] pub level: u8,
+            #[serde(deserialize_with = "strict")] pub depth: u8,
+        }
+
+        fn strict<'de, D: Deserializer<'de>>(json: D) -> Result<u8, D::Error> { u8::deserialize(json) }
+
+        /// Runs jobs.
+        #[webmcp_tool::webmcp_tool]
+        pub fn run(/** To run. */ jobs: Vec<Job>) -> usize { jobs.len() }
+
+        webmcp_tool::toolset!(pub Tools { run });`,
+    },
+  });
+  const { findings } = JSON.parse((await webmcp(["lint", "--json"], { cwd: crate.dir })).stdout);
+  assert.equal(findings.length, 1);
+  assert.match(findings[0].message, /the reader of `jobs\[\]\.retries` would take "a"/);
+  assert.match(findings[0].fix, /#\[schemars\(with = /);
 });
 
 test("a misspelt lint in a flag is an error", async () => {

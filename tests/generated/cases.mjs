@@ -29,8 +29,7 @@ function inputsFor(parameter, random) {
     const text = stringify(json);
     if (inputs.has(text)) continue;
     const { meanings, needsRepair } = interpret(parameter, json);
-    if (needsRepair) continue;
-    const isValid = [VALID, OMITTED].includes(change) && meanings.length > 0;
+    const isValid = [VALID, OMITTED, "alias"].includes(change) && meanings.length > 0 && !needsRepair;
     // A fault in the arguments as a whole has an empty path.
     const needsPath = !parameter.flatten && !hasRepeats(json.keys);
     // Valid parts can add up to no value, as when two items of a set turn out equal.

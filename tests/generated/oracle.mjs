@@ -4,15 +4,14 @@
 import { JsonObject, hasRepeats } from "./json.mjs";
 import { innerLimits, meets } from "./limits.mjs";
 import { isOpen, unwrapped } from "./model.mjs";
-import { asString, date } from "./scalars.mjs";
+import { asString, date, uuid } from "./scalars.mjs";
 
 const enclose = (open, parts, close) => (parts.includes(undefined) ? undefined : open + parts.join(", ") + close);
 const wrap = (name, text) => enclose(`${name}(`, [text], ")");
 
 class Reader {
-  /** With `aliases`, an alias is a name like any other. With `repairs`, so is whatever a checker may put right. */
-  constructor({ aliases = false, repairs = false } = {}) {
-    this.aliases = aliases;
+  /** With `repairs`, it also reads whatever a checker may put right. */
+  constructor({ repairs = false } = {}) {
     this.repairs = repairs;
   }
 
@@ -72,7 +71,7 @@ class Reader {
     if (inner.json === "number") return /^\d+$/.test(key) ? this.read(type, Number(key)) : undefined;
     // A schema need not give the format of a key, so a loose one may be taken as long as it merges with no other.
     if (this.repairs && inner === date) key = key.replace(/-(?=\d\b)/g, "-0").padStart(10, "0");
-    if (this.repairs) key = key.replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
+    if (this.repairs && inner === uuid) key = key.replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
     return this.read(type, key);
   }
 
@@ -85,7 +84,7 @@ class Reader {
   }
 
   names({ key, alias }) {
-    return this.aliases && alias ? [key, alias] : [key];
+    return alias ? [key, alias] : [key];
   }
 
   /** Whether a repair may treat the value as left out. */
@@ -169,7 +168,7 @@ class Reader {
   }
 }
 
-/** The meaning by the names and kinds that a schema advertises. */
+/** The meaning without repairs. */
 export const meaning = (type, json, limits) => new Reader().read(type, json, limits);
 
 /** What a field holds if its key is left out. A default that breaks a limit is no meaning. */
@@ -178,12 +177,13 @@ export function meaningOfAbsence(field) {
   return field.type.kind === "option" ? "None" : undefined;
 }
 
-/** What the tool may report for these arguments, and whether only a repair could give them a meaning. */
+/** What the tool may report for these arguments, and whether only a repair gives them that meaning. */
 export function interpret(parameter, json) {
   const read = (options) => {
     const reader = new Reader(options);
     return reader.whole(json, () => reader.fieldReadings(parameter, json, []));
   };
-  const meanings = [...new Set([read({}), read({ aliases: true })])].filter(Boolean);
-  return { meanings, needsRepair: meanings.length === 0 && read({ aliases: true, repairs: true }) !== undefined };
+  const meanings = [read({})].filter(Boolean);
+  const repaired = meanings.length === 0 && read({ repairs: true });
+  return repaired ? { meanings: [repaired], needsRepair: true } : { meanings, needsRepair: false };
 }

@@ -25,8 +25,9 @@ const DISAGREEING = {
 };
 /** Outputs that would break their schema, and the errors that the caller gets instead. */
 const FAILING = { '{"ratio":null}': /ratio.*NaN/s, '{"code":"7"}': /code.*schemars\(with/s };
-/** serde refuses these, and the call path repairs them: a quoted scalar, or null for a default. */
+/** serde refuses these, and the call path repairs them: a scalar with the wrong quotes, or null for a default. */
 const REPAIRED = [
+  '{"id":7}',
   '{"title":"a","done":"true","rank":1,"score":0.5}',
   '{"id":"7","delta":0,"len":0}',
   '{"query":"q","limit":"5"}',
@@ -98,6 +99,14 @@ for (const [name, { accepts, rejects }] of offered) {
   });
 }
 
+test("the wasm and the MCP route repair alike", async () => {
+  assert.deepEqual(await callBoth("alias", { colour: "GREY" }), { result: { color: "Gray" } });
+  assert.match((await callBoth("alias", { color: "Gray", colour: "Gray" })).error, /duplicate/);
+  const sent = { value: { color: "Gray" }, toolCallId: "1", wait_for_previous: true };
+  assert.deepEqual(await page.execute("alias", sent), { color: "Gray" });
+  assert.deepEqual((await mcp.callTool("alias", sent)).structuredContent, { color: "Gray" });
+});
+
 /** A line for each sample, marked with the error that it must give. */
 function typedSamples() {
   const lines = ['import type { CorpusSpec } from "./webmcp.js";', 'type Tools = CorpusSpec["tools"];'];
@@ -142,6 +151,9 @@ function* mutations(start, alphabet, count) {
   }
 }
 
+/** Ajv knows only RFC 3339's. */
+const ISO_DURATION = /^[+-]?P(?!$)(\d+Y)?(\d+M)?(\d+W)?(\d+D)?(T(?!$)(\d+H)?(\d+M)?(\d+S|\d+[.,]\d+[HMS])?)?$/;
+
 test("the checker reads patterns and formats as JavaScript and Ajv do", async () => {
   const texts = bindings.Texts.wasm();
   const { properties } = bindings.Texts.definitions.fit.inputSchema.properties.texts;
@@ -152,7 +164,9 @@ test("the checker reads patterns and formats as JavaScript and Ajv do", async ()
       const alphabet = [...example.repeat(2), ..."029azAZ_-.:/ \n\t\u00a0\u0085\u2028\ufeffé٣Ω🦀"];
       for (const sample of mutations(example, alphabet, 150)) {
         const { isError = false } = await texts.execute("fit", { texts: { [key]: sample } });
-        assert.equal(!isError, allows(sample), `${key} on ${text(sample)}`);
+        // Each field is optional, so "" may leave it out.
+        const isTolerated = sample === "" || (key === "duration" && ISO_DURATION.test(sample));
+        assert.equal(!isError, allows(sample) || isTolerated, `${key} on ${text(sample)}`);
         verdicts.add(isError);
       }
     }

@@ -45,7 +45,7 @@ pub fn toolset(
         }
     }
     let Definitions { tools, state, types, plan, faults, warnings } =
-        schema::define(raw, raw_state);
+        schema::define(raw, raw_state, &description.ignored_keys);
     let located = |fault: schema::Fault| Fault::new(&description, fault.tool, fault.problem);
     found.faults.extend(faults.into_iter().map(located));
     found.warnings.extend(warnings.into_iter().map(located));
@@ -74,7 +74,9 @@ pub fn toolset(
         )
     })?;
     let mut sound = Vec::new();
-    for (definition, Findings { problems, warnings }) in tools.into_iter().zip(trials) {
+    for (definition, (Findings { problems, warnings, .. }, leniencies)) in
+        tools.into_iter().zip(trials)
+    {
         let index = definition.index;
         let located = |problem| Fault::new(&description, Some(index), problem);
         found.warnings.extend(warnings.into_iter().map(located));
@@ -84,6 +86,7 @@ pub fn toolset(
                 description: description.tools[index].clone(),
                 definition,
                 counterparts,
+                leniencies,
             });
         }
         found.faults.extend(problems.into_iter().map(located));

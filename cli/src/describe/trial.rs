@@ -1,9 +1,11 @@
 //! Tries samples of a tool's arguments on serde, to tell the author early what every caller would
 //! find out. No safety rests on this: the call path refuses whatever the samples miss.
 
+use std::mem::discriminant;
+
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use webmcp_tool_core::check::Schema;
+use webmcp_tool_core::check::{Extras, Schema};
 use webmcp_tool_core::decoding::{Decoding, ErrorKind, SerdeError};
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
 pub use webmcp_tool_core::schema::Findings;
@@ -38,14 +40,19 @@ struct Site<'a> {
     embed: &'a dyn Fn(Option<Value>) -> Option<Value>,
     /// An untagged variant, whose siblings raise errors of their own here.
     is_attempt: bool,
+    /// Something around it may fall back on another variant, or on `None`, whatever is given here.
+    may_fall_back: bool,
 }
+
+/// Paths, each with a value that serde would read there and the checker refuses.
+type Leniencies = Vec<(String, Value)>;
 
 pub fn run(
     input: &Shape,
     types: &Types,
     schema: Schema<'_>,
     decode: Decode<'_>,
-) -> Result<Findings> {
+) -> Result<(Findings, Leniencies)> {
     let (visits, findings) = (vec![0; types.0.len()], Findings::default());
     let mut trial = Trial {
         types,
@@ -55,13 +62,17 @@ pub fn run(
         findings,
         explained: Vec::new(),
         suspects: Vec::new(),
+        leniencies: Vec::new(),
         broken: None,
     };
-    trial.visit(input, Site { path: "", embed: &|value| value, is_attempt: false });
+    trial.visit(
+        input,
+        Site { path: "", embed: &|value| value, is_attempt: false, may_fall_back: false },
+    );
     let unexplained =
         trial.suspects.into_iter().filter(|(message, _)| !trial.explained.contains(message));
     trial.findings.problems.extend(unexplained.map(|(_, problem)| problem));
-    trial.broken.map_or(Ok(trial.findings), Err)
+    trial.broken.map_or(Ok((trial.findings, trial.leniencies)), Err)
 }
 
 struct Trial<'a> {
@@ -75,12 +86,16 @@ struct Trial<'a> {
     explained: Vec<String>,
     /// Each other wrong type, where it was first met.
     suspects: Vec<(String, Problem)>,
+    leniencies: Leniencies,
     broken: Option<anyhow::Error>,
 }
 
 impl Trial<'_> {
     fn visit(&mut self, shape: &Shape, site: Site<'_>) -> Option<()> {
         let types = self.types;
+        if shape.annotations.reading.is_custom {
+            self.try_other_forms(shape, site);
+        }
         match &shape.kind {
             Kind::Named(id) if self.visits[*id] < 2 => {
                 self.visits[*id] += 1;
@@ -90,7 +105,9 @@ impl Trial<'_> {
             Kind::Union(style, branches) => {
                 let is_untagged = matches!(style, Style::Untagged | Style::Flattened);
                 for (index, branch) in branches.iter().enumerate() {
-                    self.visit(branch, Site { is_attempt: site.is_attempt || is_untagged, ..site });
+                    let is_attempt = site.is_attempt || is_untagged;
+                    let may_fall_back = site.may_fall_back || is_untagged;
+                    self.visit(branch, Site { is_attempt, may_fall_back, ..site });
                     if is_untagged && index > 0 {
                         self.try_later_variant(branch, site);
                     }
@@ -121,10 +138,8 @@ impl Trial<'_> {
                     (items.iter().take(at).cloned(), items.iter().skip(at + 1).cloned());
                 (site.embed)(Some(before.chain(value).chain(after).collect()))
             };
-            self.visit(
-                item,
-                Site { path: &format!("{}{step}", site.path), embed: &embed, is_attempt: false },
-            );
+            let path = &format!("{}{step}", site.path);
+            self.visit(item, Site { path, embed: &embed, is_attempt: false, ..site });
         }
     }
 
@@ -149,10 +164,11 @@ impl Trial<'_> {
                     tags.into_iter().chain(value.map(|it| (key.clone(), it))).chain(rest).collect(),
                 ))
             };
-            self.visit(
-                shape,
-                Site { path: &format!("{}.{step}", site.path), embed: &embed, is_attempt: false },
-            );
+            let is_grouped =
+                object.property(&key).is_some_and(|it| it.leads_group || !it.needs.is_empty());
+            let (path, may_fall_back) =
+                (&format!("{}.{step}", site.path), site.may_fall_back || is_grouped);
+            self.visit(shape, Site { path, embed: &embed, is_attempt: false, may_fall_back });
         }
     }
 
@@ -224,6 +240,41 @@ impl Trial<'_> {
         }
     }
 
+    /// Finds a value that the site's own reader takes, but that could never get past the checker.
+    fn try_other_forms(&mut self, shape: &Shape, site: Site<'_>) -> Option<()> {
+        let types = self.types;
+        let value = sample::of(shape, types, Size::Small)?;
+        let item = types.alternatives(shape).into_iter().find_map(|it| match &it.kind {
+            Kind::Array(array) => sample::of(array.item(0)?, types, Size::Small),
+            _ => None,
+        });
+        let others = [json!("a"), json!("1"), json!(1), json!(true), json!([value]), json!({})];
+        let mut forms = Vec::from_iter(item.into_iter().chain(others));
+        // One of the schema's own kinds is refused only for a limit, which is the checker's job.
+        forms.retain(|form| !types.alternatives(shape).iter().any(|it| is_of_kind(form, &it.kind)));
+        let mut failure =
+            |value: &Value| self.decode(site, Some(value.clone())).failure.map(|it| it.message);
+        // A sibling's own validation may refuse every sample.
+        let (usual, count) = (failure(&value), forms.len());
+        forms.retain(|form| failure(form) == usual);
+        if forms.len() == count && (site.may_fall_back || usual.is_some()) {
+            return None;
+        }
+        let is_allowed = |value: &Value| {
+            let json = (site.embed)(Some(value.clone())).unwrap_or_default().to_string();
+            let document = Document::parse(&json, OWN_DEPTH);
+            document.is_ok_and(|mut it| {
+                self.schema.check_input(&mut it, OWN_DEPTH, Extras::ALL).is_ok()
+            })
+        };
+        let form = forms.into_iter().find(|form| is_allowed(&value) && !is_allowed(form))?;
+        let path = site.path.trim_start_matches('.');
+        if self.leniencies.iter().all(|known| known.0 != path) {
+            self.leniencies.push((path.to_owned(), form));
+        }
+        None
+    }
+
     /// A field that reads another type refuses most types alike. A sound one has errors of its own.
     fn takes_one_other_type(&mut self, error: &SerdeError, is_fatal: bool, site: Site<'_>) -> bool {
         let values = [json!("a"), json!(1), json!(true), json!([]), json!({}), Value::Null];
@@ -270,7 +321,7 @@ impl Trial<'_> {
     fn is_shadowed(&mut self, site: Site<'_>, value: &Value) -> Option<bool> {
         let json = (site.embed)(Some(value.clone()))?.to_string();
         let mut document = Document::parse(&json, OWN_DEPTH).ok()?;
-        let checked = self.schema.check_input(&mut document, OWN_DEPTH).ok()?;
+        let checked = self.schema.check_input(&mut document, OWN_DEPTH, Extras::ALL).ok()?;
         let decoding = self.decode_json(&json);
         let audit =
             checked.audit(&mut document, &decoding, &mut |it| self.decode_json(&it.to_json()));
@@ -307,6 +358,20 @@ impl Trial<'_> {
         self.explained.push(error.message.clone());
         self.findings.problems.push(refused(path, value, error, fix));
         None
+    }
+}
+
+fn is_of_kind(value: &Value, kind: &Kind) -> bool {
+    match kind {
+        Kind::Any => true,
+        Kind::Boolean => value.is_boolean(),
+        Kind::Number(_) => value.is_number(),
+        Kind::Text(_) => value.is_string(),
+        Kind::Literals(values) => discriminant(&values[0]) == discriminant(value),
+        Kind::Array(_) => value.is_array(),
+        // serde's derive reads a struct from an array too.
+        Kind::Object(_) => value.is_object() || value.is_array(),
+        _ => false,
     }
 }
 

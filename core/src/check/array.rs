@@ -38,7 +38,7 @@ impl Checker<'_, '_> {
     /// not have.
     #[cold]
     pub(super) fn array_as_struct(&mut self, rule: &ObjectRule, at: Position, len: u32) -> Fit {
-        if len as usize > rule.properties.len() || self.purpose == Purpose::Output {
+        if len as usize > rule.properties.len() {
             return Fit::Unlikely;
         }
         let mut lacking: Vec<bool> =

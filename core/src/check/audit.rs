@@ -3,13 +3,13 @@
 //! Two things are observed, and neither is an error's wording. `tally` counts the errors that serde
 //! swallowed. And a rehearsal repeats a key, which serde refuses just where it reads it as a field.
 
-use super::report::{push_fault, push_serde_error};
+use super::report::{OWN_REFUSAL, push_fault};
 use super::tally::{Finding, HOOKS, Tally};
 use super::unique::{Sameness, find_repeat};
-use super::{Checked, Checker, Fit, Hooks, Key, Purpose, Schema, spelling};
-use crate::decoding::{Decoding, ErrorKind};
+use super::{Checked, Checker, Fit, Hooks, Key, Purpose, spelling};
+use crate::decoding::{Decoding, ErrorKind, SerdeError};
 use crate::json::{Document, OWN_DEPTH, Position, push_quoted};
-use crate::plan::{Node, ObjectRule, Property, Spelling};
+use crate::plan::{Node, ObjectRule, Spelling};
 
 /// Decodes a document without running the tool.
 pub type Rehearse<'r> = &'r mut dyn FnMut(Document<'_>) -> Decoding;
@@ -38,11 +38,13 @@ impl Checked<'_> {
         decoding: &Decoding,
         rehearse: Rehearse<'_>,
     ) -> Result<(), Refusal> {
-        if decoding.failure.is_some() || self.is_plain(decoding) {
-            return self.audit_plain(document, decoding, rehearse);
+        if decoding.failure.is_none() && self.is_plain(decoding) {
+            return Ok(());
         }
+        // A call that is refused anyway gets few.
+        let least = if decoding.failure.is_some() { 2 } else { MAX_REHEARSALS };
         let (rehearsals_left, faults) =
-            (MAX_REHEARSALS + SPARE_TOKENS / document.token_count(), String::new());
+            (least + SPARE_TOKENS / document.token_count(), String::new());
         let mut auditor =
             Auditor { checked: self, document, decoding, rehearse, rehearsals_left, faults };
         let is_shadowed = auditor.run();
@@ -62,7 +64,7 @@ impl Checked<'_> {
     ) -> Result<(), Refusal> {
         let mut faults = String::new();
         match &decoding.failure {
-            Some(error) => push_serde_error(&mut faults, document, error.at.unwrap_or(0), error),
+            Some(error) => self.push_refusal(&mut faults, document, error.at.unwrap_or(0), error),
             None if self.is_plain(decoding) => return Ok(()),
             None => push_fault(
                 &mut faults,
@@ -72,6 +74,14 @@ impl Checked<'_> {
             ),
         }
         Err(Refusal { faults, is_shadowed: false })
+    }
+
+    fn checker<'c, 's>(
+        &'c self,
+        document: &'c mut Document<'s>,
+        purpose: Purpose,
+    ) -> Checker<'c, 's> {
+        Checker::new(self.schema.plan, document, purpose, self.extras)
     }
 
     fn is_plain(&self, decoding: &Decoding) -> bool {
@@ -92,7 +102,7 @@ impl Checked<'_> {
         let (root, mut swallowed) = (document.resolve(0), vec![0; document.token_count()]);
         decoding.swallowed.iter().for_each(|&(at, count)| swallowed[at as usize] += count);
         let at_root = std::mem::take(&mut swallowed[root as usize]);
-        let mut checker = Checker::new(self.schema.plan, document, Purpose::Audit);
+        let mut checker = self.checker(document, Purpose::Audit);
         checker.hooks = Some(&HOOKS);
         checker.tally = Tally { swallowed, has_copied_values, ..Tally::default() };
         (checker.tally_region(self.schema.root, root, at_root) == Fit::Exact)
@@ -109,10 +119,25 @@ struct Auditor<'a, 's> {
     faults: String,
 }
 
-impl Auditor<'_, '_> {
+impl<'a> Auditor<'a, '_> {
     /// Says whether a variant was shadowed.
     #[inline(never)]
     fn run(&mut self) -> bool {
+        if let Some(failure) = &self.decoding.failure {
+            // These words tell an agent nothing, and the error that led to them may.
+            let is_telling = |it: &&SerdeError| !it.message.starts_with("data did not match");
+            let around = failure.at.unwrap_or(0);
+            let cause = self
+                .errors_around(around)
+                .filter(is_telling)
+                .rfind(|it| it.kind == ErrorKind::Other);
+            self.refuse(
+                around,
+                around,
+                Some(failure).filter(is_telling).or(cause).unwrap_or(failure),
+            );
+            return false;
+        }
         self.find_respelt();
         self.find_hidden_field();
         self.find_unread();
@@ -177,11 +202,9 @@ impl Auditor<'_, '_> {
         if self.decoding.ignored.is_empty() {
             return;
         }
-        let Schema { plan, root } = self.checked.schema;
-        let mut checker = Checker::new(plan, self.document, Purpose::Audit);
-        checker.hooks =
-            Some(&Hooks { value: |_, _, _| None, choice: |_, _, _, _| {}, object: note_described });
-        checker.value(root, checker.document.resolve(0));
+        let mut checker = self.checked.checker(self.document, Purpose::Audit);
+        checker.hooks = Some(&Hooks { object: note_described, ..Hooks::NONE });
+        checker.value(self.checked.schema.root, checker.document.resolve(0));
         let mut is_described = vec![false; checker.document.token_count()];
         checker.described.iter().for_each(|&at| is_described[at as usize] = true);
         if let Some(&at) = self.decoding.ignored.iter().find(|&&at| is_described[at as usize]) {
@@ -230,8 +253,7 @@ impl Auditor<'_, '_> {
             return;
         }
         if let [key] = keys {
-            let at = self.refused_key(key.object).unwrap_or(key.at);
-            return self.own_refusal(key.object, at);
+            return self.own_refusal(key.object, self.document.resolve(key.at + 1));
         }
         for half in keys.chunks(keys.len().div_ceil(2)) {
             if self.faults.is_empty() {
@@ -240,27 +262,43 @@ impl Auditor<'_, '_> {
         }
     }
 
-    /// The key without which a type's own validation refuses less.
-    fn refused_key(&mut self, object: Position) -> Option<Position> {
-        let refusals =
-            |it: &Decoding| it.errors.iter().filter(|it| it.kind == ErrorKind::Other).count();
-        let mut keys =
-            self.document.children(object).map(|(key, _)| key).take(self.rehearsals_left);
-        keys.find(|&key| {
-            let mut copy = self.document.clone();
-            copy.mark_absent(key + 1);
-            refusals(&(self.rehearse)(copy)) < refusals(self.decoding)
-        })
+    /// The field whose own value caused the error, inside a value that serde buffered. The error
+    /// goes when that field is left out, and comes before serde can notice that it is repeated.
+    fn refused_field(&mut self, object: Position, error: &SerdeError) -> Option<Position> {
+        let fails_alike = |it: Decoding| {
+            it.errors.iter().chain(&it.failure).any(|it| it.message == error.message)
+        };
+        let children: Vec<_> = self.document.children(object).collect();
+        for (key, value) in children {
+            let is_field = key != value;
+            if is_field {
+                self.rehearsals_left = self.rehearsals_left.checked_sub(1)?;
+                let mut copy = self.document.clone();
+                copy.mark_absent(key + 1);
+                // It stays out, or two fields with the same fault would excuse each other.
+                if fails_alike((self.rehearse)(copy)) {
+                    self.document.mark_absent(key + 1);
+                    continue;
+                }
+            }
+            if let Some(inner) = self.refused_field(value, error) {
+                return Some(inner);
+            }
+            let key = Key { at: key, object, node: self.checked.schema.root };
+            if is_field && fails_alike(self.rehearse_repeating(&[key])?) {
+                return Some(value);
+            }
+        }
+        None
     }
 
     #[cold]
     fn explain(&mut self, finding: Finding) {
         match finding {
             Finding::Shadowed(at, rival) => {
-                let mut checker =
-                    Checker::new(self.checked.schema.plan, self.document, Purpose::Input);
+                let mut checker = self.checked.checker(self.document, Purpose::Input);
                 checker.value(rival, at);
-                self.faults = checker.list_faults();
+                self.faults = checker.list_faults(self.checked.schema.root);
                 let why = "a later variant of this untagged enum would fit, but serde takes the \
                            first that its Rust type can hold";
                 self.fault(at, &format!("{why}. {ADVICE}"));
@@ -278,21 +316,30 @@ impl Auditor<'_, '_> {
     /// Reports the swallowed error that best explains why serde passed over the value at `around`.
     #[cold]
     fn own_refusal(&mut self, around: Position, at: Position) {
-        let holds_it = |region: Position| (region..self.document.end_of(region)).contains(&around);
-        let errors = || self.decoding.errors.iter().filter(|error| error.at.is_some_and(holds_it));
-        let reason =
-            errors().rfind(|it| it.kind == ErrorKind::Other).or_else(|| errors().next_back());
-        match reason.cloned() {
-            Some(error) => push_serde_error(&mut self.faults, self.document, at, &error),
-            None => self.fault(at, "its own type refuses this value"),
+        let own = self.errors_around(around).rfind(|it| it.kind == ErrorKind::Other);
+        match own.or_else(|| self.errors_around(around).next_back()) {
+            Some(error) => self.refuse(around, at, error),
+            None => self.fault(at, OWN_REFUSAL),
         }
+    }
+
+    fn errors_around(&self, at: Position) -> impl DoubleEndedIterator<Item = &'a SerdeError> {
+        let holds_it = move |region: Position| (region..self.document.end_of(region)).contains(&at);
+        self.decoding.errors.iter().filter(move |error| error.at.is_some_and(holds_it))
+    }
+
+    /// Reports an error at the field inside `around` that caused it, or else `at`.
+    fn refuse(&mut self, around: Position, at: Position, error: &SerdeError) {
+        let whole = self.document.clone();
+        let at = self.refused_field(around, error).unwrap_or(at);
+        *self.document = whole;
+        self.checked.push_refusal(&mut self.faults, self.document, at, error);
     }
 }
 
 fn note_described(checker: &mut Checker<'_, '_>, rule: &ObjectRule, at: Position) {
-    for Property { name, node, .. } in &rule.properties {
-        let is_described = !checker.is_trying && *checker.plan.node(*node) != Node::Any;
-        let value = checker.document.get(at, name).filter(|_| is_described);
-        checker.described.extend(value);
+    for property in &rule.properties {
+        let is_described = !checker.is_trying && *checker.plan.node(property.node) != Node::Any;
+        checker.described.extend(checker.given(at, property).filter(|_| is_described));
     }
 }

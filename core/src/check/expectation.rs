@@ -32,7 +32,7 @@ pub(super) fn push_literals(message: &mut String, literals: &[&Literal]) {
         Literal::Null => message.push_str("null"),
         Literal::Boolean(value) => message.push_str(if *value { "true" } else { "false" }),
         Literal::Number(number) => push_float(message, *number),
-        Literal::String(text) => push_quoted(message, text),
+        Literal::String(name) => push_quoted(message, &name.text),
     });
 }
 
@@ -118,7 +118,7 @@ fn push_object_rule(message: &mut String, plan: &Plan, rule: &ObjectRule) {
         return push_literals(message, &[value]);
     }
     let mut required = Vec::new();
-    rule.required().for_each(|property| required.push(property.name.as_str()));
+    rule.required().for_each(|property| required.push(property.name.text.as_str()));
     message.push_str(if required.is_empty() { "" } else { " with " });
     push_list(message, required.len(), ", ", &|message, index| {
         push_quoted(message, required[index])

@@ -82,7 +82,7 @@ impl<'p> Follower<'p> {
                 rule.patterns.is_empty() && rule.number.is_none() && rule.admits_length(text)
             }
             Node::Enum(literals) => {
-                literals.iter().any(|it| matches!(it, Literal::String(it) if it == text))
+                literals.iter().any(|it| matches!(it, Literal::String(it) if it.text == text))
             }
             _ => false,
         };
@@ -113,7 +113,7 @@ impl<'p> Follower<'p> {
         let Node::Object(rule) = open.node else { return };
         while let Some(property) = rule.properties.get(open.passed) {
             open.passed += 1;
-            if property.name == name {
+            if property.name.text == name {
                 self.is_sure &= property.needs.is_empty();
                 return self.expect(property.node);
             }

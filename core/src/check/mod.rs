@@ -6,11 +6,14 @@ mod array;
 mod audit;
 mod defaults;
 mod expectation;
+mod extras;
 mod follow;
 mod kinds;
 mod object;
 mod pattern;
+mod repair;
 mod report;
+mod secrets;
 mod spelling;
 mod suggest;
 mod tally;
@@ -18,6 +21,7 @@ mod union;
 mod unique;
 
 pub use self::audit::{Audit, Refusal, Rehearse};
+pub use self::extras::Extras;
 pub use self::follow::{Follower, Open};
 use self::kinds::Kinds;
 pub use self::pattern::Matcher;
@@ -26,7 +30,7 @@ pub use self::suggest::nearest;
 use self::unique::Sameness;
 use crate::json::{Document, MAX_SAFE_INTEGER, Position, Token};
 use crate::plan::{
-    Count, Literal, Node, NodeId, NumberRule, ObjectRule, Plan, Spelling, StringRule,
+    Count, Literal, Node, NodeId, NumberRule, ObjectRule, Plan, Property, Spelling, StringRule,
 };
 
 /// More than this would not fit in a message.
@@ -42,6 +46,7 @@ pub struct Schema<'p> {
 /// An input that fits its schema. What serde then makes of it has yet to be audited.
 pub struct Checked<'p> {
     schema: Schema<'p>,
+    extras: Extras,
     /// An untagged enum has an earlier variant that serde might take.
     has_rivals: bool,
     /// Keys that the schema leaves to a map, and serde might read as a field.
@@ -56,18 +61,23 @@ impl<'p> Schema<'p> {
         self,
         document: &mut Document<'_>,
         max_depth: usize,
+        extras: Extras,
     ) -> Result<Checked<'p>, String> {
-        let mut checker = Checker::new(self.plan, document, Purpose::Input);
+        if let Node::Object(_) = self.plan.node(self.root) {
+            document.null_as_object();
+        }
+        let mut checker = Checker::new(self.plan, document, Purpose::Input, extras);
         checker.repair_depth = Some(max_depth);
         checker.run(self.root)?;
         // A repair may have made an earlier branch of a union fit, and serde would take that.
         if checker.repaired && checker.trials.were_needed {
-            checker = Checker::new(self.plan, checker.document, Purpose::Input);
+            checker = Checker::new(self.plan, checker.document, Purpose::Input, extras);
             checker.run(self.root)?;
         }
-        checker.trials.refuse_too_costly(checker.document.token_count())?;
+        (extras.forms.refuse_too_costly)(&checker.trials, checker.document.token_count())?;
         Ok(Checked {
             schema: self,
+            extras,
             has_rivals: checker.has_rivals,
             extra_keys: checker.extra_keys,
             parsed: checker.parsed,
@@ -75,7 +85,7 @@ impl<'p> Schema<'p> {
     }
 
     pub fn check_output(self, document: &mut Document<'_>) -> Result<(), String> {
-        Checker::new(self.plan, document, Purpose::Output).run(self.root)
+        Checker::new(self.plan, document, Purpose::Output, Extras::NONE).run(self.root)
     }
 }
 
@@ -94,8 +104,19 @@ struct Hooks {
     value: fn(&mut Checker<'_, '_>, NodeId, Position) -> Option<Fit>,
     /// At an untagged enum, before its branch is checked.
     choice: fn(&mut Checker<'_, '_>, union::Choice, &[NodeId], Position),
+    /// At a key, with its property unless it is unknown.
+    key: fn(&mut Checker<'_, '_>, Option<&Property>, Key),
     /// After an object's entries.
     object: fn(&mut Checker<'_, '_>, &ObjectRule, Position),
+}
+
+impl Hooks {
+    const NONE: Self = Self {
+        value: |_, _, _| None,
+        choice: |_, _, _, _| {},
+        key: |_, _, _| {},
+        object: |_, _, _| {},
+    };
 }
 
 /// How well a value fits a node, by what serde would make of it. From best to worst.
@@ -106,7 +127,7 @@ enum Fit {
     Lossy,
     /// It breaks a limit, which serde may or may not know of.
     Doubtful,
-    /// serde refuses it, unless an alias or a lenient reader lets it in.
+    /// serde refuses it, unless a lenient reader or an alias that the plan lacks lets it in.
     Unlikely,
     /// It is another kind of JSON value.
     Foreign,
@@ -133,6 +154,7 @@ enum FaultKind {
     },
     /// `at` is an item or a key that equals an earlier one.
     Duplicate,
+    AmbiguousAlias,
     UnsafeInteger,
     OverflowsF32,
 }
@@ -149,10 +171,14 @@ struct Checker<'c, 's> {
     plan: &'c Plan,
     document: &'c mut Document<'s>,
     purpose: Purpose,
+    extras: Extras,
     hooks: Option<&'static Hooks>,
     /// How deep the JSON in a string may be at the current value. `None` allows no repairs.
     repair_depth: Option<usize>,
     repaired: bool,
+    names_given: u32,
+    /// The value is as near to another branch of a union, where a repair might mean something else.
+    is_guessing: bool,
     /// A union's branch is being tried: nothing is repaired and no fault is noted.
     is_trying: bool,
     is_in_set: bool,
@@ -171,14 +197,22 @@ struct Checker<'c, 's> {
 }
 
 impl<'c, 's> Checker<'c, 's> {
-    fn new(plan: &'c Plan, document: &'c mut Document<'s>, purpose: Purpose) -> Self {
+    fn new(
+        plan: &'c Plan,
+        document: &'c mut Document<'s>,
+        purpose: Purpose,
+        extras: Extras,
+    ) -> Self {
         Self {
             plan,
             document,
             purpose,
+            extras,
             hooks: None,
             repair_depth: None,
             repaired: false,
+            names_given: 0,
+            is_guessing: false,
             is_trying: false,
             is_in_set: false,
             faults: Vec::new(),
@@ -197,7 +231,7 @@ impl<'c, 's> Checker<'c, 's> {
     fn run(&mut self, root: NodeId) -> Result<(), String> {
         match self.value(root, self.document.resolve(0)) {
             Fit::Exact => Ok(()),
-            _ => Err(self.list_faults()),
+            _ => Err(self.list_faults(root)),
         }
     }
 
@@ -234,9 +268,14 @@ impl<'c, 's> Checker<'c, 's> {
                 let holds = self.string_fits(rule, at);
                 self.require(holds, node, at)
             }
-            (Node::Enum(literals), _) if literals.iter().any(|it| self.equals(it, at)) => {
-                Fit::Exact
-            }
+            (Node::Enum(literals), _) => match literals.iter().find(|it| self.equals(it, at)) {
+                Some(Literal::String(name)) if !name.aliases.is_empty() => {
+                    (self.extras.forms.give_name)(self, name, at);
+                    Fit::Exact
+                }
+                Some(_) => Fit::Exact,
+                None => self.wrong_kind(node, at),
+            },
             (Node::Array(rule), Token::Array { len, .. }) => {
                 let outer = self.descend();
                 let fit = self.array(node, rule, at, len);
@@ -250,7 +289,7 @@ impl<'c, 's> Checker<'c, 's> {
                 fit.min(Fit::Unlikely)
             }
             (Node::Object(rule), Token::Array { len, .. }) if self.is_trying => {
-                self.array_as_struct(rule, at, len)
+                (self.extras.forms.array_as_struct)(self, rule, at, len)
             }
             (Node::Union(style, branches), _) => self.union(node, *style, branches, at),
             (Node::Any, _) if self.purpose == Purpose::Input => self.anything(node, at),
@@ -286,22 +325,6 @@ impl<'c, 's> Checker<'c, 's> {
         }
     }
 
-    /// Some clients send numbers, booleans, arrays and objects as JSON inside a string.
-    #[cold]
-    fn wrong_kind(&mut self, node: NodeId, at: Position) -> Fit {
-        let allowed = Kinds::of_node(self.plan, node);
-        let wanted = |token: Token| allowed.admit(token) && !matches!(token, Token::Null);
-        if !self.is_trying
-            && !allowed.overlap(Kinds::STRING)
-            && let Some(depth) = self.repair_depth
-            && let Some(parsed) = self.document.unquote(at, depth, &wanted)
-        {
-            self.repaired = true;
-            return self.value(node, parsed);
-        }
-        self.fault(node, at, FaultKind::Mismatch, self.misfit(node, at))
-    }
-
     fn misfit(&self, node: NodeId, at: Position) -> Fit {
         let may_be_read = Kinds::read_by_serde(self.plan, node).admit(self.document.token(at));
         if may_be_read { Fit::Unlikely } else { Fit::Foreign }
@@ -309,8 +332,9 @@ impl<'c, 's> Checker<'c, 's> {
 
     fn equals(&self, literal: &Literal, at: Position) -> bool {
         match (literal, self.document.token(at)) {
-            (Literal::String(text), Token::Text { len, .. }) => {
-                text.len() == len as usize && self.document.key(at) == text
+            (Literal::String(name), Token::Text { len, .. }) => {
+                (name.text.len() == len as usize || !name.aliases.is_empty())
+                    && name.is(self.document.key(at))
             }
             (Literal::Null, Token::Null) => true,
             (Literal::Boolean(expected), Token::Boolean(value)) => *expected == value,

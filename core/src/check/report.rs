@@ -1,8 +1,9 @@
 //! Turns faults into lines that an agent can act on.
 
 use super::expectation::{push_expectation, push_list, push_literals};
+use super::secrets::Secrets;
 use super::union::tag_value;
-use super::{Checker, Fault, FaultKind, suggest};
+use super::{Checked, Checker, Extras, Fault, FaultKind, suggest};
 use crate::decoding::SerdeError;
 use crate::json::{Document, Position, Token, push_count, push_key, push_quoted, shorten};
 use crate::plan::{Count, Literal, Node, NodeId, Plan, Property};
@@ -10,6 +11,8 @@ use crate::plan::{Count, Literal, Node, NodeId, Plan, Property};
 /// No line is added to a message that has reached this length.
 const MAX_MESSAGE_BYTES: usize = 3000;
 const MAX_LINE_BYTES: usize = 900;
+
+pub(super) const OWN_REFUSAL: &str = "its own type refuses this value";
 
 /// Adds the line `- path: text`.
 pub fn push_fault(message: &mut String, path: &str, text: &str) {
@@ -34,19 +37,60 @@ pub fn push_serde_error(
     push_fault(message, &document.path_to(at), &text);
 }
 
+impl<'s> Secrets<'s> {
+    fn new(root: &'s Node, document: &'s Document<'s>, extras: Extras) -> Self {
+        let keys = if let Node::Object(rule) = root { &rule.secret_keys[..] } else { &[] };
+        Self { document, keys, extras }
+    }
+}
+
+#[inline(never)]
+fn push_whether_optional(message: &mut String, document: &Document<'_>, at: Position) {
+    if document.is_optional(at) {
+        message.push_str(" (it is optional, and can be left out)");
+    }
+}
+
+impl Checked<'_> {
+    /// Adds the line for an error by which a type refused the value at `at`, or one around it.
+    #[cold]
+    pub(super) fn push_refusal(
+        &self,
+        message: &mut String,
+        document: &Document<'_>,
+        at: Position,
+        error: &SerdeError,
+    ) {
+        let secrets = Secrets::new(self.schema.plan.node(self.schema.root), document, self.extras);
+        let around = error.at.unwrap_or(at);
+        if secrets.are_in(around) {
+            let is_repeated = secrets.are_repeated(around, &error.message);
+            let text = if is_repeated { OWN_REFUSAL } else { &error.message };
+            push_fault(message, &document.path_to(at), text);
+        } else {
+            push_serde_error(message, document, at, error);
+        }
+        push_whether_optional(message, document, at);
+    }
+}
+
 impl Checker<'_, '_> {
     #[cold]
-    pub(super) fn list_faults(&self) -> String {
+    pub(super) fn list_faults(&self, root: NodeId) -> String {
         let (plan, document) = (self.plan, &*self.document);
         let (mut message, mut left) = (String::new(), self.fault_count);
         for &fault in &self.faults {
             if message.len() >= MAX_MESSAGE_BYTES {
                 break;
             }
-            let mut line =
-                Line { plan, document, path: document.path_to(fault.at), text: String::new() };
+            let (secrets, path) =
+                (Secrets::new(plan.node(root), document, self.extras), document.path_to(fault.at));
+            let mut line = Line { plan, document, secrets, path, text: String::new() };
             line.explain(fault);
             push_fault(&mut message, line.path.strip_prefix('.').unwrap_or(&line.path), &line.text);
+            if !matches!(fault.kind, FaultKind::Missing(_) | FaultKind::Tag { .. }) {
+                push_whether_optional(&mut message, document, fault.at);
+            }
             left -= 1;
         }
         if left > 0 {
@@ -59,6 +103,7 @@ impl Checker<'_, '_> {
 struct Line<'r> {
     plan: &'r Plan,
     document: &'r Document<'r>,
+    secrets: Secrets<'r>,
     path: String,
     text: String,
 }
@@ -69,7 +114,7 @@ impl<'r> Line<'r> {
             FaultKind::Mismatch => self.mismatch(node, at),
             FaultKind::Missing(index) => {
                 let property = &self.properties(node)[index as usize];
-                push_key(&mut self.path, &property.name);
+                push_key(&mut self.path, &property.name.text);
                 self.text.push_str("missing, expected ");
                 push_expectation(&mut self.text, self.plan, property.node);
                 self.text.push_str(if property.required {
@@ -80,14 +125,17 @@ impl<'r> Line<'r> {
             }
             FaultKind::UnknownKey => self.unknown_key(node, at),
             FaultKind::Tag { branch, property } => {
-                self.tag(node, at, &self.properties(branch)[property as usize].name);
+                self.tag(node, at, &self.properties(branch)[property as usize].name.text);
             }
             FaultKind::Duplicate => {
                 self.text.push_str(match self.plan.node(node) {
                     Node::Array(_) => "expected unique items, got a duplicate of ",
                     _ => "expected each key once, got a duplicate of ",
                 });
-                self.document.push_summary(&mut self.text, at);
+                self.summary(at);
+            }
+            FaultKind::AmbiguousAlias => {
+                self.text.push_str("ambiguous; use no alias here");
             }
             FaultKind::UnsafeInteger => self.text.push_str(
                 "expected an integer within ±9007199254740991 (2^53 - 1), past which JavaScript \
@@ -118,7 +166,7 @@ impl<'r> Line<'r> {
                     literals.iter().filter_map(as_str).for_each(|it| names.push(it))
                 }
                 Node::Object(rule) if keys => {
-                    rule.properties.iter().for_each(|it| names.push(&*it.name))
+                    rule.properties.iter().for_each(|it| names.push(&*it.name.text))
                 }
                 _ => {}
             }
@@ -169,7 +217,8 @@ impl<'r> Line<'r> {
     fn tag(&mut self, union: NodeId, object: Position, name: &str) {
         let (mut values, mut names) = (Vec::new(), Vec::new());
         for branch in self.plan.alternatives(union) {
-            let property = self.properties(branch).iter().find(|property| property.name == name);
+            let property =
+                self.properties(branch).iter().find(|property| property.name.text == name);
             if let Some(value) = property.and_then(|property| tag_value(self.plan, property))
                 && !values.contains(&value)
             {
@@ -188,8 +237,16 @@ impl<'r> Line<'r> {
 
     fn got(&mut self, at: Position, names: &[&str]) {
         self.text.push_str(", got ");
-        self.document.push_summary(&mut self.text, at);
+        self.summary(at);
         self.suggest(at, names);
+    }
+
+    fn summary(&mut self, at: Position) {
+        if !self.document.token(at).is_container() && self.secrets.are_in(at) {
+            self.text.push_str("a secret value");
+        } else {
+            self.document.push_summary(&mut self.text, at);
+        }
     }
 
     fn suggest(&mut self, at: Position, names: &[&str]) {
@@ -204,7 +261,7 @@ impl<'r> Line<'r> {
 
 fn as_str(literal: &Literal) -> Option<&str> {
     match literal {
-        Literal::String(text) => Some(text),
+        Literal::String(name) => Some(&name.text),
         _ => None,
     }
 }

@@ -7,13 +7,14 @@
 use std::mem::{replace, take};
 
 use super::union::Choice;
-use super::{Checker, Fit, Hooks, Key};
-use crate::json::Position;
-use crate::plan::{Node, NodeId, ObjectRule, Plan, Style};
+use super::{Checker, Fit, Hooks, Key, Kinds};
+use crate::json::{Position, Token};
+use crate::plan::{Node, NodeId, ObjectRule, Plan, Property, Style};
 
 pub(super) const HOOKS: Hooks = Hooks {
     value: |checker, node, at| checker.tally_value(node, at),
     choice: |checker, choice, branches, at| checker.tally_choice(choice, branches, at),
+    key: |checker, property, key| checker.tally_key(property, key),
     object: |checker, rule, at| checker.tally_absent(rule, at),
 };
 
@@ -108,12 +109,37 @@ impl Checker<'_, '_> {
         region.is_noisy.then_some(doubtful)
     }
 
+    /// Watches a key that serde could drop without a word.
+    fn tally_key(&mut self, property: Option<&Property>, key: Key) {
+        let is_null = matches!(self.document.token(key.at + 1), Token::Null);
+        match property {
+            Some(_) if self.is_trying => {}
+            Some(it) if !it.has_bad_default && (it.required || is_null) => {}
+            Some(it)
+                if !it.required
+                    && self.tally.region.has_fallen_back
+                    && self.may_be_in_unknown_group(it) =>
+            {
+                self.tally.suspects.push(key);
+            }
+            _ => self.tally.watched.push(key),
+        }
+    }
+
+    /// Nothing else explains why it is optional. The plan lacks the groups of a type whose source
+    /// was not found.
+    fn may_be_in_unknown_group(&self, property: &Property) -> bool {
+        let is_explained =
+            property.default.is_some() || property.leads_group || !property.needs.is_empty();
+        !is_explained && !Kinds::of_node(self.plan, property.node).admit(Token::Null)
+    }
+
     /// Adds the error that serde swallows for each flattened `Option` that is absent.
     fn tally_absent(&mut self, rule: &ObjectRule, at: Position) {
         for property in &rule.properties {
             if self.is_trying {
                 self.trials.noise += u32::from(property.leads_group);
-            } else if self.document.get(at, &property.name).is_none() {
+            } else if self.given(at, property).is_none() {
                 self.tally.region.expected += u32::from(property.leads_group);
                 self.tally.region.is_noisy |= self.may_be_in_unknown_group(property);
             }

@@ -4,6 +4,10 @@ use super::{Checker, FaultKind, Fit, Kinds};
 use crate::json::{Position, Token};
 use crate::plan::{Literal, Node, NodeId, ObjectRule, Plan, Property, Style};
 
+/// What a known key and a right tag add to a [`Likeness`].
+const KEY_SCORE: i32 = 1 << 10;
+const TAG_SCORE: i32 = 1 << 22;
+
 /// Remembers each union's choice at each container, which keeps nested unions linear. serde has no
 /// such memory, so this also counts what serde will spend.
 #[derive(Default)]
@@ -62,6 +66,11 @@ impl Trials {
             }
             link = earlier;
         }
+    }
+
+    pub fn forget(&mut self, from: Position, past: Position) {
+        let past = self.latest.len().min(past as usize);
+        self.latest.get_mut(from as usize..past).unwrap_or_default().fill(0);
     }
 
     fn remember(&mut self, at: Position, choice: Choice) {
@@ -159,7 +168,7 @@ impl Checker<'_, '_> {
                         (hooks.choice)(self, choice, branches, at);
                     }
                 }
-                self.value(meant, at)
+                (self.extras.forms.value_after)(self, &branches[..choice.index], meant, at)
             }
         }
     }
@@ -209,7 +218,7 @@ impl Checker<'_, '_> {
             (Node::Object(rule), Token::Object { .. }) if style == Style::Tagged => {
                 match tag_of(self.plan, rule) {
                     Some(_) => self.wrong_tag(rule, at).is_none(),
-                    None => rule.required().all(|it| self.document.get(at, &it.name).is_some()),
+                    None => rule.required().all(|it| self.given(at, it).is_some()),
                 }
             }
             (_, token) => Kinds::of_node(self.plan, branch).admit(token),
@@ -220,7 +229,7 @@ impl Checker<'_, '_> {
     fn wrong_tag(&self, rule: &ObjectRule, at: Position) -> Option<usize> {
         rule.properties.iter().position(|property| {
             tag_value(self.plan, property).is_some_and(|tag| {
-                !self.document.get(at, &property.name).is_some_and(|value| self.equals(tag, value))
+                !self.given(at, property).is_some_and(|value| self.equals(tag, value))
             })
         })
     }
@@ -228,63 +237,88 @@ impl Checker<'_, '_> {
     /// Checks the branch that was meant, so that its faults are noted or repaired.
     #[cold]
     fn report(&mut self, node: NodeId, fit: Fit, at: Position) -> Fit {
-        let Some(meant) = self.closest(node, at) else { return self.wrong_kind(node, at) };
-        if let Node::Object(rule) = self.plan.node(meant) {
-            if let Some(property) = self.wrong_tag(rule, at) {
-                return self.fault(
-                    node,
-                    at,
-                    FaultKind::Tag { branch: meant, property: property as u32 },
-                    fit,
-                );
-            }
-            if fit > Fit::Lossy && !self.is_recognisable(rule, at) {
-                return self.fault(node, at, FaultKind::Mismatch, fit);
-            }
-        }
-        self.value(meant, at)
-    }
-
-    /// The alternative that a container is most like.
-    fn closest(&mut self, node: NodeId, at: Position) -> Option<NodeId> {
-        let mut best = None;
-        for branch in self.plan.alternatives(node) {
-            let score = match (self.plan.node(branch), self.document.token(at)) {
-                (Node::Object(rule), Token::Object { .. }) => self.likeness(rule, at),
-                (Node::Array(rule), Token::Array { len, .. }) => {
-                    i64::from(rule.length.admits(len as usize))
+        let alternatives = self.plan.alternatives(node);
+        let (mut best, mut is_tied) = (None::<(usize, Likeness)>, false);
+        for (index, &branch) in alternatives.iter().enumerate() {
+            match (self.likeness(branch, at), best) {
+                (None, _) => {}
+                (Some(own), Some((_, best))) if own.score <= best.score => {
+                    is_tied |= own.score == best.score && own.reading != best.reading;
                 }
-                _ => continue,
-            };
-            if best.is_none_or(|(_, best)| score > best) {
-                best = Some((branch, score));
+                (Some(own), _) => (best, is_tied) = (Some((index, own)), false),
             }
         }
-        best.map(|(branch, _)| branch)
+        let Some((index, likeness)) = best else { return self.wrong_kind(node, at) };
+        let (meant, was_guessing) = (alternatives[index], self.is_guessing);
+        self.is_guessing |= is_tied;
+        let wrong_tag = match self.plan.node(meant) {
+            Node::Object(_) if !likeness.has_wrong_tag && self.may_interpret() => None,
+            Node::Object(rule) => self.wrong_tag(rule, at),
+            _ => None,
+        };
+        let fit = if let Some(property) = wrong_tag {
+            self.fault(node, at, FaultKind::Tag { branch: meant, property: property as u32 }, fit)
+        } else if fit > Fit::Lossy && likeness.score < 0 {
+            self.fault(node, at, FaultKind::Mismatch, fit)
+        } else {
+            (self.extras.forms.value_after)(self, &alternatives[..index], meant, at)
+        };
+        self.is_guessing = was_guessing;
+        fit
     }
 
-    fn likeness(&self, rule: &ObjectRule, at: Position) -> i64 {
-        let score = |property: &Property| match self.document.get(at, &property.name) {
-            None => -i64::from(property.required),
-            Some(value)
-                if tag_value(self.plan, property).is_some_and(|tag| self.equals(tag, value)) =>
-            {
-                1 << 20
+    /// `None` unless the value is a container of the branch's kind.
+    fn likeness(&self, branch: NodeId, at: Position) -> Option<Likeness> {
+        let mut likeness = Likeness::default();
+        match (self.plan.node(branch), self.document.token(at)) {
+            (Node::Array(rule), Token::Array { len, .. }) => {
+                likeness.score = i32::from(rule.length.admits(len as usize));
+                likeness.reading = branch.0;
             }
-            Some(value) => {
-                8 + i64::from(
-                    Kinds::of_node(self.plan, property.node).admit(self.document.token(value)),
-                )
+            (Node::Object(rule), Token::Object { .. }) => {
+                likeness.reading = if rule.entries.is_empty() { 0 } else { branch.0 };
+                rule.properties.iter().for_each(|it| self.compare(it, branch, at, &mut likeness));
+            }
+            _ => return None,
+        }
+        Some(likeness)
+    }
+
+    fn compare(&self, property: &Property, branch: NodeId, at: Position, sum: &mut Likeness) {
+        let (tag, resembles) = (tag_value(self.plan, property), self.extras.forms.resembles);
+        let Some(value) = self.given(at, property) else {
+            if self.document.children(at).any(|(key, _)| resembles(self, &property.name, key)) {
+                (sum.score, sum.reading) = (sum.score + KEY_SCORE / 2, branch.0);
+            } else {
+                sum.score -= i32::from(property.required);
+                sum.has_wrong_tag |= tag.is_some();
+            }
+            return;
+        };
+        sum.reading = sum.reading.wrapping_mul(31).wrapping_add(property.node.0);
+        let is_of_its_kind =
+            Kinds::of_node(self.plan, property.node).admit(self.document.token(value));
+        sum.score += match tag {
+            None => KEY_SCORE + i32::from(is_of_its_kind),
+            Some(tag) if self.equals(tag, value) => TAG_SCORE,
+            Some(Literal::String(name)) if resembles(self, name, value) => KEY_SCORE + 1,
+            Some(_) => {
+                sum.has_wrong_tag = true;
+                KEY_SCORE / 2
             }
         };
-        rule.properties.iter().map(score).sum()
     }
+}
 
-    /// Whether the object has anything of this rule, or is only no further from it than from others.
-    fn is_recognisable(&self, rule: &ObjectRule, at: Position) -> bool {
-        rule.required().next().is_none()
-            || rule.properties.iter().any(|it| self.document.get(at, &it.name).is_some())
-    }
+/// How near a container comes to a branch that it does not fit.
+#[derive(Clone, Copy, Default)]
+struct Likeness {
+    /// Below zero if it has none of the branch's keys, and lacks a required one.
+    score: i32,
+    /// Equal for branches that read the given keys alike.
+    reading: u32,
+    /// No repair would make a tag right.
+    has_wrong_tag: bool,
 }
 
 impl ObjectRule {
@@ -302,5 +336,5 @@ pub(super) fn tag_value<'p>(plan: &'p Plan, property: &Property) -> Option<&'p L
 }
 
 pub(super) fn tag_of<'p>(plan: &'p Plan, rule: &'p ObjectRule) -> Option<(&'p str, &'p Literal)> {
-    rule.properties.iter().find_map(|it| Some((it.name.as_str(), tag_value(plan, it)?)))
+    rule.properties.iter().find_map(|it| Some((it.name.text.as_str(), tag_value(plan, it)?)))
 }

@@ -20,6 +20,8 @@ pub enum Token {
     Text {
         start: u32,
         len: u32,
+        /// It is a key that the checker knows could have been left out.
+        is_optional: bool,
     },
     Array {
         len: u32,
@@ -84,6 +86,8 @@ pub fn is_safe(integer: i64) -> bool {
 pub struct Document<'s> {
     pub(super) source: &'s str,
     pub(super) unescaped: String,
+    /// How many of those bytes repairs have added.
+    pub(super) respelt: usize,
     pub(super) tokens: Vec<Token>,
 }
 
@@ -164,7 +168,7 @@ impl Document<'_> {
 
     #[inline]
     pub fn text(&self, at: Position) -> Option<&str> {
-        let Token::Text { start, len } = self.token(at) else { return None };
+        let Token::Text { start, len, .. } = self.token(at) else { return None };
         let (start, len) = (start as usize, len as usize);
         match start.checked_sub(self.source.len()) {
             None => self.source.get(start..start + len),
@@ -198,9 +202,41 @@ impl Document<'_> {
         self.tokens[to as usize] = self.token(from);
     }
 
+    /// Replaces a key or a scalar by a string.
+    #[inline(never)]
+    pub fn respell(&mut self, at: Position, text: &str) {
+        let start = (self.source.len() + self.unescaped.len()) as u32;
+        self.tokens[at as usize] =
+            Token::Text { start, len: text.len() as u32, is_optional: false };
+        self.unescaped.push_str(text);
+        self.respelt += text.len();
+    }
+
+    /// Makes `{}` of a document that is null.
+    pub fn null_as_object(&mut self) {
+        if let [root @ Token::Null] = &mut self.tokens[..] {
+            *root = Token::Object { len: 0, end: 1 };
+        }
+    }
+
     /// Leaves a value out, with its key. A container's contents stay in place behind it.
     pub fn mark_absent(&mut self, at: Position) {
         self.tokens[at as usize] = Token::Absent { end: self.end_of(at) };
+    }
+
+    #[inline]
+    pub fn mark_optional(&mut self, key: Position, is_so: bool) {
+        if let Token::Text { is_optional, .. } = &mut self.tokens[key as usize] {
+            *is_optional = is_so;
+        }
+    }
+
+    /// Whether the value's key has been marked so.
+    pub fn is_optional(&self, value: Position) -> bool {
+        (1..self.tokens.len() as Position).any(|at| {
+            matches!(self.token(at - 1), Token::Text { is_optional: true, .. })
+                && self.resolve(at) == value
+        })
     }
 
     /// The first value within `at` that JavaScript would round.

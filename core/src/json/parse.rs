@@ -29,7 +29,7 @@ impl<'s> Document<'s> {
     /// `max_depth` counts arrays and objects, the root included.
     pub fn parse(source: &'s str, max_depth: usize) -> Result<Self> {
         let tokens = Vec::with_capacity((source.len() / 4 + 4).min(1024));
-        let mut document = Self { source, unescaped: String::new(), tokens };
+        let mut document = Self { source, unescaped: String::new(), respelt: 0, tokens };
         Parser { document: &mut document, json: source, at: 0, base: 0 }.whole(max_depth)?;
         Ok(document)
     }
@@ -43,7 +43,7 @@ impl<'s> Document<'s> {
     ) -> Option<Position> {
         let Token::Text { start, .. } = self.token(at) else { return None };
         // Strings within strings could otherwise copy the input once per level.
-        if self.unescaped.len() > 2 * self.source.len() {
+        if self.unescaped.len() > 2 * self.source.len() + self.respelt {
             return None;
         }
         let (json, root) = (&self.key(at).to_owned(), self.tokens.len());
@@ -189,7 +189,7 @@ impl<'p> Parser<'p, '_> {
         self.at += plain_prefix(self.rest());
         let len = (self.at - start) as u32;
         if self.take(b'"') {
-            return Ok(Token::Text { start: (self.base + start) as u32, len });
+            return Ok(Token::Text { start: (self.base + start) as u32, len, is_optional: false });
         }
         self.escaped_string(start)
     }
@@ -203,7 +203,11 @@ impl<'p> Parser<'p, '_> {
                 .push_str(self.json.get(plain_from..self.at).unwrap_or_default());
             if self.take(b'"') {
                 let len = (self.document.unescaped.len() - start) as u32;
-                return Ok(Token::Text { start: (self.document.source.len() + start) as u32, len });
+                return Ok(Token::Text {
+                    start: (self.document.source.len() + start) as u32,
+                    len,
+                    is_optional: false,
+                });
             }
             let character = self.escape()?;
             self.document.unescaped.push(character);

@@ -1,5 +1,7 @@
 //! Writes JSON text as serde_json does.
 
+use std::borrow::Cow;
+
 use super::document::{Document, Packed, Position, Token};
 use super::parse::{ESCAPE_LETTERS, ESCAPED, plain_prefix};
 
@@ -52,6 +54,12 @@ impl Document<'_> {
         let mut json = String::new();
         self.push_value(&mut json, at, &[]);
         json
+    }
+
+    /// A string's text, or any other value's JSON.
+    #[inline(never)]
+    pub fn spelling(&self, at: Position) -> Cow<'_, str> {
+        self.text(at).map_or_else(|| self.json_at(at).into(), Cow::Borrowed)
     }
 
     fn push_value(&self, json: &mut String, at: Position, added: &[String]) {

@@ -80,7 +80,17 @@ pub enum Literal {
     Null,
     Boolean(bool),
     Number(f64),
-    String(String),
+    String(Name),
+}
+
+/// A key or an enum's value, with the other ways to write it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Name {
+    pub text: String,
+    /// serde takes these for it.
+    pub aliases: Vec<String>,
+    /// What a repair takes for it, in any ASCII letter case. A field's name has none.
+    pub likenesses: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -105,6 +115,8 @@ pub struct StringRule {
     pub patterns: Vec<PatternId>,
     /// For the number that the text must hold.
     pub number: Option<Box<NumberRule>>,
+    /// Its type parses a number from it, so a repair may quote one.
+    pub holds_number: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,11 +148,15 @@ pub struct ObjectRule {
     pub spelling: Spelling,
     /// serde may read one of `entries` as a field that the schema does not show.
     pub may_hide_fields: bool,
+    /// Only for a tool's arguments: the keys to drop, unless they name a property.
+    pub ignored_keys: Vec<String>,
+    /// Only for a tool's arguments: how the keys end, at any depth, whose values no message repeats.
+    pub secret_keys: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Property {
-    pub name: String,
+    pub name: Name,
     pub node: NodeId,
     pub required: bool,
     /// Positions of the properties that must come with this one: the rest of a flattened `Option`.
@@ -151,6 +167,8 @@ pub struct Property {
     pub has_bad_default: bool,
     /// As JSON.
     pub default: Option<String>,
+    /// The strings that stand for leaving it out.
+    pub blanks: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -202,6 +220,13 @@ impl Plan {
             }
         }
         found
+    }
+}
+
+impl Name {
+    #[inline]
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text || self.aliases.iter().any(|alias| alias == text)
     }
 }
 

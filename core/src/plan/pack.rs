@@ -7,7 +7,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{
-    ArrayRule, Count, Entry, Literal, Node, NodeId, NumberRule, ObjectRule, Pattern, Plan,
+    ArrayRule, Count, Entry, Literal, Name, Node, NodeId, NumberRule, ObjectRule, Pattern, Plan,
     Property, Roots, Spelling, Step, StringRule, Style,
 };
 use crate::json::{Document, Position, Token};
@@ -198,11 +198,12 @@ macro_rules! pack_structs {
 pack_structs! {
     Roots { input, output, error }
     NumberRule { integer, single, has_limits, min, max, above, below, multiple_of }
-    StringRule { length, patterns, number }
+    StringRule { length, patterns, number, holds_number }
     Count { min, max }
     ArrayRule { prefix, items, length, unique, spelling }
-    ObjectRule { properties, entries, closed, size, spelling, may_hide_fields }
-    Property { name, node, required, needs, leads_group, has_bad_default, default }
+    ObjectRule { properties, entries, closed, size, spelling, may_hide_fields, ignored_keys, secret_keys }
+    Name { text, aliases, likenesses }
+    Property { name, node, required, needs, leads_group, has_bad_default, default, blanks }
     Entry { key, value }
     Pattern { wording, steps, classes }
 }

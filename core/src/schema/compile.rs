@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::limits::{Bounds, Number, Text, Width};
 use super::shape::{Kind, Object, Shape, Style, TypeId, Types, View};
-use super::{formats, pattern};
+use super::{formats, pattern, tolerance};
 use crate::json::MAX_SAFE_INTEGER;
 use crate::plan::{
-    ArrayRule, Entry, Literal, Node, NodeId, NumberRule, ObjectRule, PatternId, Plan, Property,
-    StringRule,
+    ArrayRule, Entry, Literal, Name, Node, NodeId, NumberRule, ObjectRule, PatternId, Plan,
+    Property, StringRule,
 };
 
 pub(super) struct Compiler<'a> {
@@ -37,6 +37,19 @@ impl<'a> Compiler<'a> {
     pub fn root(&mut self, shape: &Shape, view: View) -> NodeId {
         self.view = view;
         self.id(shape)
+    }
+
+    /// A tool's input. `ignored_keys` are those that its author lists.
+    pub fn arguments(&mut self, shape: &Shape, ignored_keys: &[String]) -> NodeId {
+        self.view = View::Input;
+        let mut node = self.node(shape, &[]);
+        if let (Node::Object(rule), Some(object)) =
+            (&mut node, self.types.resolve(shape).as_object())
+        {
+            rule.ignored_keys = tolerance::ignored_keys(object, ignored_keys, self.types);
+            rule.secret_keys = tolerance::secret_keys(shape, self.types);
+        }
+        self.share(node)
     }
 
     fn id(&mut self, shape: &Shape) -> NodeId {
@@ -84,7 +97,7 @@ impl<'a> Compiler<'a> {
             Kind::Boolean => Node::Boolean,
             Kind::Number(number) => Node::Number(number_rule(number)),
             Kind::Text(text) => Node::String(self.string(text)),
-            Kind::Literals(values) => Node::Enum(values.iter().map(literal).collect()),
+            Kind::Literals(_) => tolerance::enumeration(self.literals(shape)),
             Kind::Array(array) => Node::Array(ArrayRule {
                 prefix: array.prefix.iter().map(|item| self.id(item)).collect(),
                 items: self.id(array.items.as_ref().unwrap_or(&Shape::default())),
@@ -113,8 +126,8 @@ impl<'a> Compiler<'a> {
         for branch in branches {
             match &self.types.resolve(branch).kind {
                 // Documented unit variants come one to a branch, and are gathered into one list.
-                Kind::Literals(values) if style == Style::Tagged => {
-                    literals.extend(values.iter().map(literal))
+                Kind::Literals(_) if style == Style::Tagged => {
+                    literals.extend(self.literals(branch))
                 }
                 _ if variant_keys.is_empty() || matches!(branch.kind, Kind::Named(_)) => {
                     ids.push(self.id(branch))
@@ -126,12 +139,33 @@ impl<'a> Compiler<'a> {
             }
         }
         match (ids.is_empty(), literals.is_empty()) {
-            (true, _) => Node::Enum(literals),
+            (true, _) => tolerance::enumeration(literals),
             (false, true) => Node::Union(style, ids),
             (false, false) => Node::Union(
                 style,
-                [self.share(Node::Enum(literals))].into_iter().chain(ids).collect(),
+                [self.share(tolerance::enumeration(literals))].into_iter().chain(ids).collect(),
             ),
+        }
+    }
+
+    fn literals(&self, shape: &Shape) -> Vec<Literal> {
+        let Shape { kind, annotations } = self.types.resolve(shape);
+        let Kind::Literals(values) = kind else { return Vec::new() };
+        let literal = |value: &Value| match value {
+            Value::Bool(value) => Literal::Boolean(*value),
+            Value::String(text) => {
+                let aliases = annotations.reading.aliases.iter().filter(|it| it.0 == *text);
+                Literal::String(self.name(text, aliases.map(|it| it.1.clone()).collect(), true))
+            }
+            _ => value.as_f64().map_or(Literal::Null, Literal::Number),
+        };
+        values.iter().map(literal).collect()
+    }
+
+    fn name(&self, text: &str, aliases: Vec<String>, is_variant: bool) -> Name {
+        match is_variant && self.view == View::Input {
+            true => tolerance::variant_name(text, aliases),
+            false => Name { text: text.to_owned(), aliases, likenesses: Vec::new() },
         }
     }
 
@@ -146,7 +180,8 @@ impl<'a> Compiler<'a> {
             text.patterns.iter().map(|source| self.pattern(source, format!("matching {source}"))),
         );
         let number = text.number.as_ref().filter(|it| !it.is_empty()).map(Bounds::rule);
-        StringRule { length, patterns, number: number.map(Box::new) }
+        let holds_number = text.number.is_some() && self.view == View::Input;
+        StringRule { length, patterns, number: number.map(Box::new), holds_number }
     }
 
     fn pattern(&mut self, source: &str, wording: String) -> PatternId {
@@ -160,12 +195,12 @@ impl<'a> Compiler<'a> {
     fn object(&mut self, object: &Object, variant_keys: &[&str]) -> ObjectRule {
         let position =
             |name: &String| Some(object.properties.iter().position(|it| it.name == *name)? as u32);
-        let mut properties = Vec::new();
+        let (mut properties, is_input) = (Vec::new(), self.view == View::Input);
         for property in &object.properties {
-            let default =
-                property.shape.annotations.default.as_ref().filter(|_| self.view == View::Input);
+            let default = property.shape.annotations.default.as_ref().filter(|_| is_input);
             properties.push(Property {
-                name: property.name.clone(),
+                name: self.name(&property.name, property.aliases.clone(), property.is_variant),
+                blanks: if is_input { tolerance::blanks(property, self.types) } else { Vec::new() },
                 default: default.map(Value::to_string),
                 node: self.id(&property.shape),
                 required: property.required,
@@ -176,9 +211,9 @@ impl<'a> Compiler<'a> {
         }
         // serde would take the first key that names a variant, and not leave it to the map.
         for &name in variant_keys.iter().filter(|_| object.is_map()) {
-            if properties.iter().all(|it| it.name != name) {
+            if properties.iter().all(|it| it.name.text != name) {
                 properties.push(Property {
-                    name: name.to_owned(),
+                    name: self.name(name, Vec::new(), false),
                     node: self.share(Node::Never),
                     ..Property::default()
                 });
@@ -191,6 +226,7 @@ impl<'a> Compiler<'a> {
             size: object.size,
             spelling: object.spelling,
             may_hide_fields: !object.is_plain_map,
+            ..ObjectRule::default()
         }
     }
 
@@ -228,12 +264,4 @@ fn number_rule(number: &Number) -> NumberRule {
         bound.take_if(|bound| rule.integer && bound.abs() == MAX_SAFE_INTEGER as f64);
     }
     rule
-}
-
-fn literal(value: &Value) -> Literal {
-    match value {
-        Value::Bool(value) => Literal::Boolean(*value),
-        Value::String(text) => Literal::String(text.clone()),
-        _ => value.as_f64().map_or(Literal::Null, Literal::Number),
-    }
 }

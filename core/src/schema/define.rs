@@ -67,6 +67,7 @@ pub struct Fault {
 pub fn define<'a>(
     tools: impl IntoIterator<Item = (usize, &'a ToolDescription, Schemas)>,
     state: Option<Schemas>,
+    ignored_keys: &[String],
 ) -> Definitions {
     let (mut reader, mut defined) = (Reader::default(), Definitions::default());
     for (index, description, schemas) in tools {
@@ -94,7 +95,7 @@ pub fn define<'a>(
     let state = state.and_then(|schemas| defined.read(&mut reader, &schemas, None));
     defined.state = state.map(|([input, output], _)| StateShapes { input, output });
     defined.types = reader.types;
-    defined.plan = defined.compile();
+    defined.plan = defined.compile(ignored_keys);
     defined
 }
 
@@ -115,19 +116,19 @@ impl Definitions {
             findings.extend(&more);
             error
         });
-        let Findings { problems, warnings } = findings;
+        let Findings { problems, warnings, .. } = findings;
         let is_sound = problems.is_empty();
         self.faults.extend(Fault::each(tool, problems));
         self.warnings.extend(Fault::each(tool, warnings));
         is_sound.then_some(([input, output], error))
     }
 
-    fn compile(&self) -> Plan {
+    fn compile(&self, ignored_keys: &[String]) -> Plan {
         let state = self.state.as_ref().map(|state| state.taking_back(&self.types));
         let mut compiler = Compiler::new(state.as_ref().map_or(&self.types, |(_, types)| types));
         for Definition { input, output, error, .. } in &self.tools {
             let roots = Roots {
-                input: compiler.root(input, View::Input),
+                input: compiler.arguments(input, ignored_keys),
                 output: compiler.root(output, View::Output),
                 error: error.as_ref().map(|error| compiler.root(error, View::Output)),
             };

@@ -80,10 +80,13 @@ pub fn named(name: &str) -> Option<Format> {
     Some(Format { noun, example, pattern: format!("^{pattern}$"), max_length, advertised })
 }
 
+/// ISO 8601's, which libraries write: RFC 3339's with a sign, weeks among the other units, and a
+/// fraction on the last unit of time.
 fn duration() -> String {
-    let time = r"T(\d+H(\d+M)?(\d+S)?|\d+M(\d+S)?|\d+S)";
-    let date = r"(\d+Y(\d+M)?(\d+D)?|\d+M(\d+D)?|\d+D)";
-    format!(r"P({date}({time})?|{time}|\d+W)")
+    let last = r"\d+([.,]\d+)?";
+    let time = format!(r"T((\d+H)?((\d+M)?{last}S|{last}M)|{last}H)");
+    let date = r"(\d+Y)?((\d+M)?((\d+W)?\d+D|\d+W)|\d+M)|\d+Y";
+    format!(r"[+-]?P(({date})({time})?|{time})")
 }
 
 fn ipv4() -> String {

@@ -17,6 +17,7 @@ mod problem;
 mod read;
 mod shape;
 mod signature;
+mod tolerance;
 mod write;
 
 pub use self::define::{Definition, Definitions, Fault, StateShapes, define};

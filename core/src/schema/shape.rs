@@ -53,6 +53,19 @@ pub struct Annotations {
     pub header: Option<String>,
     /// The name of the untagged variant that this is, or "" if a title hides it.
     pub variant: Option<String>,
+    pub reading: Reading,
+}
+
+/// What is known of how an input is read, and is shown to no caller.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// For `Literals`: a value, and another that serde takes for it.
+    pub aliases: Vec<(String, String)>,
+    pub is_secret: bool,
+    /// It is an `Option<Option<T>>`, whether or not its null is advertised.
+    pub is_patch: bool,
+    /// Other code than serde's derive reads it.
+    pub is_custom: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,6 +105,9 @@ pub struct Property {
     pub leads_group: bool,
     /// It is required only because serde's default for it may break its limits.
     pub has_bad_default: bool,
+    pub aliases: Vec<String>,
+    /// The key is the name of an enum's variant.
+    pub is_variant: bool,
 }
 
 pub type TypeId = usize;
@@ -230,6 +246,19 @@ impl Shape {
         }
     }
 
+    /// The variants of a tagged enum. One that is a single key with data is tagged by that key.
+    pub(super) fn tagged(mut variants: Vec<Self>) -> Self {
+        for variant in &mut variants {
+            if let Kind::Object(object) = &mut variant.kind
+                && object.tags().next().is_none()
+                && let [only] = &mut object.properties[..]
+            {
+                only.is_variant = only.required;
+            }
+        }
+        Self::union(Style::Tagged, variants)
+    }
+
     /// Adds the annotations of a use of this shape, which win over its own. Both descriptions stay.
     pub fn annotated(mut self, outer: Annotations) -> Self {
         let own = std::mem::replace(&mut self.annotations, outer);
@@ -241,6 +270,10 @@ impl Shape {
         outer.variant = outer.variant.take().or(own.variant);
         outer.deprecated |= own.deprecated;
         outer.keep_null |= own.keep_null;
+        outer.reading.aliases.extend(own.reading.aliases);
+        outer.reading.is_secret |= own.reading.is_secret;
+        outer.reading.is_patch |= own.reading.is_patch;
+        outer.reading.is_custom |= own.reading.is_custom;
         if outer.examples.is_empty() {
             outer.examples = own.examples;
         }

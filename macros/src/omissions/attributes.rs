@@ -13,6 +13,8 @@ pub(super) struct Attributes {
     pub cfgs: Vec<String>,
     /// The text of the attributes that another macro reads, such as `serde_as`.
     pub foreign: String,
+    /// Its doc comment, on one line.
+    pub docs: String,
 }
 
 const KNOWN: &str = "serde schemars validate garde derive doc default deprecated allow expect \
@@ -39,13 +41,16 @@ impl Attributes {
         if !owner.starts_with("cfg") && !KNOWN.split(' ').any(|it| it == owner) {
             self.foreign += &meta.to_token_stream().to_string();
         }
+        if let Some(line) = string(meta).filter(|_| owner == "doc") {
+            self.docs = format!("{} {}", self.docs, line.trim()).trim().to_owned();
+        }
         let Meta::List(list) = meta else { return };
         let mut parts = split(&list.tokens).into_iter();
         let cfg = matches!(&*owner, "cfg" | "cfg_attr")
             .then(|| parts.next())
             .flatten()
             .map(|it| it.to_string());
-        let metas = parts.filter_map(|part| syn::parse2::<Meta>(part).ok());
+        let metas = parts.filter_map(parse);
         match &*owner {
             "cfg" => self.cfgs.extend(cfg),
             "cfg_attr" => metas.for_each(|meta| self.add(&meta, &[cfgs, cfg.as_slice()].concat())),
@@ -107,11 +112,9 @@ impl Attributes {
         self.has_any(&["skip", "skip_deserializing"])
     }
 
-    /// Whether `key` is one of its aliases.
-    pub fn is_also(&self, key: &str) -> bool {
-        self.entries
-            .iter()
-            .any(|it| word(&it.meta) == "alias" && string(&it.meta).is_some_and(|it| it == key))
+    pub fn aliases(&self) -> impl Iterator<Item = String> {
+        let is_alias = |it: &&Entry| it.owner == "serde" && word(&it.meta) == "alias";
+        self.entries.iter().filter(is_alias).filter_map(|it| string(&it.meta))
     }
 
     /// `rule` is the `rename_all` around it.
@@ -137,7 +140,15 @@ pub(super) fn word(meta: &Meta) -> String {
 /// The entries between its parentheses.
 pub(super) fn nested(meta: &Meta) -> Vec<Meta> {
     let parts = meta.require_list().map(|list| split(&list.tokens)).unwrap_or_default();
-    parts.into_iter().filter_map(|part| syn::parse2(part).ok()).collect()
+    parts.into_iter().filter_map(parse).collect()
+}
+
+/// Of an entry that is no `Meta`, such as garde's `if(..)`, only the first word is kept.
+fn parse(part: TokenStream) -> Option<Meta> {
+    syn::parse2(part.clone()).ok().or_else(|| match part.into_iter().next()? {
+        TokenTree::Ident(word) => Some(Meta::Path(word.into())),
+        _ => None,
+    })
 }
 
 fn string(meta: &Meta) -> Option<String> {

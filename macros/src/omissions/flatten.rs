@@ -1,10 +1,10 @@
 //! How serde shares an object's keys among its fields and flattened members.
 
-use syn::Data;
+use syn::{Data, DataStruct, DeriveInput, Fields};
 
-use super::attributes::Attributes;
+use super::attributes::{Attributes, word};
 use super::line::Omitted;
-use super::walk::{Place, Walker};
+use super::walk::{Place, Walker, declared_fields};
 use crate::source::Ty;
 
 /// In case definitions form a cycle.
@@ -47,6 +47,7 @@ impl Walker<'_> {
             let fix = "check the rule in the tool, or remove `#[serde(flatten)]`";
             self.refuse(place, "a limit on a flattened field is not enforced", fix);
         }
+        self.unenforced(field, place);
         let own = self.claims(ty, DEEPEST);
         if own.leaves_keys && !own.has_map && outer.for_serde().has("deny_unknown_fields") {
             let fix = "remove `#[serde(deny_unknown_fields)]`; unknown keys are refused without it";
@@ -73,6 +74,22 @@ impl Walker<'_> {
             self.refuse(place, message, UNFLATTEN);
         }
         self.note(place, Omitted::Group(&own.keys));
+    }
+
+    /// Whether a tool's arguments are the fields of one struct, which serde can read without a buffer.
+    pub fn is_one_flattened_struct(&mut self, arguments: &DeriveInput, place: &Place) -> bool {
+        let [only] = Vec::from_iter(declared_fields(arguments))[..] else { return false };
+        let attributes = Attributes::of(&only.attrs).for_serde();
+        let words = Vec::from_iter(attributes.entries.iter().map(|it| word(&it.meta)));
+        if words != ["flatten"] || only.attrs.iter().any(|it| word(&it.meta).starts_with("cfg")) {
+            return false;
+        }
+        let ty = self.resolve(&only.ty, place);
+        let ty = ty.arguments.first().filter(|_| ty.name == "Box").unwrap_or(&ty);
+        self.declaration_of(ty).is_some_and(|it| {
+            matches!(it.input.data, Data::Struct(DataStruct { fields: Fields::Named(_), .. }))
+                && !it.attributes.has("transparent")
+        })
     }
 
     /// Of a type that is flattened.

@@ -4,17 +4,22 @@ use syn::{DeriveInput, Expr, ExprLit, Field, Lit, Meta};
 
 use super::attributes::{Attributes, Entry, nested, word};
 use super::line::{Omitted, object, quoted};
+use super::rules::{Rule, range_keywords};
 use super::walk::{Place, Walker, declared_fields};
 use crate::source::Ty;
 
 const TEXT_LIMITS: [&str; 8] =
     ["pattern", "regex", "contains", "email", "url", "ip", "ipv4", "ipv6"];
 
+pub(super) fn is_limit(name: &str) -> bool {
+    matches!(name, "length" | "range" | "inner") || TEXT_LIMITS.contains(&name)
+}
+
 fn entries(attributes: &Attributes) -> impl Iterator<Item = &Entry> {
-    let is_limit =
-        |name: &str| matches!(name, "length" | "range" | "inner") || TEXT_LIMITS.contains(&name);
-    let is_read = |entry: &&Entry| matches!(&*entry.owner, "schemars" | "validate" | "garde");
-    attributes.entries.iter().filter(is_read).filter(move |entry| is_limit(&word(&entry.meta)))
+    attributes.entries.iter().filter(|entry| match &*entry.owner {
+        "validate" | "garde" => !matches!(Rule::of(&entry.meta), Rule::Harmless),
+        owner => owner == "schemars" && is_limit(&word(&entry.meta)),
+    })
 }
 
 /// A field's `#[validate]` or `#[garde]` may be enforced by that crate, on a type that we cannot.
@@ -30,13 +35,15 @@ impl Walker<'_> {
     /// `ty` is what they are written on.
     pub fn limits(&mut self, attributes: &Attributes, ty: &Ty, place: &Place) {
         for entry in entries(attributes) {
-            self.limit(
-                &entry.meta,
-                0,
-                is_binding(entry, place),
-                ty,
-                &self.under(place, &entry.cfgs),
-            );
+            self.limit(&entry.meta, 0, entry, ty, &self.under(place, &entry.cfgs));
+        }
+    }
+
+    /// For a place where no limit reaches the schema.
+    pub fn unenforced(&mut self, attributes: &Attributes, place: &Place) {
+        for entry in entries(attributes).filter(|it| !is_binding(it, place) && !place.is_converted)
+        {
+            self.note(&self.under(place, &entry.cfgs), Omitted::Unenforced(&word(&entry.meta)));
         }
     }
 
@@ -49,25 +56,61 @@ impl Walker<'_> {
         );
     }
 
+    /// serde_with parses a number from this string, or from each in this list.
+    pub fn quoted_number(&mut self, ty: &Ty, place: &Place) {
+        let (mut ty, mut name, mut keywords) =
+            (ty.bare(), "number".to_owned(), object("x-as-string", "true"));
+        while let (true, [item]) = (ty.is_list(), &ty.arguments[..]) {
+            (ty, name, keywords) =
+                (item.bare(), format!("inner {name}"), object("items", &keywords));
+        }
+        if ty.is_number() {
+            let (name, keywords) = (&name, Some(keywords));
+            self.note(
+                place,
+                Omitted::Limit { name, keywords, is_binding: false, is_dropped: true },
+            );
+        }
+    }
+
     /// `depth` counts the `inner(..)`s around it.
-    fn limit(&mut self, meta: &Meta, depth: usize, is_binding: bool, ty: &Ty, place: &Place) {
-        let (name, ty) = (word(meta), ty.bare());
+    fn limit(&mut self, meta: &Meta, depth: usize, entry: &Entry, written: &Ty, place: &Place) {
+        let (name, ty, is_binding) = (word(meta), written.bare(), is_binding(entry, place));
+        let (own, place) = match Rule::of(meta) {
+            Rule::Harmless => return,
+            Rule::Known => (None, place),
+            Rule::Range => (None, &place.dropped()),
+            Rule::Keywords(keywords) => (Some(keywords), &place.dropped()),
+            Rule::Unenforceable if is_binding => {
+                let message =
+                    format!("this `{name}` cannot be put in a schema, so nothing enforces it");
+                return self.refuse(place, &message, "remove it, and check the rule in the tool");
+            }
+            Rule::Unenforceable if place.is_converted => return,
+            Rule::Unenforceable => return self.note(place, Omitted::Unenforced(&name)),
+        };
         let is_text = matches!(&*ty.name, "String" | "str");
         let is_kept = match &*name {
             "inner" => {
-                let item =
-                    ty.arguments.first().filter(|_| ty.is_list()).cloned().unwrap_or_default();
+                // For garde, what is inside an `Option` is its value.
+                let (depth, item, place) = match written.arguments.first() {
+                    Some(value) if entry.owner == "garde" && written.name == "Option" => {
+                        (depth, Some(value), &place.dropped())
+                    }
+                    _ => (depth + 1, ty.arguments.first().filter(|_| ty.is_list()), place),
+                };
+                let item = item.cloned().unwrap_or_default();
                 return nested(meta)
                     .iter()
-                    .for_each(|inner| self.limit(inner, depth + 1, is_binding, &item, place));
+                    .for_each(|it| self.limit(it, depth, entry, &item, place));
             }
             "length" => (is_text || ty.is_list()) && !place.is_key,
             "range" => ty.is_number() && !place.is_key,
             "pattern" | "regex" | "contains" => is_text,
-            name => is_text && !place.is_key || !TEXT_LIMITS.contains(&name),
+            _ => is_text && !place.is_key,
         };
         if !is_kept || place.is_dropped || place.is_shared {
-            let own = self.keywords(meta, ty, place);
+            let own = own.or_else(|| self.keywords(meta, ty, place));
             // A second run of schemars keeps the others, and knows which features are on.
             let is_dropped = place.is_dropped || place.is_shared && own.is_some();
             let keywords = own.map(|own| (0..depth).fold(own, |it, _| object("items", &it)));
@@ -94,14 +137,15 @@ impl Walker<'_> {
             Vec::from_iter(ty.is_number().then(|| r#""x-as-string":true"#.to_owned()));
         for bound in nested(meta) {
             let name = word(&bound);
-            for end in ["min", "max"].into_iter().filter(|&end| name == end || name == "equal") {
+            for keyword in range_keywords(&name) {
                 let value = match &bound.require_name_value().ok()?.value {
                     Expr::Lit(ExprLit { lit: Lit::Str(quoted), .. }) => quoted.parse().ok()?,
                     value => value.clone(),
                 };
                 let value =
                     self.literal(&value, place.scope, 0).filter(|it| it.parse::<f64>().is_ok())?;
-                keywords.extend(nouns.iter().map(|noun| format!(r#""{end}{noun}":{value}"#)));
+                let names = nouns.iter().map(|noun| keyword.replace("imum", noun));
+                keywords.extend(names.map(|name| format!(r#""{name}":{value}"#)));
             }
         }
         Some(format!("{{{}}}", keywords.join(",")))
@@ -140,6 +184,8 @@ impl Walker<'_> {
                     &message,
                     "move the limit to the type that is read, or check the rule in the conversion",
                 );
+            } else {
+                self.unenforced(&attributes, place);
             }
         }
     }

@@ -20,12 +20,25 @@ pub(super) enum Omitted<'a> {
     Group(&'a [(String, bool)]),
     Default(&'a str, &'a str),
     Collection { spelling: &'a str, is_flattened: bool, keys: Option<Vec<String>> },
-    OwnSchema,
-    OwnReader,
-    Attempts,
-    AnyKeys,
+    Alias(&'a str, &'a str),
+    Numbered(Vec<String>),
+    Unenforced(&'a str),
     UnreadLimit(&'a str),
     Unreadable { message: &'a str, fix: &'a str },
+    Flag(Flag),
+}
+
+/// An omission that has no data. It is written as its name.
+#[derive(Debug)]
+pub(super) enum Flag {
+    OwnSchema,
+    OwnReader,
+    FieldReader,
+    Attempts,
+    AnyKeys,
+    Secret,
+    Patch,
+    Validates,
 }
 
 pub(super) fn line(owner: &str, route: &[Step], what: Omitted<'_>) -> String {
@@ -69,10 +82,10 @@ impl Omitted<'_> {
                 let keys = or_null(keys.map(|keys| list(keys.iter().map(|key| quoted(key)))));
                 ("Collection", list([quoted(spelling), is_flattened.to_string(), keys]))
             }
-            Self::OwnSchema => return quoted("OwnSchema"),
-            Self::OwnReader => return quoted("OwnReader"),
-            Self::Attempts => return quoted("Attempts"),
-            Self::AnyKeys => return quoted("AnyKeys"),
+            Self::Flag(flag) => return quoted(&format!("{flag:?}")),
+            Self::Alias(name, alias) => ("Alias", list([name, alias].map(quoted))),
+            Self::Numbered(names) => ("Numbered", list(names.iter().map(|name| quoted(name)))),
+            Self::Unenforced(rule) => ("Unenforced", quoted(rule)),
             Self::UnreadLimit(field) => ("UnreadLimit", quoted(field)),
             Self::Unreadable { message, fix } => ("Unreadable", list([message, fix].map(quoted))),
         };

@@ -5,6 +5,8 @@ mod attributes;
 mod flatten;
 mod limits;
 mod line;
+mod needs;
+mod rules;
 mod types;
 mod values;
 mod walk;
@@ -16,6 +18,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Attribute, DeriveInput, Ident, Type};
 
+use self::line::Flag;
+use self::needs::Needs;
 use self::walk::{Place, Walker};
 use crate::source::{ItemId, Source, Ty};
 
@@ -26,8 +30,7 @@ pub(crate) struct Found {
     lines: Vec<(Vec<String>, String)>,
     /// The declarations that it leads to.
     mentions: Vec<ItemId>,
-    /// serde may have a choice to make here, or a part could not be read.
-    needs_audit: bool,
+    needs: Needs,
 }
 
 type Lines = BTreeSet<(Vec<String>, String)>;
@@ -39,15 +42,20 @@ pub(crate) fn with_source<T>(work: impl FnOnce(&mut Known) -> T) -> Option<T> {
     Some(work(&mut KNOWN.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)))
 }
 
-/// A `&[&str]`, and whether the arguments are sure to need no audit. `at` is where the types were
-/// written.
+/// A `&[&str]`, and what the arguments need of the call path. `at` is where the types were
+/// written, and `validates` says that the tool sees to the rules of garde and validator.
 pub(crate) fn of_tool(
     at: Span,
     arguments: Option<&DeriveInput>,
+    validates: bool,
     output: &Type,
-) -> (TokenStream, bool) {
-    let (mut lines, is_plain) = collect(at, |walker, place| {
-        arguments.iter().for_each(|it| walker.declaration(it, None, &place.owned_by("(input)")));
+) -> (TokenStream, Needs) {
+    let (mut lines, needs) = collect(at, |walker, place| {
+        let place = &place.owned_by("(input)");
+        arguments.iter().for_each(|it| walker.declaration(it, None, place));
+        if validates {
+            walker.flag(place, Flag::Validates);
+        }
     });
     lines.append(
         &mut collect(at, |walker, place| {
@@ -65,11 +73,13 @@ pub(crate) fn of_tool(
         })
         .0,
     );
-    (expression(lines), is_plain)
+    (expression(lines), needs)
 }
 
 pub(crate) fn of_state(at: Span, state: &Type) -> TokenStream {
     let (lines, _) = collect(at, |walker, place| {
+        // The app gives its own state, and can validate it.
+        walker.flag(&place.owned_by("(input)"), Flag::Validates);
         let state = walker.resolve(state, place);
         ["(input)", "(output)"].iter().for_each(|owner| walker.ty(&state, &place.owned_by(owner)));
     });
@@ -85,32 +95,37 @@ pub(crate) fn key_of(argument: &Ident, attributes: &[Attribute], rule: Option<&s
 pub(crate) fn is_patch(at: Span, ty: &Type) -> Option<bool> {
     with_source(|(source, _)| {
         let scope = source.scope_at(at);
-        let ty = source.resolve(ty, scope, &[]);
-        ty.name == "Option" && ty.arguments.iter().any(|it| it.name == "Option")
+        source.resolve(ty, scope, &[]).is_patch()
     })
 }
 
-fn collect(at: Span, walk_roots: impl FnOnce(&mut Walker<'_>, &Place)) -> (Lines, bool) {
+pub(crate) fn is_one_flattened_struct(at: Span, arguments: &DeriveInput) -> bool {
+    with_source(|(source, _)| {
+        let place = Place::new(source.scope_at(at));
+        Walker::new(source).is_one_flattened_struct(arguments, &place)
+    }) == Some(true)
+}
+
+fn collect(at: Span, walk_roots: impl FnOnce(&mut Walker<'_>, &Place)) -> (Lines, Needs) {
     let mut lines = Lines::new();
-    let needs_audit = with_source(|(source, known)| {
+    let needs = with_source(|(source, known)| {
         let place = Place::new(source.scope_at(at));
         let mut walker = Walker::new(source);
         walk_roots(&mut walker, &place);
-        let (mut seen, mut pending) = (BTreeSet::new(), walker.found.mentions);
-        let mut needs_audit = walker.found.needs_audit;
-        lines.extend(walker.found.lines);
-        while let Some(item) = pending.pop() {
+        let (mut seen, mut all) = (BTreeSet::new(), walker.found);
+        while let Some(item) = all.mentions.pop() {
             if seen.insert(item) {
                 let found =
                     known.entry(item).or_insert_with(|| Walker::new(source).named_type(item));
-                lines.extend(found.lines.iter().cloned());
-                pending.extend(&found.mentions);
-                needs_audit |= found.needs_audit;
+                all.lines.extend(found.lines.iter().cloned());
+                all.mentions.extend(&found.mentions);
+                all.needs.add(found.needs);
             }
         }
-        needs_audit
+        lines.extend(all.lines);
+        all.needs
     });
-    (lines, needs_audit == Some(false))
+    (lines, needs.unwrap_or(Needs { is_unsure: true, ..Needs::default() }))
 }
 
 fn expression(lines: Lines) -> TokenStream {

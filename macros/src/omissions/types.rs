@@ -30,6 +30,17 @@ impl Ty {
         self.is_built_in() && self.name.starts_with(['u', 'i', 'f'])
     }
 
+    pub(super) fn is_patch(&self) -> bool {
+        self.name == "Option" && self.arguments.iter().any(|it| it.name == "Option")
+    }
+
+    /// It holds one of the wrappers of the crates secrecy, redact or zeroize.
+    pub(super) fn is_secret(&self) -> bool {
+        ["Secret", "SecretString", "SecretBox", "SecretSlice", "SecretVec", "Zeroizing"]
+            .contains(&&*self.name)
+            || self.arguments.iter().any(Self::is_secret)
+    }
+
     pub(super) fn is_map(&self) -> bool {
         self.items.is_empty() && self.name.ends_with("Map")
     }

@@ -5,7 +5,8 @@ use syn::{Data, DataEnum, DeriveInput, Field, Fields, Type};
 use super::Found;
 use super::attributes::Attributes;
 use super::flatten::Claims;
-use super::line::{Omitted, Step, line};
+use super::line::{Flag, Omitted, Step, line};
+use super::types::Declaration;
 use super::values::Inherited;
 use crate::source::{ItemId, ScopeId, Source, Ty};
 
@@ -38,6 +39,8 @@ pub(super) struct Place {
     /// schemars does not see the limits that are written here.
     pub is_dropped: bool,
     pub is_parameter: bool,
+    /// The author's own code gets the value as it is read, and can validate it.
+    pub is_converted: bool,
 }
 
 impl Place {
@@ -78,12 +81,7 @@ impl<'s> Walker<'s> {
             self.mention_unread();
         }
         if let Some(declared) = self.source.parse::<DeriveInput>(item) {
-            let attributes = Attributes::of(&declared.attrs);
-            let remote =
-                attributes.text("remote").and_then(|it| Some(it.rsplit("::").next()?.to_owned()));
-            let name =
-                attributes.text("rename").or(remote).unwrap_or_else(|| declared.ident.to_string());
-            let owner = format!("{}::{name}", self.source.module_path(item));
+            let owner = self.owner(item, &declared);
             self.enter(item, &declared, &Ty::default(), &Place::default().owned_by(&owner));
         } else {
             self.mention_unread();
@@ -91,8 +89,38 @@ impl<'s> Walker<'s> {
         self.found
     }
 
+    /// The type's path, as schemars has it in the type's id.
+    fn owner(&self, item: ItemId, declared: &DeriveInput) -> String {
+        let attributes = Attributes::of(&declared.attrs);
+        let remote =
+            attributes.text("remote").and_then(|it| Some(it.rsplit("::").next()?.to_owned()));
+        let name =
+            attributes.text("rename").or(remote).unwrap_or_else(|| declared.ident.to_string());
+        format!("{}::{name}", self.source.module_path(item))
+    }
+
+    /// schemars writes a flattened type argument into the generic type's own schema. So what that
+    /// argument omits is noted for this use of the generic type, as `Page<Filter,`.
+    fn instance(&mut self, ty: &Ty) {
+        let Some(Declaration { item, input, attributes, .. }) = self.declaration_of(ty) else {
+            return;
+        };
+        let is_flattened = |field: &Field| Attributes::of(&field.attrs).has("flatten");
+        let merges = attributes.has("tag") || declared_fields(&input).any(is_flattened);
+        if merges && !self.open.contains(&item) {
+            let arguments = ty.arguments.iter().filter_map(|it| self.declaration_of(it.bare()));
+            let paths: String = arguments.map(|it| self.owner(it.item, &it.input) + ",").collect();
+            let owner = format!("{}<{paths}", self.owner(item, &input));
+            self.enter(item, &input, ty, &Place::default().owned_by(&owner));
+        }
+    }
+
     pub fn note(&mut self, place: &Place, what: Omitted<'_>) {
         self.found.lines.push((place.cfgs.clone(), line(&place.owner, &place.route, what)));
+    }
+
+    pub fn flag(&mut self, place: &Place, flag: Flag) {
+        self.note(place, Omitted::Flag(flag));
     }
 
     pub fn refuse(&mut self, place: &Place, message: &str, fix: &str) {
@@ -160,15 +188,21 @@ impl<'s> Walker<'s> {
         if ty.is_unknown && !ty.is_standard() && !ty.is_map() && !ty.name.ends_with("Set") {
             self.mention_unread();
         }
-        self.found.needs_audit |= ty.items.is_empty() && !ty.is_standard();
+        self.found.needs.is_unsure |= ty.items.is_empty() && !ty.is_standard();
+        self.found.needs.validates |= ty.name == "AsString";
+        self.found.needs.has_forms |= ty.name == "AsString";
+        self.found.needs.add_name(&ty.name);
+        if ty.arguments.iter().any(|it| !it.bare().items.is_empty()) {
+            self.instance(ty);
+        }
         ty.arguments.iter().for_each(|argument| self.mention(argument));
     }
 
     /// A type that cannot be read may lead to any other. The runtime knows each type's path, and
     /// takes only the omissions that are its own.
     fn mention_unread(&mut self) {
-        self.found.needs_audit = true;
-        self.found.mentions.extend(self.source.limited_types());
+        self.found.needs.is_unsure = true;
+        self.found.mentions.extend(self.source.types_with_omissions());
         for field in self.source.limited_in_macros.clone() {
             self.note(&Place::default().owned_by("(any)"), Omitted::UnreadLimit(&field));
         }
@@ -200,17 +234,32 @@ impl<'s> Walker<'s> {
     /// Without an `item` it is the struct of a tool's arguments.
     pub fn declaration(&mut self, declared: &DeriveInput, item: Option<ItemId>, place: &Place) {
         let attributes = Attributes::of(&declared.attrs);
-        let place = &Place { is_parameter: item.is_none(), ..self.under(place, &attributes.cfgs) };
+        let is_converted = place.is_converted || attributes.has_any(&["try_from", "remote"]);
+        let place = self.under(place, &attributes.cfgs);
+        let place = &Place { is_parameter: item.is_none(), is_converted, ..place };
         let derives =
             |walker: &Self, name| item.is_none_or(|item| walker.derives(&attributes, item, name));
         // The derive may have been imported under another name.
         let has_limits = declared_fields(declared)
             .any(|it| it.attrs.iter().any(|it| it.path().is_ident("schemars")));
-        self.found.needs_audit |=
-            may_swallow(declared) || !derives(self, "JsonSchema") || !derives(self, "Deserialize");
+        let is_direct = item.is_none() && self.is_one_flattened_struct(declared, place);
+        self.found.needs.is_unsure |= may_swallow(declared) && !is_direct
+            || !derives(self, "JsonSchema")
+            || !derives(self, "Deserialize");
+        self.found.needs.buffers |= attributes.has("tag") && !attributes.has("content");
+        self.found.needs.validates |= attributes.has("try_from");
+        self.found.needs.has_forms |= matches!(declared.data, Data::Enum(_));
+        attributes.text("rename").inspect(|name| self.found.needs.add_name(name));
+        if let (Data::Enum(data), true) =
+            (&declared.data, attributes.derives("JsonSchema_repr") == Some(true))
+        {
+            self.numbered(data, place);
+        }
         if !(derives(self, "JsonSchema") || has_limits) || attributes.has("schema_with") {
-            declared_fields(declared)
-                .for_each(|field| _ = self.resolve_and_mention(&field.ty, place));
+            for field in declared_fields(declared) {
+                self.resolve_and_mention(&field.ty, place);
+                self.unenforced(&Attributes::of(&field.attrs), place);
+            }
             let functions = item.map(|it| {
                 self.source.associated(
                     &declared.ident.to_string(),
@@ -221,7 +270,7 @@ impl<'s> Walker<'s> {
             return self.own_schema(functions.and_then(|mut it| it.pop()), &attributes, place);
         }
         if !derives(self, "Deserialize") {
-            self.note(place, Omitted::OwnReader);
+            self.flag(place, Flag::OwnReader);
         }
         if let (Data::Struct(_), Some(key)) = (&declared.data, attributes.text("tag")) {
             let name = attributes
@@ -258,7 +307,7 @@ impl<'s> Walker<'s> {
         for ty in function.map(|it| self.source.types_in(it)).unwrap_or_default() {
             self.ty(&ty, &place.inline());
         }
-        self.note(place, Omitted::OwnSchema);
+        self.flag(place, Flag::OwnSchema);
     }
 
     pub fn resolve_and_mention(&mut self, ty: &Type, place: &Place) -> Ty {
@@ -267,40 +316,56 @@ impl<'s> Walker<'s> {
         ty
     }
 
+    /// schemars lists an enum's numbers in order, without the variants that a `cfg` leaves out.
+    fn numbered(&mut self, data: &DataEnum, place: &Place) {
+        for with_conditional in [true, false] {
+            let names = data.variants.iter().filter_map(|variant| {
+                let (Attributes { docs, cfgs, .. }, name) =
+                    (Attributes::of(&variant.attrs), &variant.ident);
+                let text =
+                    if docs.is_empty() { name.to_string() } else { format!("{name}. {docs}") };
+                (with_conditional || cfgs.is_empty()).then_some(text)
+            });
+            self.note(place, Omitted::Numbered(names.collect()));
+        }
+    }
+
+    fn aliases(&mut self, name: &str, attributes: &Attributes, place: &Place) {
+        self.found.needs.add_name(name);
+        for alias in attributes.aliases() {
+            self.found.needs.has_forms = true;
+            self.note(&self.under(place, &attributes.cfgs), Omitted::Alias(name, &alias));
+        }
+    }
+
     fn variants(&mut self, data: &DataEnum, outer: &Attributes, place: &Place) {
         for variant in &data.variants {
             let attributes = Attributes::of(&variant.attrs);
             let name = attributes.variant_name(&variant.ident, outer.text("rename_all").as_deref());
             let tagged = |key: &str| place.at(Step::Tag(key.to_owned(), name.clone()));
+            let is_untagged = outer.has("untagged") || attributes.has("untagged");
+            if !is_untagged {
+                let tag = outer.text("tag").map(|key| tagged(&key).at_field(&key));
+                self.aliases(&name, &attributes, tag.as_ref().unwrap_or(place));
+            }
             let inner = match (outer.text("tag"), outer.text("content")) {
-                _ if outer.has("untagged") || attributes.has("untagged") => {
-                    place.at(Step::Untagged(name.clone()))
-                }
+                _ if is_untagged => place.at(Step::Untagged(name.clone())),
                 (Some(key), Some(content)) => tagged(&key).at_field(&content),
                 (Some(key), None) => Place { is_flattened: true, ..tagged(&key).inline() },
                 (None, _) => place.at_field(&name),
             };
             let inner = self.under(&inner, &attributes.cfgs);
-            match (attributes.ty("with"), attributes.has("rename_all")) {
-                (Some(with), _) => {
-                    let with = self.resolve(&with, place);
-                    self.ty(&with, &inner);
-                }
-                _ if attributes.has("schema_with") => self.own_schema(None, &attributes, &inner),
-                (_, true) => self.fields(
-                    &variant.fields,
-                    &attributes,
-                    "rename_all",
-                    &Inherited::Nothing,
-                    &inner,
-                ),
-                (_, false) => self.fields(
-                    &variant.fields,
-                    outer,
-                    "rename_all_fields",
-                    &Inherited::Nothing,
-                    &inner,
-                ),
+            if let Some(with) = attributes.ty("with") {
+                let with = self.resolve(&with, place);
+                self.ty(&with, &inner);
+            } else if attributes.has("schema_with") {
+                self.own_schema(None, &attributes, &inner);
+            } else {
+                let (renamer, rule) = match attributes.has("rename_all") {
+                    true => (&attributes, "rename_all"),
+                    false => (outer, "rename_all_fields"),
+                };
+                self.fields(&variant.fields, renamer, rule, &Inherited::Nothing, &inner);
             }
         }
     }
@@ -338,13 +403,17 @@ impl<'s> Walker<'s> {
                     let read = attributes
                         .for_serde()
                         .field_key(ident, outer.for_serde().text(rule).as_deref());
-                    if key != read && !attributes.is_also(&key) && !attributes.is_skipped() {
+                    if key != read
+                        && attributes.aliases().all(|it| it != key)
+                        && !attributes.is_skipped()
+                    {
                         self.refuse(
                             &place.at_field(&key),
                             &format!("serde reads this field as `{read}`"),
                             "give it the same name for serde and for schemars",
                         );
                     }
+                    self.aliases(&key, &attributes, place);
                     self.default((ident, &key), &declared, &attributes, defaults, place);
                     if attributes.cfgs.is_empty() && !attributes.is_skipped() {
                         self.claim(&mut claims, &key, place);
@@ -353,7 +422,29 @@ impl<'s> Walker<'s> {
                 }
             };
             index += 1;
+            self.reading(&declared, &attributes, &inner);
             self.field(&ty, &attributes, &inner);
+        }
+    }
+
+    /// What a field's Rust type and reader say, whatever schema it is given.
+    fn reading(&mut self, declared: &Ty, attributes: &Attributes, place: &Place) {
+        self.found.needs.may_have_secrets |=
+            attributes.has("skip_serializing") || declared.is_secret();
+        let has_reader = attributes.for_serde().has_any(&["with", "deserialize_with"]);
+        for (holds, flag) in [
+            (has_reader || attributes.is_adapted(), Flag::FieldReader),
+            (declared.is_patch(), Flag::Patch),
+            (declared.is_secret(), Flag::Secret),
+        ] {
+            if holds {
+                self.flag(place, flag);
+            }
+        }
+        if attributes.foreign.contains("DisplayFromStr")
+            && !attributes.foreign.contains("PickFirst")
+        {
+            self.quoted_number(declared, place);
         }
     }
 
@@ -364,7 +455,7 @@ impl<'s> Walker<'s> {
                 let message = "serde_with may give this field a default that breaks its limits";
                 self.refuse(place, message, "take an `Option`, or check the rule in the tool");
             }
-            self.note(place, Omitted::Attempts);
+            self.flag(place, Flag::Attempts);
             // Whatever it is sent as, a `range` on it is about a number.
             let number = Ty { name: "f64".into(), ..Ty::default() };
             return self.limits(
@@ -378,7 +469,7 @@ impl<'s> Walker<'s> {
             return self.limits(attributes, &Ty::default(), place);
         }
         if place.is_flattened && ty.name == "Value" {
-            self.note(place, Omitted::AnyKeys);
+            self.flag(place, Flag::AnyKeys);
         } else {
             self.ty(ty, &if attributes.has("required") { place.inline() } else { place.clone() });
         }

@@ -114,11 +114,13 @@ impl Source {
         self.named.get(name).into_iter().flatten().copied()
     }
 
-    /// The types in all the source read so far that have a `length`.
-    pub(crate) fn limited_types(&self) -> impl Iterator<Item = ItemId> {
+    /// The types in all the source read so far that may have something that schemars drops.
+    pub(crate) fn types_with_omissions(&self) -> impl Iterator<Item = ItemId> {
         let types =
             (0..self.items.len()).filter(|&it| matches!(self.items[it].keyword, "struct" | "enum"));
-        types.filter(|&item| self.text(item).is_some_and(|text| text.contains("length")))
+        let words = ["length", "alias", "garde", "validate", "_repr", "Secret"];
+        let has_one = move |text: &str| words.iter().any(|word| text.contains(word));
+        types.filter(move |&item| self.text(item).is_some_and(has_one))
     }
 
     fn add_scope(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {

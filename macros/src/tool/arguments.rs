@@ -16,14 +16,45 @@ pub(super) fn declare(tool: &Tool) -> Option<TokenStream> {
     let rename_all = tool.settings.rename_all.iter();
     // The checker refuses unknown keys anyway, and serde could not do it beside a flattened field.
     let closed = tool.settings.deny_unknown_fields.then(|| quote!(, deny_unknown_fields));
+    let direct = direct_reader(tool);
+    let derived = direct.is_none().then(|| quote!(__webmcp::serde::Deserialize,));
     (closed.is_some() || !fields.is_empty()).then(|| {
         quote! {
-            #[derive(__webmcp::serde::Deserialize, __webmcp::schemars::JsonSchema)]
+            #direct
+            #[derive(#derived __webmcp::schemars::JsonSchema)]
             #[serde(crate = "__webmcp::serde" #(, rename_all = #rename_all)*, expecting = "arguments")]
             #[schemars(crate = "__webmcp::schemars" #closed)]
             struct __Arguments { #(#fields,)* }
         }
     })
+}
+
+/// serde buffers a flattened struct, which loses the paths of its errors. One that is all of the
+/// arguments needs no buffer.
+fn direct_reader(tool: &Tool) -> Option<TokenStream> {
+    let name = tool.parameters.iter().find_map(|it| match &it.role {
+        Role::Argument(argument) => Some(&argument.name),
+        _ => None,
+    })?;
+    let at = tool.function.signature.ident.span();
+    omissions::is_one_flattened_struct(at, &as_written(tool)?).then(|| {
+        quote! {
+            impl<'de> __webmcp::serde::Deserialize<'de> for __Arguments {
+                fn deserialize<__D: __webmcp::serde::Deserializer<'de>>(
+                    __json: __D,
+                ) -> ::core::result::Result<Self, __D::Error> {
+                    __webmcp::serde::Deserialize::deserialize(__json).map(|__it| Self { #name: __it })
+                }
+            }
+        }
+    })
+}
+
+/// Whether the tool answers for the rules of garde and validator that no schema can hold.
+pub(super) fn are_validated(tool: &Tool) -> bool {
+    let calls = |word| tool.function.body.clone().is_some_and(|body| mentions(body, word));
+    ["validate", "validate_with", "validate_with_args"].into_iter().any(calls)
+        || tool.settings.allow.iter().any(|it| it == "unenforced_rule")
 }
 
 fn field(parameter: &Parameter) -> Option<TokenStream> {

@@ -43,22 +43,26 @@ pub(super) fn definition(tool: &Tool) -> TokenStream {
     let name = tool.name();
     let arguments = arguments::declare(tool);
     let written = arguments::as_written(tool);
-    let (omissions, is_plain) =
-        omissions::of_tool(tool.function.signature.ident.span(), written.as_ref(), &tool.output());
+    let (omissions, needs) = omissions::of_tool(
+        tool.function.signature.ident.span(),
+        written.as_ref(),
+        arguments::are_validated(tool),
+        &tool.output(),
+    );
     let describer = describer(tool, arguments.is_some(), &omissions);
     let assertions = assertions(tool);
     let is_send = run::sendness(tool)
         .map_or(quote!(true), |sendness| quote!(__webmcp::is_send(|| #sendness)));
-    let run = run::closure(tool, arguments.is_some(), is_plain);
+    let run = run::closure(tool, arguments.is_some(), !needs.audit());
     let key = names::key(&tool.function.signature.ident);
-    let (access, choices) = (access(tool), choices(tool));
+    let (access, choices, extras) = (access(tool), choices(tool), needs.extras());
     let free =
         (!tool.is_associated() && tool.function.body.is_some()).then(|| quote!(.called_as_free()));
     let value = quote! {
         use __webmcp::fallbacks::*;
         #arguments
         #assertions
-        __webmcp::Tool::new([#name, #key], &const { #describer }, #access, #choices, #is_send, #run) #free
+        __webmcp::Tool::new([#name, #key], &const { #describer }, #access, #choices, #is_send, #extras, #run) #free
     };
     constant(tool, tool.state(), names::type_list(tool.provided()), &value)
 }

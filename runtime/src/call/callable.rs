@@ -73,8 +73,10 @@ impl Callable {
         resources: Resources<'_>,
     ) -> Result<(Document<'a>, Checked<'static>), ToolError> {
         let mut document = self.limits.parse(arguments)?;
-        let checked =
-            self.input.check_input(&mut document, self.limits.max_depth).map_err(invalid)?;
+        let checked = self
+            .input
+            .check_input(&mut document, self.limits.max_depth, self.tool.extras)
+            .map_err(invalid)?;
         if let Some(choices) = self.tool.choices {
             (choices.check)(choices, &document, resources)?;
         }

@@ -28,6 +28,7 @@ pub type MakeSchema = fn(&mut SchemaGenerator) -> Schema;
 #[derive(Clone, Copy)]
 pub struct ErasedTool {
     pub run: Run,
+    pub extras: check::Extras,
     /// For a tool that the page implements, which gets no help from serde.
     pub with_defaults: Option<fn(check::Schema<'_>, &mut Document<'_>) -> String>,
     pub choices: Option<&'static Choices>,

@@ -1,6 +1,6 @@
 //! Makes a state from JSON that the page gives, which is checked as a tool's arguments are.
 
-use webmcp_tool_core::check::{Schema, push_fault, push_serde_error};
+use webmcp_tool_core::check::{Extras, Schema, push_fault, push_serde_error};
 use webmcp_tool_core::decoding::Decoding;
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
 
@@ -17,7 +17,8 @@ pub(crate) fn from_json(form: JsonForm, schema: Option<Schema<'_>>, json: &str) 
 }
 
 fn checked(form: JsonForm, schema: Schema<'_>, document: &mut Document<'_>) -> Built {
-    let (checked, mut decoding) = (schema.check_input(document, OWN_DEPTH)?, Decoding::default());
+    let (checked, mut decoding) =
+        (schema.check_input(document, OWN_DEPTH, Extras::ALL)?, Decoding::default());
     let state = (form.restore)(document, &mut decoding);
     let rehearse = &mut |document: Document<'_>| {
         let mut decoding = Decoding::default();

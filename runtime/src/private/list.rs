@@ -3,6 +3,8 @@
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 
+use webmcp_tool_core::check::Extras;
+
 use crate::Provided;
 use crate::call::{Access, Choices, ErasedTool, IS_DESCRIBED, Limits, Run, ToolDescriber};
 
@@ -28,6 +30,7 @@ pub struct Listed {
 const BROKEN: Listed = Listed {
     erased: ErasedTool {
         run: |_| None,
+        extras: Extras::NONE,
         with_defaults: None,
         choices: None,
         #[cfg(not(target_family = "wasm"))]
@@ -50,11 +53,13 @@ impl<S, P> Tool<S, P> {
         access: Access,
         choices: Option<&'static Choices>,
         is_send: bool,
+        extras: Extras,
         run: Run,
     ) -> Self {
         let has_body = !describer.description.needs_handler;
         let erased = ErasedTool {
             run,
+            extras,
             with_defaults: if has_body {
                 None
             } else {

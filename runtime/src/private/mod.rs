@@ -44,6 +44,7 @@ pub use crate::call::{
 };
 pub use crate::toolset::AllToolsAreSend;
 pub use crate::{ReadOnly, keep_null};
+pub use webmcp_tool_core::check::Extras;
 pub use webmcp_tool_core::description::{ClassDescription, Hints, Location, ToolDescription};
 
 pub const fn is_blank(text: &str) -> bool {

@@ -37,6 +37,7 @@ impl Catalog {
         let definitions = schema::define(
             tools.map(|(index, tool)| (index, tool, toolset.schemas(index as u32))),
             None,
+            &description.ignored_keys,
         );
         let mut by_name: Vec<usize> = (0..toolset.tools.len()).collect();
         by_name.sort_unstable_by_key(|&index| &description.tools[index].name);

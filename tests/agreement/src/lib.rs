@@ -15,3 +15,4 @@ mod patterns;
 mod properties;
 mod shapes;
 mod support;
+mod tolerance;

@@ -84,12 +84,12 @@ fn values(seed: u64, schema: &Value) -> impl Iterator<Item = Value> {
     (0..VALUES).map(move |_| generate::value(&mut rng, schema, schema, 8)).filter(Value::is_object)
 }
 
-fn without_null_fields(value: &Value) -> Value {
+fn without_fields(value: &Value, blanks: &[Value]) -> Value {
     match value {
-        Value::Array(items) => items.iter().map(without_null_fields).collect(),
+        Value::Array(items) => items.iter().map(|item| without_fields(item, blanks)).collect(),
         Value::Object(fields) => {
-            let kept = fields.iter().filter(|(_, field)| !field.is_null());
-            kept.map(|(name, field)| (name.clone(), without_null_fields(field))).collect()
+            let kept = fields.iter().filter(|(_, field)| !blanks.contains(field));
+            kept.map(|(name, field)| (name.clone(), without_fields(field, blanks))).collect()
         }
         _ => value.clone(),
     }
@@ -102,7 +102,7 @@ fn assert_balanced([invalid, valid]: [usize; 2]) {
 
 #[test]
 fn the_checker_agrees_with_jsonschema() {
-    let mut verdicts = [0; 2];
+    let (mut verdicts, blanks) = ([0; 2], [Value::Null, "".into()]);
     for seed in 0..SCHEMAS {
         let schema = generate::object(seed, true);
         let judge = validator(&schema);
@@ -112,10 +112,10 @@ fn the_checker_agrees_with_jsonschema() {
             verdicts[usize::from(is_valid)] += 1;
             let agrees = match &outcome {
                 Ok(output) if is_valid => *output == value,
-                // The one repair that these values can need is null for an absent field.
+                // The one repair that these values can need is null or "" for an absent field.
                 Ok(output) => {
                     judge.is_valid(output)
-                        && without_null_fields(output) == without_null_fields(&value)
+                        && without_fields(output, &blanks) == without_fields(&value, &blanks)
                 }
                 Err(message) => !is_valid && message.starts_with("Invalid arguments:\n- value"),
             };
@@ -167,7 +167,7 @@ fn the_transforms_keep_meaning() {
             let result =
                 if definition.wrapped { json!({ "result": value }) } else { value.clone() };
             // An input does not advertise the null of an optional field.
-            let may_differ = is_valid && without_null_fields(&value) != value;
+            let may_differ = is_valid && without_fields(&value, &[Value::Null]) != value;
             let same = [
                 exact.is_valid(&value) == is_valid,
                 output.is_valid(&result) == is_valid,

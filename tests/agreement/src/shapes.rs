@@ -61,7 +61,7 @@ pub fn cases() -> Value {
         { "op": "Side", "Left": null },
     ]);
     let structures = json!({
-        "level": [["Low", "High", { "Exact": 1 }], ["low", "Exact", { "Low": null }]],
+        "level": [["Low", "High", { "Exact": 1 }], ["Lo", "Exact", { "Low": null }]],
         "flat_level": [[{ "id": 1, "Low": null }, { "id": 1, "High": null }], [{ "id": 1 }]],
         "enum_first": [[{ "id": 1, "Exact": 2 }], [{ "id": 1, "Exact": null }]],
         "two_enums": [[{ "kind": "Dot", "paint": "Solid", "color": "red" }], [{ "kind": "Dot" }]],
@@ -90,7 +90,7 @@ pub fn cases() -> Value {
         "time": [["23:59:59"], ["24:00:00", "12:00:00Z"]],
         "ip": [["192.0.2.1", "2001:db8::1"], ["example.com"]],
         "ipv6": [["::", "::ffff:192.0.2.1"], []],
-        "id": [["18446744073709551615"], [7, "seven"]],
+        "id": [["18446744073709551615"], [-7, "seven"]],
     });
     [structures, leaves].iter().flat_map(|it| it.as_object().unwrap().clone()).collect()
 }

@@ -102,7 +102,8 @@ impl Findings<'_> {
     fn check(&mut self, tool: &Tool, types: &Types, levels: &Levels) {
         let subject = rules::Subject::new(tool, types);
         let mut allowed = Vec::new();
-        for name in tool.description.allow.iter() {
+        // That one is no lint's name, but lets generation go on.
+        for name in tool.description.allow.iter().filter(|it| *it != "unenforced_rule") {
             match levels::find(name) {
                 Ok(lint) => allowed.push(lint.name),
                 Err(Unknown { message, fix }) => {

@@ -98,6 +98,12 @@ pub const LINTS: &[Lint] = &[
         non_string_enum,
         "use an enum that serialises as strings, or a number with a `range`",
     ),
+    lint(
+        "unreachable_leniency",
+        unreachable_leniency,
+        "advertise all that it reads with `#[schemars(with = \"..\")]`, naming an untagged enum of \
+         the forms, or `serde_json::Value` for any value; or else remove the lenient reader",
+    ),
     opt_in(lint(
         "union_argument",
         union_argument,
@@ -200,6 +206,15 @@ fn non_string_enum(Subject { advertised: (root, types), .. }: &Subject) -> Vec<S
             "`{path}` lists the value `{value}`, and Gemini refuses an `enum` of anything but strings"
         ))
     })
+}
+
+fn unreachable_leniency(tool: &Subject) -> Vec<String> {
+    let message = |(path, value): &(String, _)| {
+        format!(
+            "the reader of `{path}` would take {value}, but the schema does not, so the call is refused before that code runs"
+        )
+    };
+    tool.written.leniencies.iter().map(message).collect()
 }
 
 fn union_argument(tool: &Subject) -> Vec<String> {

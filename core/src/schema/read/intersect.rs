@@ -240,5 +240,5 @@ fn variants_as_keys(names: &[Value]) -> Shape {
             ..Object::default()
         })
     });
-    Shape::union(Style::Tagged, variants.collect())
+    Shape::tagged(variants.collect())
 }

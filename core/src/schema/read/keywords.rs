@@ -8,7 +8,7 @@ use crate::description::{AS_STRING, KEEP_NULL};
 use crate::plan::Count;
 use crate::schema::limits::{Bounds, Text, Width, shorten_single};
 use crate::schema::pattern;
-use crate::schema::shape::Annotations;
+use crate::schema::shape::{Annotations, Reading};
 
 const UNENFORCEABLE: &str = "if then else contains minContains maxContains dependentSchemas \
     dependencies additionalItems unevaluatedItems $dynamicRef $recursiveRef";
@@ -70,6 +70,11 @@ impl Reader {
             keep_null: self.get(schema, KEEP_NULL, path).unwrap_or_default(),
             header: self.get(schema, "x-mcp-header", path),
             variant: None,
+            reading: Reading {
+                is_secret: self.is_input
+                    && (schema["writeOnly"] == true || schema["format"] == "password"),
+                ..Reading::default()
+            },
         }
     }
 

@@ -25,6 +25,8 @@ const CLOSED_ENUMS: [&str; 2] = ["Result<", "Bound<"];
 pub struct Findings {
     pub problems: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// These are problems for a tool that does not validate its arguments itself.
+    unenforced: Vec<Problem>,
 }
 
 #[derive(Default)]
@@ -93,6 +95,9 @@ impl Reader {
         for id in self.types.used_by(&root) {
             self.refuse_bare_cycle(id);
             findings.extend(&self.sources[id].findings);
+        }
+        if !self.tool_validates() {
+            findings.problems.append(&mut findings.unenforced);
         }
         (root, findings)
     }
@@ -198,6 +203,7 @@ impl Findings {
     pub fn extend(&mut self, other: &Self) {
         extend_distinct(&mut self.problems, other.problems.iter().cloned());
         extend_distinct(&mut self.warnings, other.warnings.iter().cloned());
+        extend_distinct(&mut self.unenforced, other.unenforced.iter().cloned());
     }
 }
 

@@ -186,10 +186,7 @@ impl Reader {
             self.get::<String>(schema, "$ref", path).map(|it| self.reference(&it, inlined, path)),
         );
         if schema.get("oneOf").is_some() {
-            parts.push(Shape::union(
-                Style::Tagged,
-                self.list(schema, inlined, "oneOf", |_| path.to_owned()),
-            ));
+            parts.push(Shape::tagged(self.list(schema, inlined, "oneOf", |_| path.to_owned())));
         }
         if schema.get("anyOf").is_some() {
             parts.push(self.any_of(schema, inlined, path));
@@ -238,8 +235,7 @@ impl Reader {
             Shape::union(Style::Choice, branches)
         } else {
             // serde tries all the tagged variants in one attempt.
-            attempts
-                .splice(..0, (!branches.is_empty()).then(|| Shape::union(Style::Tagged, branches)));
+            attempts.splice(..0, (!branches.is_empty()).then(|| Shape::tagged(branches)));
             Shape::union(Style::Untagged, attempts)
         };
         Shape::union(Style::Untagged, [present].into_iter().chain(absent).collect())

@@ -8,6 +8,7 @@ use super::keywords::Limits;
 use crate::description::AS_STRING;
 use crate::plan::Spelling;
 use crate::schema::limits::{Bounds, Text};
+use crate::schema::problem::Problem;
 use crate::schema::shape::{Kind, Object, Property, Shape, Style, extend_distinct};
 
 /// The owners that are no named type.
@@ -18,7 +19,8 @@ const ANY: &str = "(any)";
 /// macros/src/omissions/line.rs writes these, with their fields in this order.
 #[derive(Clone, Deserialize)]
 pub struct Omission {
-    /// The path of the type. `*` stands for any modules that a macro puts around it.
+    /// The path of the type. `*` stands for any modules that a macro puts around it. After a
+    /// `<` come the paths of the type arguments that this depends on.
     owner: String,
     /// From the owner to the place that this is about.
     route: Vec<Step>,
@@ -62,12 +64,25 @@ enum Omitted {
     /// A schema or a reader that was written by hand.
     OwnSchema,
     OwnReader,
+    /// A field's `deserialize_with`, or an adapter.
+    FieldReader,
     /// An adapter reads this, and tries a union's branches in turn.
     Attempts,
     /// An internally tagged variant holds a `serde_json::Value`.
     AnyKeys,
     /// A field of this name, or with "$" of any, has a `length` in source that may not have been read.
     UnreadLimit(String),
+    /// A key or an enum's value, and another that serde takes for it.
+    Alias(String, String),
+    /// The name and docs of each number of an enum, in order.
+    Numbered(Vec<String>),
+    Secret,
+    /// An `Option<Option<T>>`.
+    Patch,
+    /// A rule of garde or validator that the checker cannot enforce.
+    Unenforced(String),
+    /// The tool sees to such rules itself.
+    Validates,
     /// serde cannot read this as schemars describes it.
     Unreadable {
         message: String,
@@ -88,13 +103,20 @@ impl Omission {
     }
 
     fn is_about(&self, id: &str) -> bool {
-        let path = id.split_once('<').map_or(id, |(path, _arguments)| path);
-        match self.owner.split_once("::*") {
-            Some((module, name)) => path.starts_with(module) && path.ends_with(name),
-            // A hand-written schema's id is mostly its bare name.
-            None if !path.contains("::") => self.owner.rsplit("::").next() == Some(path),
-            None => path == self.owner,
-        }
+        let (path, given) = id.split_once('<').unwrap_or((id, ""));
+        let (owner, wanted) = self.owner.split_once('<').unwrap_or((&self.owner, ""));
+        let mut given = given.split(['<', '>', ',']).map(str::trim);
+        is_path_of(owner, path)
+            && wanted.split_terminator(',').all(|argument| given.any(|it| is_path_of(argument, it)))
+    }
+}
+
+fn is_path_of(owner: &str, path: &str) -> bool {
+    match owner.split_once("::*") {
+        Some((module, name)) => path.starts_with(module) && path.ends_with(name),
+        // A hand-written schema's id is mostly its bare name.
+        None if !path.contains("::") => owner.rsplit("::").next() == Some(path),
+        None => path == owner,
     }
 }
 
@@ -106,7 +128,9 @@ impl Reader {
             .filter(|it| [owner, ANY].contains(&&*it.owner) || it.is_about(owner));
         let mut own: Vec<_> = own.cloned().collect();
         // These depend on what the others add.
-        own.sort_by_key(|it| matches!(it.what, Omitted::Default(..) | Omitted::UnreadLimit(_)));
+        own.sort_by_key(|it| {
+            matches!(it.what, Omitted::Default(..) | Omitted::UnreadLimit(_) | Omitted::Alias(..))
+        });
         own.iter().for_each(|it| self.follow(shape, &it.route, &it.what, path));
     }
 
@@ -152,9 +176,11 @@ impl Reader {
                     self.follow(value, rest, what, &format!("{path}.*"));
                 }
             }
-            (Step::MapKey, Kind::Object(object)) if matches!(what, Omitted::Limit { .. }) => {
-                self.limit_keys(object, what, path)
-            }
+            (Step::MapKey, Kind::Object(object)) => match what {
+                Omitted::Limit { .. } => self.limit_keys(object, what, path),
+                Omitted::Alias(..) | Omitted::Unenforced(_) => self.apply(shape, what, path),
+                _ => {}
+            },
             (Step::Index(at), Kind::Array(array)) if *at < array.prefix.len() => {
                 self.follow(&mut array.prefix[*at], rest, what, &format!("{path}[{at}]"));
             }
@@ -169,8 +195,24 @@ impl Reader {
     }
 
     fn apply(&mut self, shape: &mut Shape, what: &Omitted, path: &str) {
+        let reading = &mut shape.annotations.reading;
+        reading.is_custom |= matches!(what, Omitted::OwnReader | Omitted::FieldReader);
         match (what, &mut shape.kind) {
             (Omitted::Limit { .. }, _) => self.limit(shape, what, false, path),
+            (Omitted::Secret, _) => reading.is_secret = true,
+            (Omitted::Patch, _) => reading.is_patch = true,
+            (Omitted::FieldReader, _) => {}
+            (Omitted::Unenforced(rule), _) => self.unenforced(rule, path),
+            (Omitted::Alias(name, alias), Kind::Literals(values))
+                if self.is_input && values.iter().any(|it| it == name) =>
+            {
+                extend_distinct(&mut reading.aliases, [(name.clone(), alias.clone())]);
+            }
+            (Omitted::Numbered(names), Kind::Literals(values)) if names.len() == values.len() => {
+                for (value, name) in values.iter().zip(names) {
+                    shape.annotations.describe(&format!("{value}: {name}"));
+                }
+            }
             (Omitted::Unreadable { message, fix }, _) if self.is_input => {
                 self.report(path, message, fix)
             }
@@ -223,6 +265,7 @@ impl Reader {
                     }
                 }
             }
+            Omitted::Alias(name, alias) => self.alias(object, name, alias, path),
             Omitted::Group(fields) => group(object, fields),
             Omitted::Default(name, default) => {
                 if let Some(property) = field(object, name) {
@@ -239,12 +282,45 @@ impl Reader {
                         .properties
                         .extend(keys.iter().map(|key| Property::new(key, value.clone(), false)));
                 }
+                for property in &mut object.properties {
+                    property.is_variant |= keys.iter().flatten().any(|key| *key == property.name);
+                }
             }
             // A hand-written `{ "type": "object" }` stands for any object, and not for an empty struct.
             Omitted::OwnSchema if !object.properties.is_empty() || object.is_map() => {}
             Omitted::OwnSchema | Omitted::AnyKeys => _ = object.others.get_or_insert_default(),
             _ => {}
         }
+    }
+
+    /// serde gives a key to the first field that has it as a name or as an alias.
+    fn alias(&mut self, object: &mut Object, name: &str, alias: &str, path: &str) {
+        let position = |key| object.properties.iter().position(|it| it.name == key);
+        match (position(name), position(alias)) {
+            (Some(own), None) => {
+                extend_distinct(&mut object.properties[own].aliases, [alias.into()])
+            }
+            (Some(own), Some(other)) if own < other => self.report(
+                &format!("{path}.{alias}"),
+                format!("serde reads this key as `{name}`, which has it as an alias"),
+                "remove the alias, or rename one of them",
+            ),
+            _ => {}
+        }
+    }
+
+    fn unenforced(&mut self, rule: &str, path: &str) {
+        let problem = Problem::new(
+            path,
+            format!("the rule `{rule}` cannot be put in a schema here, so nothing enforces it"),
+            "call `.validate()` in the tool, or check the rule there and write \
+             `#[webmcp_tool(allow(unenforced_rule))]`",
+        );
+        extend_distinct(&mut self.findings.unenforced, self.is_input.then_some(problem));
+    }
+
+    pub(super) fn tool_validates(&self) -> bool {
+        self.omissions.iter().any(|it| matches!(it.what, Omitted::Validates))
     }
 
     /// Of a key's limits, schemars keeps only the pattern.
@@ -299,7 +375,9 @@ impl Reader {
                 let limits: Limits = self.nested_limits(keywords, path);
                 self.narrow(shape, &limits, path);
             }
-            _ if !is_binding || !self.is_input || applies && !was_dropped => {}
+            _ if !self.is_input || applies && !was_dropped => {}
+            _ if !is_binding && matches!(word, "format" | "number") => {}
+            _ if !is_binding => self.unenforced(word, path),
             _ if applies => self.report(
                 path,
                 format!("schemars drops `{word}` on this type, and its value cannot be read from the source"),

@@ -51,7 +51,7 @@ impl Portable {
 fn expanded(shape: &Shape, types: &Types, view: View, is_kept: &dyn Fn(TypeId) -> bool) -> Shape {
     let mut shape = shape.clone();
     shape.rewrite(&mut |shape| {
-        shape.annotations.variant = None;
+        (shape.annotations.variant, shape.annotations.reading) = Default::default();
         match &mut shape.kind {
             Kind::Object(object) if view == View::Input => hide_optional_nulls(object),
             Kind::Array(array) => give_items(array),
