@@ -25,12 +25,16 @@ use proc_macro::TokenStream;
 /// | Parameter | Meaning |
 /// |---|---|
 /// | `ReadOnly<S>` | the toolset's state, with the promise that nothing changes: sets `readOnlyHint` |
-/// | `&S`, `&self` | the state, without that promise |
+/// | `&S`, `&self` | the state, without that promise; in an `async fn` too |
 /// | `&mut S`, `&mut self` | the state, to change |
 /// | `Shared<S>` | the state, for an `async fn` |
 /// | `Provided<T>` | what the host supplies per request |
 /// | `Call` | cancellation and progress |
 /// | anything else, `&str` and `&[T]` too | an argument, with its docs and `#[serde]` and `#[schemars]` attributes |
+///
+/// `#[webmcp(choices = function)]` on an argument lists its values at run time, from the state or a
+/// provided value. With the feature `mcp`, rmcp's `Parameters`, `Json`, `CallToolResult` and
+/// `ErrorData` mean what they do in rmcp.
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -39,6 +43,8 @@ use proc_macro::TokenStream;
 /// | `title = ..`, `description = ..` | constant `&str` expressions |
 /// | `rename_all = "camelCase"` | how the arguments are spelt, as in serde |
 /// | `deny_unknown_fields` | advertise `additionalProperties: false`; unknown keys are refused either way |
+/// | `icon = ..`, `meta = ..` | an icon's URL, and MCP's `_meta` as JSON text |
+/// | `scopes = ["notes:write"]` | what a server's caller must be allowed |
 /// | `confirm` | ask the person before the body runs |
 /// | `timeout_ms = 5000` | cancel the call after this long |
 /// | `allow(lint_name)` | silence a warning of `cargo webmcp lint` |
@@ -65,8 +71,8 @@ pub fn webmcp_tools(toolset: TokenStream, block: TokenStream) -> TokenStream {
 /// Lists tools under one name: `toolset!(pub Notes: Board with User { list_notes, Self::pin_note })`.
 ///
 /// `: Board` is the state, whose methods are `Self::method`. `with User` is the type in the tools'
-/// `Provided<T>`. Both are optional. Name each tool by the path where it is defined; an entry may
-/// have a `#[cfg]`.
+/// `Provided<T>`, and `with User, Pool` gives several. Both are optional. Name each tool by the path
+/// where it is defined. `..Other` includes another toolset's tools. An entry may have a `#[cfg]`.
 ///
 /// The result is a struct with `new()`, and for a state also `with_state(state)`, `sharing(shared)`
 /// and `state()`. Doc comments and `#[webmcp(..)]` go before the name:
@@ -75,6 +81,8 @@ pub fn webmcp_tools(toolset: TokenStream, block: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `max_input_bytes = 4 << 20` | refuse larger arguments |
 /// | `max_depth = 64` | refuse arguments nested more deeply; at most 120 |
+/// | `max_result_bytes = 3 << 20` | give an agent no larger result |
+/// | `ignore_keys = ["sessionId"]` | drop these keys, which a client adds to the arguments |
 /// | `checkpoint = false` | a page can neither read the state nor give one |
 /// | `server_only` | leave the toolset out of the bindings and the module |
 /// | `crate = path` | where to find `webmcp_tool`, if it is re-exported |

@@ -14,6 +14,8 @@ pages! {
     attribute "docs/attribute.md"
     lint "docs/lint.md"
     migrating "docs/migrating.md"
+    production "docs/production.md"
+    results "docs/results.md"
     rust_frontends "docs/rust-frontends.md"
     servers "docs/servers.md"
     types "docs/types.md"
