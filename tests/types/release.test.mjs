@@ -11,6 +11,7 @@ pub mod stock {
     #[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
     pub struct Stock {
         #[schemars(length(max = 1))]
+        #[serde(alias = "tally")]
         pub counts: std::collections::BTreeMap<String, u8>,
     }
 }
@@ -53,11 +54,28 @@ fn as_text<S: Serializer>(cents: &u32, json: S) -> Result<S::Ok, S::Error> { jso
 #[webmcp_tool]
 fn price() -> Price { Price { cents: 7 } }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Word;
+
+impl TryFrom<String> for Word {
+    type Error = String;
+    fn try_from(text: String) -> Result<Self, String> { Err(format!("{text} is taken")) }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(tag = "by")]
+pub enum Entry { Name { name: Word }, Code { password: Word } }
+
+/// Enters.
+#[webmcp_tool]
+fn enter(entry: Entry) -> String { format!("{entry:?}") }
+
 fn ten() -> u32 { 10 }
 
 /// Scrolls.
 #[webmcp_tool]
-fn scroll(#[serde(default = "ten")] lines: u32) -> u32;
+fn scroll(#[serde(default = "ten", alias = "rows")] lines: u32) -> u32;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -73,7 +91,7 @@ impl Meter {
     fn read(&self) -> f64 { self.reading }
 }
 
-toolset!(pub Tools { purge, count, price, scroll });
+toolset!(pub Tools { purge, count, price, scroll, enter });
 toolset!(pub Metered: Meter { Self::read });
 `;
 
@@ -105,6 +123,17 @@ test("a release is described and checked under its own cfg", async () => {
 test("a limit that schemars drops is found in a dependency's source", async () => {
   assert.equal(await tools.count({ stock: { counts: { a: 1 } } }), 1);
   await assert.rejects(tools.count({ stock: { counts: { a: 1, b: 2 } } }), /stock\.counts: /);
+});
+
+test("an alias holds in a dependency, and a handler gets the advertised name", async () => {
+  assert.equal(await tools.count({ stock: { tally: { a: 1 } } }), 1);
+  await assert.rejects(tools.count({ stock: { tally: { a: 1, b: 2 } } }), /stock\.counts: /);
+  assert.deepEqual([await tools.scroll({ rows: 3 }), await tools.scroll({ rows: "" })], [3, 10]);
+});
+
+test("the module links what names a refused field and keeps a secret", async () => {
+  await assert.rejects(tools.enter({ entry: { by: "name", name: "ada" } }), /entry\.name: ada is taken$/);
+  await assert.rejects(tools.enter({ entry: { by: "Code", password: "hunter2" } }), /password: its own type [a-z ]+$/);
 });
 
 test("a result that breaks its schema is an error", async () => {
