@@ -25,8 +25,9 @@ import {
  * @param {Described[]} described
  * @param {ToolsetId} [id] Absent, like `loader`, if only a server can run the toolset.
  * @param {Loader} [loader]
+ * @param {Tool["convert"]} [convert] Present if the state holds `Bytes`.
  */
-export function toolset(described, id, loader) {
+export function toolset(described, id, loader, convert) {
   const definitions = Object.fromEntries(described.map((tool) => [tool.key, tool.definition]));
 
   /**
@@ -62,9 +63,9 @@ export function toolset(described, id, loader) {
     (threaded) =>
     (options = {}) => {
       /** @type {Store | undefined} */
-      const store = options.share ? stores.get(options.share) : { toolset: id, listeners: new Set() };
+      const store = options.share ? stores.get(options.share) : { toolset: id, convert, listeners: new Set() };
       if (store && !options.share)
-        store.host = createHost({ ...options, loader, threaded }, originOf(id, options), store);
+        store.host = createHost({ ...options, loader, threaded }, originOf(store, options), store);
       const host = store?.host;
       if (!store || host?.loader !== loader || host.threaded !== threaded || store.toolset.stateType !== id.stateType) {
         throw new TypeError(
@@ -78,6 +79,7 @@ export function toolset(described, id, loader) {
   const of = (object, options = {}) => {
     const store = sharedHosts.get(loader)?.storeOf?.(id, object);
     if (!store?.host) throw new TypeError(`"of" takes a ${id.className} whose class came from these bindings' load().`);
+    store.convert ??= convert;
     return localHandle(id, described, definitions, store, store.host, options);
   };
 
@@ -108,9 +110,9 @@ function listen(listeners, owned, listener, onStop) {
   return stop;
 }
 
-/** @type {(id: ToolsetId, options: any) => Origin} */
-const originOf = (id, { state, build }) =>
-  state === undefined ? { build } : { json: serialize(plain(id, "input", state), "state") };
+/** @type {(store: Store, options: any) => Origin} */
+const originOf = (store, { state, build }) =>
+  state === undefined ? { build } : { json: serialize(plain(store, "input", state), "state") };
 
 /**
  * @param {Described[]} described
@@ -271,7 +273,7 @@ function localHandle(id, described, definitions, store, host, options) {
     /** @param {unknown} [from] */
     async restart(from) {
       if (store.hold) throw new TypeError("An object's tools cannot restart. Make a new object.");
-      const origin = from ? originOf(id, from) : host.origin;
+      const origin = from ? originOf(store, from) : host.origin;
       return whenReady((scheduler) => scheduler.restart(origin));
     },
     /** @param {unknown} handlers */

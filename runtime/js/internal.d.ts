@@ -29,8 +29,6 @@ export interface ToolsetId {
   isReadable?: boolean;
   /** The state is also this `#[wasm_bindgen]` class. */
   className?: string;
-  /** Present if the state holds `Bytes`. */
-  convert?: Convert;
 }
 
 /** A tool as `webmcp.js` describes it. */
@@ -60,6 +58,7 @@ export interface Listener {
 /** What the handles on one state share. */
 export interface Store {
   toolset: ToolsetId;
+  convert?: Convert | undefined;
   listeners: Set<Listener>;
   host?: Host;
   /** Absent until the host's code has loaded. */

@@ -4,7 +4,7 @@ import { ToolError, tell, typed } from "./register.js";
 import { reuse } from "./reuse.js";
 import { RESULT, mapImports, open, sectionOf, supply } from "./wasm.js";
 
-/** @import { Host, Instance, Listener, State, Store, ToolsetId } from "./internal.js" */
+/** @import { Host, Instance, State, Store, ToolsetId } from "./internal.js" */
 
 /**
  * Lets a host make states of objects, and gives the state that it starts with.
@@ -14,18 +14,18 @@ import { RESULT, mapImports, open, sectionOf, supply } from "./wasm.js";
 export function equip(host, module, own) {
   const readFrom = createReader(module, host.loader.isLarge);
   const read = (/** @type {State} */ state) => readFrom(host.scheduler?.latest(), state);
-  const start = (/** @type {Store} */ store) => (store.state = createState(store.toolset, store.listeners, read));
+  const start = (/** @type {Store} */ store) => (store.state = createState(store, read));
   host.storeOf = (toolset, object) => objectStore(host, toolset, object, start);
   return own && start(own);
 }
 
 /**
- * @param {ToolsetId} toolset
- * @param {Set<Listener>} listeners
+ * @param {Store} store
  * @param {(state: State) => string} read Gives its JSON, or throws.
  * @returns {State}
  */
-function createState(toolset, listeners, read) {
+function createState(store, read) {
+  const { toolset, listeners } = store;
   let isStale = true;
   /** @type {unknown} As JSON holds it. */
   let parsed;
@@ -48,7 +48,7 @@ function createState(toolset, listeners, read) {
       if (!toolset.isReadable || !isStale) return value;
       try {
         const fresh = reuse(parsed, JSON.parse(read(state)));
-        if (fresh !== parsed) value = typed(toolset, "output", (parsed = fresh));
+        if (fresh !== parsed) value = typed(store, "output", (parsed = fresh));
         failure = undefined;
       } catch (/** @type {any} */ error) {
         // What is neither a wait nor a trap stands until the next write.

@@ -251,3 +251,66 @@ fn nothing_needs_send_until_it_is_served() {
     let unhandled = ready(local.call_with(2, "highlight", r#"{"square":"a1","strong":true}"#));
     assert!(unhandled.unwrap_err().message().contains("a handler in the page"));
 }
+
+mod lending {
+    use std::pin::pin;
+    use std::task::{Context, Poll, Waker};
+
+    use webmcp_tool::{Call, Shared, Toolset as _, webmcp_tool, webmcp_tools};
+
+    #[derive(Default)]
+    struct Counter {
+        count: u32,
+        /// Cancelling it lets the readers go on.
+        gate: Call,
+    }
+
+    #[webmcp_tools(Counting)]
+    impl Counter {
+        /// Reads the count before and after a wait.
+        #[webmcp_tool(read_only)]
+        async fn read_twice(&self) -> [u32; 2] {
+            let before = self.count;
+            self.gate.cancelled().await;
+            [before, self.count]
+        }
+
+        /// Adds one.
+        #[webmcp_tool]
+        fn add(&mut self) {
+            self.count += 1;
+        }
+    }
+
+    fn poll<F: Future + Send>(future: std::pin::Pin<&mut F>) -> Poll<F::Output> {
+        future.poll(&mut Context::from_waker(Waker::noop()))
+    }
+
+    #[test]
+    fn a_write_waits_for_earlier_loans_and_later_ones_wait_for_it() {
+        let tools = Counting::new();
+        let mut earlier = pin!(tools.call("read_twice", "{}"));
+        let mut write = pin!(tools.call("add", "{}"));
+        let mut later = pin!(tools.call("read_twice", "{}"));
+        assert!(poll(earlier.as_mut()).is_pending() && poll(write.as_mut()).is_pending());
+        tools.state().read(|counter| counter.gate.cancel());
+        assert!(poll(later.as_mut()).is_pending());
+        assert_eq!(poll(earlier), Poll::Ready(Ok("[0,0]".to_owned())));
+        assert!(poll(write).is_ready());
+        assert_eq!(poll(later), Poll::Ready(Ok("[1,1]".to_owned())));
+    }
+
+    #[test]
+    fn a_write_from_another_thread_waits_until_the_loan_is_dropped() {
+        let tools = Counting::new();
+        let mut reading = Box::pin(tools.call("read_twice", "{}"));
+        assert!(poll(reading.as_mut()).is_pending());
+        let state: Shared<Counter> = tools.state().clone();
+        let writer = std::thread::spawn(move || state.write(|counter| counter.count = 7));
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        assert_eq!(tools.state().read(|counter| counter.count), 0);
+        drop(reading);
+        writer.join().unwrap();
+        assert_eq!(tools.state().read(|counter| counter.count), 7);
+    }
+}

@@ -159,7 +159,8 @@ for (const [endpoint, compose] of Object.entries(ENDPOINTS)) {
       assert.equal((await as("admin", "not-a-number")).status, 400);
       for (const role of ["failing", "panicking"]) {
         const { status, error } = await as(role);
-        assert.deepEqual([status, error], [500, "The server failed with an internal error."]);
+        assert.equal(status, 500);
+        assert.match(error, /^The server failed with an internal error\. Its log has it under the reference \w{12}\.$/);
       }
       await until(() => /ERROR.*is down/.test(server.log()) && /ERROR.*is on fire/.test(server.log()));
     });
@@ -174,14 +175,16 @@ describe("the page's protocol", () => {
 
   test("gives the bare result, or the failure", async () => {
     assert.deepEqual(await post("echo", '{"text":"hi"}'), [200, { result: "hi" }]);
-    assert.deepEqual(await post("explode", "{}"), [200, { error: INTERNAL_ERROR }]);
+    const [status, { error, kind }] = await post("explode", "{}");
+    assert.deepEqual([status, kind], [200, "panicked"]);
+    assert.match(error, INTERNAL_ERROR);
     assert.equal((await post("echo", Uint8Array.of(0xff)))[0], 400);
   });
 
   test("runs a confirm tool only when the page has asked, and checks without running", async () => {
     const body = JSON.stringify({ text: unique() });
     await post("pin_note", body);
-    assert.deepEqual(await post("unpin_note", body), [200, { error: NOBODY_TO_ASK }]);
+    assert.deepEqual(await post("unpin_note", body), [200, { error: NOBODY_TO_ASK, kind: "declined" }]);
     assert.deepEqual(await post("unpin_note", body, { "Webmcp-Check": "1" }), [200, { result: JSON.parse(body) }]);
     assert.deepEqual(await post("unpin_note", body, { "Webmcp-Confirmed": "1" }), [200, { result: true }]);
   });

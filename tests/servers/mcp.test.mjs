@@ -10,6 +10,7 @@ import {
   INTERNAL_ERROR,
   MAX_INPUT_BYTES,
   NOBODY_TO_ASK,
+  STARTED,
 } from "../support/office.mjs";
 import { plain, unique, untilMarked } from "../support/office.mjs";
 
@@ -113,7 +114,8 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
         await Promise.all(
           ["hang_too_long", "block_too_long"].map(async (name) => {
             const key = unique();
-            assert.deepEqual(await call(name, { key }), failure("The tool did not finish within 300 ms."));
+            const warning = tools[name].annotations?.readOnlyHint ? "" : STARTED;
+            assert.deepEqual(await call(name, { key }), failure(`The tool did not finish within 300 ms.${warning}`));
             await until(
               async () => !(await bare(mcp, "is_marked", { key })) || bare(mcp, "is_marked", { key: `${key} stopped` }),
             );
@@ -144,8 +146,11 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
       test("a panic fails that call only", async () => {
         const text = unique();
         await call("pin_note", { text });
-        assert.deepEqual(await call("explode"), failure(INTERNAL_ERROR));
-        assert.deepEqual(await call("explode_later"), failure(INTERNAL_ERROR));
+        for (const name of ["explode", "explode_later"]) {
+          const { isError, content } = await call(name);
+          assert.ok(isError);
+          assert.match(content[0].text, INTERNAL_ERROR);
+        }
         assert.ok((await bare(mcp, "list_notes")).includes(text));
       });
 

@@ -20,12 +20,15 @@ const PATIENCE_MS = 60_000;
 export const VERSIONS = ["v1", "v2"];
 
 /**
- * Starts `command` and talks to it. Resolves to `{ client, listTools, callTool, close }`.
+ * Starts `command` and talks to it. Resolves to `{ client, listTools, callTool, log, close }`.
  * With `elicit(params)`, which gives an elicitation's result, the client can ask the person.
  */
-export function connectStdio(command, { version = "v2", args = [], env, cwd, elicit } = {}) {
+export async function connectStdio(command, { version = "v2", args = [], env, cwd, elicit, listChanged } = {}) {
   const Transport = version === "v1" ? StdioV1 : StdioV2;
-  return connect(new Transport({ command, args, env, cwd, stderr: "ignore" }), version, elicit);
+  const transport = new Transport({ command, args, env, cwd, stderr: "pipe" });
+  let log = "";
+  transport.stderr.setEncoding("utf8").on("data", (text) => (log += text));
+  return { ...(await connect(transport, version, elicit, listChanged)), log: () => log };
 }
 
 /** As `connectStdio`, over streamable HTTP. */
@@ -34,13 +37,13 @@ export function connectHttp(url, { version = "v2", headers, elicit } = {}) {
   return connect(new Transport(new URL(url), { requestInit: { headers } }), version, elicit);
 }
 
-async function connect(transport, version, elicit) {
+async function connect(transport, version, elicit, listChanged) {
   const isV1 = version === "v1";
   const identity = { name: "webmcp-tool-tests", version: "0.0.0" };
   const capabilities = elicit ? { elicitation: { form: {} } } : {};
   const client = isV1
-    ? new ClientV1(identity, { capabilities })
-    : new v2.Client(identity, { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } });
+    ? new ClientV1(identity, { capabilities, listChanged })
+    : new v2.Client(identity, { capabilities, listChanged, versionNegotiation: { mode: { pin: "2026-07-28" } } });
   if (elicit)
     client.setRequestHandler(isV1 ? ElicitRequestSchema : "elicitation/create", ({ params }) => elicit(params));
   await client.connect(transport, { timeout: PATIENCE_MS });
@@ -75,7 +78,7 @@ export async function listen(command, { args = [], env } = {}) {
   /** @param {NodeJS.Signals} [signal] */
   async function close(signal) {
     child.kill(signal);
-    await closed;
+    return closed;
   }
   if (url) return { url, pid: child.pid, log: () => log, close };
   await close();

@@ -9,7 +9,11 @@ export const MAX_INPUT_BYTES = 100_000;
 export const DECLINED = "The person declined this call, so the tool did not run.";
 export const NOBODY_TO_ASK =
   "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.";
-export const INTERNAL_ERROR = "The tool failed with an internal error.";
+export const STARTED = " The tool had started, so it may have made changes. Check before calling it again.";
+/** Of a tool that may write. */
+export const INTERNAL_ERROR = new RegExp(
+  `^The tool failed with an internal error\\. .* reference \\w{12}\\.${STARTED}$`,
+);
 
 export const unique = () => randomUUID();
 export const failure = (text) => ({ content: [{ type: "text", text }], isError: true });

@@ -33,11 +33,12 @@ fn distance(left: &[u8], right: &[u8]) -> usize {
         for j in 0..=right.len() {
             table[i][j] = if i == 0 || j == 0 {
                 (i + j) as u8
-            } else if i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1] {
-                table[i - 2][j - 2] + u8::from(left[i - 1] != right[j - 1])
             } else {
+                let is_swap =
+                    i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1];
+                let swap = if is_swap { table[i - 2][j - 2] + 1 } else { u8::MAX };
                 let substitution = table[i - 1][j - 1] + u8::from(left[i - 1] != right[j - 1]);
-                substitution.min(table[i - 1][j] + 1).min(table[i][j - 1] + 1)
+                substitution.min(swap).min(table[i - 1][j] + 1).min(table[i][j - 1] + 1)
             };
         }
     }
@@ -53,6 +54,7 @@ mod tests {
         let known = ["name", "address", "noteText", "x"];
         assert_eq!(nearest("nmae", &known), Some("name"));
         assert_eq!(nearest("adress", &known), Some("address"));
+        assert_eq!(nearest("limt", &["limit"]), Some("limit"));
         assert_eq!(nearest("note_text", &known), Some("noteText"));
         assert_eq!(nearest("X", &known), Some("x"));
         assert_eq!(nearest("y", &known), None);

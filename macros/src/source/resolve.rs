@@ -89,12 +89,16 @@ impl Source {
         }
         let alias = found.items.first().filter(|&&item| self.items[item].keyword == "type");
         match alias.map(|&item| (item, self.parse::<ItemType>(item))) {
-            Some((item, Some(alias))) => self.resolve_within(
-                &alias.ty,
-                self.scope_of(item),
-                &found.bind(&alias.generics),
-                depth - 1,
-            ),
+            Some((item, Some(alias))) => {
+                let home = self.scope_of(item);
+                for parameter in alias.generics.type_params().skip(found.arguments.len()) {
+                    let Some((_, default)) = &parameter.default else { break };
+                    let default =
+                        self.resolve_within(default, home, &found.bind(&alias.generics), depth - 1);
+                    found.arguments.push(default);
+                }
+                self.resolve_within(&alias.ty, home, &found.bind(&alias.generics), depth - 1)
+            }
             _ => found,
         }
     }

@@ -5,8 +5,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::ast::{Function, Tool};
-use super::parameter::{Argument, Parameter, Role};
+use super::ast::{Function, Tool, mentions};
+use super::parameter::{Argument, Parameter, Role, option_of};
 use super::{arguments, run};
 use crate::options::Flag;
 use crate::{docs, names, omissions, runtime_path};
@@ -87,8 +87,10 @@ fn choices(tool: &Tool) -> TokenStream {
             return None;
         };
         let key = omissions::key_of(&argument.name, &parameter.field_attributes, rule.as_deref());
+        let has_default = parameter.field_attributes.iter().any(|it| mentions(it.to_token_stream(), "default"));
+        let is_optional = !has_default && option_of(&argument.owned).is_some_and(|it| option_of(it).is_none());
         let listed = quote_spanned!(list.span()=> __webmcp::Strings::into_strings(#list(#source)));
-        Some(quote!(#(#cfgs)* __webmcp::Chosen { key: #key, list: |#lister| #lister.list(|#source| #listed) }))
+        Some(quote!(#(#cfgs)* __webmcp::Chosen { key: #key, is_optional: #is_optional, list: |#lister| #lister.list(|#source| #listed) }))
     });
     let chosen: Vec<_> = chosen.collect();
     optional(

@@ -78,7 +78,7 @@ impl Callable {
             .check_input(&mut document, self.limits.max_depth, self.tool.extras)
             .map_err(invalid)?;
         if let Some(choices) = self.tool.choices {
-            (choices.check)(choices, &document, resources)?;
+            (choices.check)(choices, &mut document, resources)?;
         }
         Ok((document, checked))
     }

@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 use std::collections::HashSet;
 
 use webmcp_tool_core::check::{nearest, push_fault};
-use webmcp_tool_core::json::{Document, push_quoted, push_string};
+use webmcp_tool_core::json::{Document, Position, push_quoted, push_string};
 
 use super::invocation::{Resources, invalid};
 use crate::api::{Shared, ToolError};
@@ -18,13 +18,15 @@ const MOST_NAMED: usize = 20;
 /// Those of one tool. A module whose tools have none leaves out the code behind the pointers.
 pub struct Choices {
     pub arguments: &'static [Chosen],
-    pub(super) check: fn(&Self, &Document<'_>, Resources<'_>) -> Result<(), ToolError>,
+    pub(super) check: fn(&Self, &mut Document<'_>, Resources<'_>) -> Result<(), ToolError>,
     pub(super) to_json: fn(&Self, Resources<'_>) -> Result<String, ToolError>,
 }
 
 pub struct Chosen {
     /// The argument's key.
     pub key: &'static str,
+    /// It is a plain `Option`, so a blank that is no choice can only mean `None`.
+    pub is_optional: bool,
     /// Calls `Lister::list` with the author's function.
     pub list: fn(&mut Lister<'_>),
 }
@@ -86,17 +88,29 @@ impl Choices {
     }
 
     /// The arguments have passed their schema, so each is a string, a list of them or absent.
-    fn check(&self, document: &Document<'_>, resources: Resources<'_>) -> Result<(), ToolError> {
+    fn check(
+        &self,
+        document: &mut Document<'_>,
+        resources: Resources<'_>,
+    ) -> Result<(), ToolError> {
         let mut faults = String::new();
         for argument in self.arguments {
-            let Some(at) = document.get(document.resolve(0), argument.key) else { continue };
-            let values = match document.token(at).is_container() {
-                true => document.children(at).map(|(_, item)| item).collect(),
-                false => vec![at],
+            let is_its = |&(key, _): &(Position, Position)| document.key(key) == argument.key;
+            let Some((key, at)) = document.children(document.resolve(0)).find(is_its) else {
+                continue;
             };
             let choices = argument.now(resources)?;
             let choices: Vec<&str> = choices.iter().map(String::as_str).collect();
             let known: HashSet<&str> = choices.iter().copied().collect();
+            let is_blank = |text| matches!(text, "" | "null") && !known.contains(text);
+            if argument.is_optional && document.text(at).is_some_and(is_blank) {
+                document.mark_absent(key + 1);
+                continue;
+            }
+            let values = match document.token(at).is_container() {
+                true => document.children(at).map(|(_, item)| item).collect(),
+                false => vec![at],
+            };
             let given = values.into_iter().filter_map(|at| Some((at, document.text(at)?)));
             for (at, wrong) in given.filter(|(_, it)| !known.contains(it)).take(MOST_NAMED) {
                 push_fault(&mut faults, &document.path_to(at), &refusal(wrong, &choices));

@@ -2,30 +2,41 @@
 
 use serde_json::{Value, json};
 use webmcp_tool::__private::ToolsetDescriber;
-use webmcp_tool_core::schema::{Shape, Types};
+use webmcp_tool_core::schema::Shape;
 
 use super::bytes;
 use crate::model::{Tool, Toolset, exports_load};
 
 pub fn source(toolsets: &[Toolset], native: bool) -> String {
     let runs_here = |toolset: &Toolset| toolset.runs_in_page(native);
-    let mut writer = Writer { uses_bytes: false };
+    let mut uses_bytes = false;
+    let mut converter = |parts: &[(&str, &Shape)], toolset: &Toolset, depth| {
+        let [roots, places] = bytes::places(parts, &toolset.types)?.map(|it| literal(&it, depth));
+        uses_bytes = true;
+        Some(format!("/* @__PURE__ */ $withBytes({roots}, {places})"))
+    };
     let mut constants = String::new();
     for toolset in toolsets {
-        let name = &toolset.description.name;
-        let tools = toolset.tools.iter().map(|tool| writer.described(toolset, tool)).collect();
-        let tools = enclose(["[", "]"], tools, 0);
-        let local = match runs_here(toolset) {
-            true => format!(", {}, $loader", writer.identity(toolset)),
-            false => String::new(),
-        };
-        constants +=
-            &format!("\nexport const {name} = /* @__PURE__ */ $toolset({tools}{local});\n");
+        let tools = toolset.tools.iter().map(|tool| {
+            let convert = converter(&tool.definition.parts(), toolset, 2);
+            let mut fields = described(toolset, tool);
+            fields.extend(convert.map(|it| format!("convert: {it}")));
+            enclose(["{ ", " }"], fields, 1)
+        });
+        let mut arguments = vec![enclose(["[", "]"], tools.collect(), 0)];
+        if runs_here(toolset) {
+            arguments.extend([enclose(["{ ", " }"], identity(toolset), 0), "$loader".to_owned()]);
+            let parts =
+                toolset.state.as_ref().map(|it| [("input", &it.input), ("output", &it.output)]);
+            arguments.extend(parts.and_then(|parts| converter(&parts, toolset, 0)));
+        }
+        let (name, arguments) = (&toolset.description.name, arguments.join(", "));
+        constants += &format!("\nexport const {name} = /* @__PURE__ */ $toolset({arguments});\n");
     }
 
     // No Rust name has a `$`, so none can clash with these.
     let mut source = String::from("import { toolset as $toolset } from \"./runtime/handle.js\";\n");
-    if writer.uses_bytes {
+    if uses_bytes {
         source += "import { withBytes as $withBytes } from \"./runtime/bytes.js\";\n";
     }
     if toolsets.iter().any(runs_here) {
@@ -39,67 +50,39 @@ pub fn source(toolsets: &[Toolset], native: bool) -> String {
     source + &constants
 }
 
-struct Writer {
-    uses_bytes: bool,
+fn identity(toolset: &Toolset) -> Vec<String> {
+    let description = &toolset.description;
+    let fields = [
+        ("name", json!(description.name)),
+        ("fingerprint", json!(toolset.fingerprint())),
+        ("maxInputBytes", json!(description.max_input_bytes)),
+        ("stateType", json!(description.state.as_ref().map(|state| &state.rust_type))),
+        ("isReadable", json!(description.state.as_ref().map(|state| state.checkpointed))),
+        ("className", json!(toolset.class().map(|class| &class.name))),
+    ];
+    said(&fields, 1)
 }
 
-impl Writer {
-    fn identity(&mut self, toolset: &Toolset) -> String {
-        let description = &toolset.description;
-        let fields = [
-            ("name", json!(description.name)),
-            ("fingerprint", json!(toolset.fingerprint())),
-            ("maxInputBytes", json!(description.max_input_bytes)),
-            ("stateType", json!(description.state.as_ref().map(|state| &state.rust_type))),
-            ("isReadable", json!(description.state.as_ref().map(|state| state.checkpointed))),
-            ("className", json!(toolset.class().map(|class| &class.name))),
-        ];
-        let parts =
-            toolset.state.iter().flat_map(|it| [("input", &it.input), ("output", &it.output)]);
-        self.object(&fields, &Vec::from_iter(parts), &toolset.types, 0)
-    }
+fn described(toolset: &Toolset, Tool { description, definition, .. }: &Tool) -> Vec<String> {
+    let limit = Some(toolset.description.max_result_bytes);
+    let fields = [
+        ("key", json!(description.key)),
+        ("wrapped", json!(definition.wrapped)),
+        ("waits", json!(description.is_async)),
+        ("confirm", json!(description.confirm)),
+        ("timeoutMs", json!(description.timeout_ms)),
+        ("maxResultBytes", json!(limit.filter(|&it| it != ToolsetDescriber::DEFAULT_RESULT_BYTES))),
+        ("needsHandler", json!(description.needs_handler)),
+        ("hasChoices", json!(definition.has_choices)),
+        ("definition", definition.tool.clone()),
+    ];
+    said(&fields, 2)
+}
 
-    fn described(
-        &mut self,
-        toolset: &Toolset,
-        Tool { description, definition, .. }: &Tool,
-    ) -> String {
-        let limit = toolset.description.max_result_bytes;
-        let fields = [
-            ("key", json!(description.key)),
-            ("wrapped", json!(definition.wrapped)),
-            ("waits", json!(description.is_async)),
-            ("confirm", json!(description.confirm)),
-            ("timeoutMs", json!(description.timeout_ms)),
-            (
-                "maxResultBytes",
-                json!((limit != ToolsetDescriber::DEFAULT_RESULT_BYTES).then_some(limit)),
-            ),
-            ("needsHandler", json!(description.needs_handler)),
-            ("hasChoices", json!(definition.has_choices)),
-            ("definition", definition.tool.clone()),
-        ];
-        self.object(&fields, &definition.parts(), &toolset.types, 1)
-    }
-
-    /// An object of the fields that are neither null nor false, and of a way to convert the parts.
-    fn object(
-        &mut self,
-        fields: &[(&str, Value)],
-        parts: &[(&str, &Shape)],
-        types: &Types,
-        depth: usize,
-    ) -> String {
-        let said = fields.iter().filter(|(_, value)| !value.is_null() && *value != false);
-        let mut fields: Vec<String> =
-            said.map(|(name, value)| format!("{name}: {}", literal(value, depth + 1))).collect();
-        if let Some(arguments) = bytes::places(parts, types) {
-            let [roots, places] = arguments.map(|it| literal(&it, depth + 1));
-            fields.push(format!("convert: /* @__PURE__ */ $withBytes({roots}, {places})"));
-            self.uses_bytes = true;
-        }
-        enclose(["{ ", " }"], fields, depth)
-    }
+/// The fields that are neither null nor false, as members of an object.
+fn said(fields: &[(&str, Value)], depth: usize) -> Vec<String> {
+    let said = fields.iter().filter(|(_, value)| !value.is_null() && *value != false);
+    said.map(|(name, value)| format!("{name}: {}", literal(value, depth))).collect()
 }
 
 /// JavaScript that evaluates to `value`.
