@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { root } from "../support/cli.mjs";
 import { connectHttp, listen, until, VERSIONS } from "../support/mcp.mjs";
 import { bare, fixture } from "../support/office.mjs";
-import { scratch, startReview } from "../support/review.mjs";
+import { addComment, bearer, READ, scratch, startReview, WRITE } from "../support/review.mjs";
 
 async function freeAddress() {
   const probe = createServer();
@@ -42,7 +42,9 @@ async function startNginx(dir, replicas, routing = "") {
 for (const version of VERSIONS) {
   test(`${version}: one client is served by both, then by the survivor, and no acknowledged write is lost`, async (t) => {
     const dir = await scratch();
-    const replicas = await Promise.all([startReview(dir), startReview(dir)]);
+    const settings = { PUBLIC_URL: "https://review.example.com" };
+    const replicas = await Promise.all([startReview(dir, settings), startReview(dir, settings)]);
+    const token = await replicas[0].token("writer", READ, WRITE);
     t.after(() => Promise.all(replicas.map((replica) => replica.close())));
     const nginx = await startNginx(dir, replicas);
     t.after(nginx.close);
@@ -56,20 +58,9 @@ for (const version of VERSIONS) {
     });
 
     const comments = [];
-    for (let line = 1; line <= 48; line++) {
-      const response = await fetch(`${nginx.url}tools/workspace`, {
-        method: "POST",
-        headers: {
-          "Content-Type": "application/json",
-          "Webmcp-Tool": "add_comment",
-          Origin: new URL(nginx.url).origin,
-        },
-        body: JSON.stringify({ context: "search-page", file: "a.rs", line, text: "Rename this." }),
-      });
-      comments.push((await response.json()).result);
-    }
+    while (comments.length < 48) comments.push(await addComment(nginx.url, token, "search-page"));
 
-    const mcp = await connectHttp(`${nginx.url}mcp/contexts/search-page`, { version });
+    const mcp = await connectHttp(`${nginx.url}mcp/contexts/search-page`, { version, headers: bearer(token) });
     t.after(() => mcp.close());
     const open = async () => (await mcp.callTool("get_review_comments")).structuredContent.comments.map(({ id }) => id);
     const resolve = async (id) =>

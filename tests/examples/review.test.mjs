@@ -5,18 +5,26 @@ import { after, test } from "node:test";
 import { launch } from "../support/browser.mjs";
 import { root, webmcp } from "../support/cli.mjs";
 import { connectHttp, VERSIONS } from "../support/mcp.mjs";
-import { scratch, startReview } from "../support/review.mjs";
+import { addComment, bearer, READ, scratch, sign, startReview, WRITE } from "../support/review.mjs";
 
 const example = join(root, "examples/review");
 await webmcp(["generate", "--native"], { cwd: example });
 const server = await startReview(await scratch());
 const browser = await launch();
-const tab = await browser.open(server.url);
+const token = await server.token("writer", READ, WRITE);
+const tab = await signIn(token);
 const { page } = tab;
 after(() => Promise.all([browser.close(), server.close()]));
 
+async function signIn(pasted) {
+  const opened = await browser.open(server.url);
+  await opened.page.getByLabel("Token").fill(pasted);
+  await Promise.all([opened.page.waitForEvent("load"), opened.page.getByRole("button", { name: "Sign in" }).click()]);
+  return opened;
+}
+
 async function connect(t, context, version) {
-  const mcp = await connectHttp(`${server.url}mcp/contexts/${context}`, { version });
+  const mcp = await connectHttp(`${server.url}mcp/contexts/${context}`, { version, headers: bearer(token) });
   t.after(() => mcp.close());
   await mcp.listTools();
   return mcp;
@@ -38,15 +46,20 @@ async function both(mcp, name, input) {
 const item = (id) => page.locator(`[data-id="${id}"]`);
 const ids = ({ comments }) => comments.map(({ id }) => id);
 
-test("the page and MCP describe the same two tools", async (t) => {
+test("the page and MCP describe the same three tools", async (t) => {
   const { annotations } = await tab.waitForTool("get_review_comments");
   await tab.waitForTool("resolve_review_comment");
+  await tab.waitForTool("delete_review_comment");
   assert.deepEqual([annotations.readOnly, annotations.untrustedContent], [true, true]);
 
   const listed = await (await connect(t, "retry-uploads")).listTools();
   const essentials = ({ name, description, inputSchema }) => ({ name, description, inputSchema });
-  assert.deepEqual(tab.listTools().map(essentials), listed.map(essentials));
-  assert.deepEqual([listed[0].annotations.readOnlyHint, listed[1].annotations.idempotentHint], [true, true]);
+  assert.deepEqual(
+    tab.listTools().map(essentials),
+    listed.map(essentials).toSorted((a, b) => a.name.localeCompare(b.name)),
+  );
+  const hints = Object.fromEntries(listed.map((tool) => [tool.name, tool.annotations]));
+  assert.deepEqual([hints.get_review_comments.readOnlyHint, hints.resolve_review_comment.idempotentHint], [true, true]);
 });
 
 for (const version of VERSIONS) {
@@ -80,14 +93,60 @@ test("resolving shows at once, whoever does it, and can be repeated", async (t) 
   await item("c-5").getByText("✓ Resolved").waitFor();
 });
 
-test("comment text is shown as text", async () => {
+test("a comment is shown as text, under the name of its account", async () => {
   const text = '<b>bold</b> <img src=x onerror="document.title = 1">';
   await page.getByLabel("File").fill("<i>a.rs</i>");
   await page.getByLabel("Line").fill("3");
   await page.getByLabel("Comment", { exact: true }).fill(text);
   await page.getByRole("button", { name: "Add comment" }).click();
   await page.getByText(text).waitFor();
-  assert.equal(await page.locator("#comments :is(b, i, img)").count(), 0);
+  assert.equal(await page.locator("#comments :is(.text, .place) *").count(), 0);
+  assert.equal(await page.locator("#comments li", { hasText: text }).locator(".author").textContent(), "writer");
+});
+
+test("an agent in the page deletes a comment only if the person agrees", async () => {
+  const id = await addComment(server.url, token, "search-page");
+  await item(id).waitFor();
+  for (const [answer, left] of [
+    ["dismiss", 1],
+    ["accept", 0],
+  ]) {
+    page.once("dialog", (dialog) => dialog[answer]());
+    await tab.callTool("delete_review_comment", { comment_id: id });
+    assert.equal(await item(id).count(), left);
+  }
+});
+
+test("a reader's page has no way to write, for the person or an agent, and signing out ends the rest", async (t) => {
+  const reader = await signIn(await server.token("reader", READ));
+  t.after(reader.close);
+  await reader.waitForTool("get_review_comments");
+  await reader.page.getByText("reader (read-only)").waitFor();
+  await reader.page.getByRole("link", { name: "Highlight search results" }).click();
+  await reader.page.locator('[data-id="c-4"]').waitFor();
+  assert.equal(ids((await reader.callTool("get_review_comments")).output)[0], "c-4");
+  assert.deepEqual(
+    reader.listTools().map(({ name }) => name),
+    ["get_review_comments"],
+  );
+  assert.deepEqual(await reader.page.locator("main :is(button, input):enabled:visible").all(), []);
+
+  await reader.page.getByRole("button", { name: "Sign out" }).click();
+  await reader.page.getByLabel("Token").waitFor();
+  assert.deepEqual([reader.listTools(), reader.errors, reader.logged], [[], [], []]);
+});
+
+test("a token that has expired, or that may not read, leads back to signing in", async (t) => {
+  const { origin } = new URL(server.url);
+  for (const [claims, reason] of [
+    [{ scope: READ, exp: 1 }, "This token has expired"],
+    [{ scope: WRITE }, "needs a permission"],
+  ]) {
+    const refused = await signIn(sign({ iss: origin, aud: origin, sub: "refused", ...claims }));
+    t.after(refused.close);
+    await refused.page.getByText(reason).waitFor();
+    assert.deepEqual([await refused.page.getByLabel("Token").isVisible(), refused.listTools()], [true, []]);
+  }
 });
 
 test("the tools exist only while the context has review comments switched on", async (t) => {
@@ -100,7 +159,7 @@ test("the tools exist only while the context has review comments switched on", a
 
   await page.getByRole("switch").click();
   await tab.waitForTool("get_review_comments");
-  assert.equal((await mcp.listTools()).length, 2);
+  assert.equal((await mcp.listTools()).length, 3);
   assert.deepEqual(ids(await both(mcp, "get_review_comments", {})), ["c-6"]);
 
   await page.getByRole("switch").click();

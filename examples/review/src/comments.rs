@@ -1,24 +1,25 @@
 //! The tools that agents get, in the page and over MCP.
 
-use rusqlite::{OptionalExtension as _, Row};
+use rusqlite::{Connection, OptionalExtension as _, Row};
 use schemars::JsonSchema;
 use serde::Serialize;
 use webmcp_tool::{Provided, Untrusted, toolset, webmcp_tool};
 
+use crate::accounts::Account;
 use crate::database::{Database, Error};
 
 /// The change under review. It comes from the URL, so an agent cannot choose another.
+#[derive(Clone)]
 pub struct Context {
     id: String,
-    database: Database,
     pub comments_on: bool,
 }
 
 impl Context {
-    pub fn find(database: Database, id: String) -> rusqlite::Result<Option<Self>> {
+    pub fn find(connection: &Connection, id: String) -> rusqlite::Result<Option<Self>> {
         let query = "SELECT comments_on FROM contexts WHERE id = ?";
-        let found = database.connection().query_one(query, [&id], |row| row.get(0)).optional()?;
-        Ok(found.map(|comments_on| Self { id, database, comments_on }))
+        let found = connection.query_one(query, [&id], |row| row.get(0)).optional()?;
+        Ok(found.map(|comments_on| Self { id, comments_on }))
     }
 }
 
@@ -26,6 +27,7 @@ impl Context {
 #[derive(Serialize, JsonSchema)]
 pub struct Comment {
     id: String,
+    author: Untrusted<String>,
     file: Untrusted<String>,
     line: u32,
     text: Untrusted<String>,
@@ -48,6 +50,7 @@ impl Comment {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
             id: row.get("id")?,
+            author: Untrusted(row.get("author")?),
             file: Untrusted(row.get("file")?),
             line: row.get("line")?,
             text: Untrusted(row.get("text")?),
@@ -57,15 +60,15 @@ impl Comment {
 }
 
 /// Lists the review comments on this change, oldest first.
-#[webmcp_tool(read_only, open_world = false, title = "Get review comments")]
+#[webmcp_tool(read_only, open_world = false, title = "Get review comments", scopes = ["comments:read"])]
 pub fn get_review_comments(
+    database: Provided<Database>,
     context: Provided<Context>,
     /// Whether to list the comments that are already resolved too.
     #[serde(default)]
     include_resolved: bool,
 ) -> Result<Comments, Error> {
-    let comments = context
-        .database
+    let comments = database
         .connection()
         .prepare("SELECT * FROM comments WHERE context = ? AND (? OR NOT resolved) ORDER BY rowid")?
         .query_map((&context.id, include_resolved), Comment::from_row)?
@@ -78,22 +81,42 @@ pub fn get_review_comments(
     idempotent,
     destructive = false,
     open_world = false,
-    title = "Resolve review comment"
+    title = "Resolve review comment",
+    scopes = ["comments:write"]
 )]
 pub fn resolve_review_comment(
+    database: Provided<Database>,
     context: Provided<Context>,
     /// The comment's `id`, from `get_review_comments`.
     #[schemars(length(min = 1, max = 64))]
     comment_id: String,
 ) -> Result<Resolution, Error> {
     let update = "UPDATE comments SET resolved = 1 WHERE context = ? AND id = ?";
-    match context.database.connection().execute(update, (&context.id, &comment_id))? {
+    match database.connection().execute(update, (&context.id, &comment_id))? {
         0 => Err(Error::NoSuchComment(comment_id)),
         _ => Ok(Resolution { comment_id, resolved: true }),
     }
 }
 
+/// Deletes a review comment for good. To mark one as done, use `resolve_review_comment`.
+#[webmcp_tool(confirm, destructive, open_world = false, title = "Delete review comment", scopes = ["comments:write"])]
+pub fn delete_review_comment(
+    database: Provided<Database>,
+    context: Provided<Context>,
+    /// The comment's `id`, from `get_review_comments`.
+    #[schemars(length(min = 1, max = 64))]
+    comment_id: String,
+) -> Result<(), Error> {
+    let delete = "DELETE FROM comments WHERE context = ? AND id = ?";
+    match database.connection().execute(delete, (&context.id, &comment_id))? {
+        0 => Err(Error::NoSuchComment(comment_id)),
+        _ => Ok(()),
+    }
+}
+
 toolset! {
-    /// Reads and resolves the review comments on one change.
-    pub Review with Context { get_review_comments, resolve_review_comment }
+    /// Reads, resolves and deletes the review comments on one change.
+    pub Review with Account, Database, Context {
+        get_review_comments, resolve_review_comment, delete_review_comment
+    }
 }

@@ -3,6 +3,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rusqlite::{Connection, TransactionBehavior};
+use tokio::task::spawn_blocking;
+use webmcp_tool::http::Refusal;
 
 /// All the app's state. Several servers can open the same file.
 #[derive(Clone)]
@@ -18,6 +20,15 @@ impl Database {
         }
         setup.commit()?;
         Ok(Self(Arc::new(Mutex::new(connection))))
+    }
+
+    /// For providers and hooks. Unlike tools, they run on tokio's own threads and must not block.
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let database = self.clone();
+        Ok(spawn_blocking(move || query(&database.connection())).await??)
     }
 
     pub(crate) fn connection(&self) -> MutexGuard<'_, Connection> {

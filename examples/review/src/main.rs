@@ -1,50 +1,43 @@
-//! Serves the page and its tools. `ADDRESS`, `DATABASE` and `PUBLIC_HOST` configure it.
+//! Reads the settings that the README lists, and then serves the app or prints a token.
 
 use std::env;
 use std::error::Error;
-use std::future::ready;
 
-use axum::Router;
-use axum::extract::Path;
-use axum::http::StatusCode;
-use review::{Context, Database, Review, Workspace};
+use review::{App, Database, Tokens};
 use tokio::net::TcpListener;
-use tokio::task::spawn_blocking;
-use tower_http::services::ServeDir;
-use webmcp_tool::http::{Endpoints, Refusal, ServeError};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
-    let setting = |name, default: &str| env::var(name).unwrap_or_else(|_| default.to_owned());
-
-    let database = Database::open(setting("DATABASE", "review.sqlite"))?;
-    let app = routes(database, &setting("PUBLIC_HOST", "localhost"))?;
-    let listener = TcpListener::bind(setting("ADDRESS", "127.0.0.1:3000")).await?;
-    println!("Reviewing at http://{}/", listener.local_addr()?);
-    Ok(axum::serve(listener, app).await?)
+    let address = setting("ADDRESS", "127.0.0.1:3000");
+    match Vec::from_iter(env::args().skip(1)).as_slice() {
+        [] => {
+            let listener = TcpListener::bind(address).await?;
+            let app = App {
+                tokens: tokens(&listener.local_addr()?.to_string())?,
+                database: Database::open(setting("DATABASE", "review.sqlite"))?,
+                calls_per_minute: setting("CALLS_PER_MINUTE", "600").parse()?,
+            };
+            review::serve(app, listener).await
+        }
+        [command, name, scopes @ ..] if command == "token" && !scopes.is_empty() => {
+            println!("{}", tokens(&address)?.issue(name, scopes)?);
+            Ok(())
+        }
+        _ => Err("Usage: review [token NAME SCOPE...]".into()),
+    }
 }
 
-fn routes(database: Database, host: &str) -> Result<Router, ServeError> {
-    let shared = database.clone();
-    let workspace = Endpoints::providing(Workspace::new(), move |()| ready(Ok(shared.clone())))?
-        .allow_host(host);
-
-    let review =
-        Endpoints::providing(Review::new(), move |Path(id)| context(database.clone(), id))?
-            .visible(|context, _tool| context.comments_on)
-            .allow_host(host);
-
-    Ok(Router::new()
-        .route_service("/mcp/contexts/{id}", review.mcp())
-        .route_service("/tools/contexts/{id}", review.page())
-        .route_service("/tools/workspace", workspace.page())
-        .nest_service("/webmcp", ServeDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/webmcp")))
-        .fallback_service(ServeDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/web"))))
+fn tokens(address: &str) -> Result<Tokens, &'static str> {
+    let secret = setting("TOKEN_SECRET", "");
+    if secret.len() < 32 {
+        return Err("Set TOKEN_SECRET to 32 random characters or more: openssl rand -hex 32");
+    }
+    let url = setting("PUBLIC_URL", &format!("http://{address}"));
+    let origin = url.trim_end_matches('/');
+    Ok(Tokens { secret, issuer: setting("ISSUER", origin), audience: origin.to_owned() })
 }
 
-/// An app with accounts would check here that the caller may see this context.
-async fn context(database: Database, id: String) -> Result<Context, Refusal> {
-    let found = spawn_blocking(move || Context::find(database, id)).await??;
-    found.ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "There is no such context."))
+fn setting(name: &str, default: &str) -> String {
+    env::var(name).unwrap_or_else(|_| default.to_owned())
 }

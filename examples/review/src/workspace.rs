@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use webmcp_tool::{Provided, toolset, webmcp_tool};
 
+use crate::accounts::Account;
 use crate::database::{Database, Error};
 
 #[derive(Serialize, JsonSchema)]
@@ -17,8 +18,14 @@ pub struct ContextSummary {
     open_comments: u32,
 }
 
+/// Gives the name and the scopes of the person who is signed in.
+#[webmcp_tool(read_only, scopes = [])]
+pub fn get_account(account: Provided<Account>) -> Account {
+    Account::clone(&account)
+}
+
 /// Lists the changes under review.
-#[webmcp_tool(read_only)]
+#[webmcp_tool(read_only, scopes = ["comments:read"])]
 pub fn list_contexts(database: Provided<Database>) -> Result<Vec<ContextSummary>, Error> {
     let query = "SELECT id, title, comments_on,
                  (SELECT count(*) FROM comments WHERE context = contexts.id AND NOT resolved)
@@ -31,7 +38,7 @@ pub fn list_contexts(database: Provided<Database>) -> Result<Vec<ContextSummary>
 }
 
 /// Switches a context's review comments on or off.
-#[webmcp_tool(idempotent, destructive = false)]
+#[webmcp_tool(idempotent, destructive = false, scopes = ["comments:write"])]
 pub fn switch_comments(
     database: Provided<Database>,
     /// The context's `id`.
@@ -46,9 +53,10 @@ pub fn switch_comments(
     }
 }
 
-/// Adds a comment, and returns its id.
-#[webmcp_tool(destructive = false)]
+/// Adds a comment in the name of the person who is signed in, and returns its id.
+#[webmcp_tool(destructive = false, scopes = ["comments:write"])]
 pub fn add_comment(
+    account: Provided<Account>,
     database: Provided<Database>,
     /// The context's `id`.
     context: String,
@@ -62,15 +70,16 @@ pub fn add_comment(
     #[schemars(length(min = 1, max = 2000))]
     text: String,
 ) -> Result<String, Error> {
-    let insert = "INSERT INTO comments (context, file, line, text)
-                  SELECT id, ?, ?, ? FROM contexts WHERE id = ? RETURNING id";
+    let insert = "INSERT INTO comments (context, author, file, line, text)
+                  SELECT id, ?, ?, ?, ? FROM contexts WHERE id = ? RETURNING id";
     let connection = database.connection();
-    let id = connection.query_one(insert, (file, line, text, context), |row| row.get(0));
+    let values = (&account.name, file, line, text, context);
+    let id = connection.query_one(insert, values, |row| row.get(0));
     id.optional()?.ok_or(Error::NoSuchContext)
 }
 
 /// Returns the database's revision once it is not `seen`, or after twenty seconds.
-#[webmcp_tool(read_only)]
+#[webmcp_tool(read_only, scopes = ["comments:read"])]
 pub async fn wait_for_change(
     database: Provided<Database>,
     /// The revision that this tool last returned.
@@ -90,5 +99,7 @@ pub async fn wait_for_change(
 
 toolset! {
     /// The page's own controls.
-    pub Workspace with Database { list_contexts, switch_comments, add_comment, wait_for_change }
+    pub Workspace with Account, Database {
+        get_account, list_contexts, switch_comments, add_comment, wait_for_change
+    }
 }

@@ -1,12 +1,15 @@
 // `cargo webmcp generate --native` writes these bindings.
-import { Review, Workspace } from "../webmcp/webmcp.js";
-import { draw, elements } from "./view.js";
+import { Review, ToolError, Workspace } from "../webmcp/webmcp.js";
+import { draw, drawSignIn, elements } from "./view.js";
 
-const workspace = Workspace.remote("/tools/workspace");
+const token = sessionStorage.getItem("token");
+const headers = () => ({ Authorization: `Bearer ${token}` });
+
+const workspace = Workspace.remote("/tools/workspace", { headers });
 
 /** The id of the context on screen. A call that has started keeps the one it started with. */
 let contextId = "";
-const review = Review.remote(() => `/tools/contexts/${encodeURIComponent(contextId)}`);
+const review = Review.remote(() => `/tools/contexts/${encodeURIComponent(contextId)}`, { headers });
 
 /** @type {import("../webmcp/webmcp.js").Registration | undefined} */
 let registration;
@@ -14,22 +17,31 @@ let registration;
 /** Agents have the tools only while the context has review comments switched on. @param {boolean} on */
 function offerTools(on) {
   if (on) {
-    // The hook is awaited, so the page is up to date before the agent hears the answer.
-    registration ??= review.register({ onResult: refresh });
+    // This offers only the tools that the account's scopes allow.
+    registration ??= review.register({
+      confirm: ({ input }) => window.confirm(`Let the agent delete this comment?\n${JSON.stringify(input)}`),
+      // The hook is awaited, so the page is up to date before the agent hears the answer.
+      onResult: refresh,
+    });
   } else {
     registration?.unregister();
     registration = undefined;
   }
 }
 
+/** @type {import("../webmcp/webmcp.js").Account | undefined} */
+let account;
+
 async function load() {
+  account ??= await workspace.tools.getAccount();
   const contexts = await workspace.tools.listContexts();
   const context = contexts.find(({ id }) => `#${id}` === location.hash) ?? contexts[0];
   if (!context) return;
   contextId = context.id;
   offerTools(context.comments_on);
   const listed = context.comments_on ? await review.tools.getReviewComments({ include_resolved: true }) : undefined;
-  draw({ contexts, context, comments: listed?.comments ?? [], hasWebMcp: Boolean(registration?.supported), resolve });
+  const hasWebMcp = Boolean(registration?.supported);
+  draw({ account, contexts, context, comments: listed?.comments ?? [], hasWebMcp, resolve });
 }
 
 let loading = Promise.resolve();
@@ -43,6 +55,11 @@ function refresh() {
 /** @param {Error} error */
 function showError(error) {
   elements.error.textContent = error.message;
+  if (error instanceof ToolError && (error.status === 401 || error.status === 403)) {
+    sessionStorage.removeItem("token");
+    offerTools(false);
+    drawSignIn();
+  }
 }
 
 /** @param {Promise<unknown>} change */
@@ -55,6 +72,18 @@ function apply(change) {
 function resolve(id) {
   return apply(review.tools.resolveReviewComment({ comment_id: id }));
 }
+
+// Both reload the page, so that nothing of one account is left for the next.
+elements.signIn.addEventListener("submit", (event) => {
+  event.preventDefault();
+  sessionStorage.setItem("token", elements.token.value.trim());
+  location.reload();
+});
+
+elements.signOut.addEventListener("click", () => {
+  sessionStorage.removeItem("token");
+  location.reload();
+});
 
 addEventListener("hashchange", () => {
   contextId = location.hash.slice(1);
@@ -75,7 +104,7 @@ elements.form.addEventListener("submit", (event) => {
 /** Shows what MCP clients and other tabs do. A hidden tab gives its connection back. */
 async function follow() {
   let seen;
-  for (let failed = false; ;) {
+  for (let failed = false; sessionStorage.getItem("token");) {
     try {
       seen = await workspace.tools.waitForChange({ seen });
       if (failed) elements.error.textContent = "";
@@ -90,4 +119,5 @@ async function follow() {
   }
 }
 
-void follow();
+if (token) void follow();
+else drawSignIn();
