@@ -126,7 +126,7 @@ pub enum ResultForm {
     Summary,
     /// As the string itself, with no schema.
     Text,
-    /// As the MCP result that the tool built itself, with no schema.
+    /// As the MCP result that the tool built itself.
     Content,
 }
 

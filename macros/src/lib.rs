@@ -43,6 +43,7 @@ use proc_macro::TokenStream;
 /// | `title = ..`, `description = ..` | constant `&str` expressions |
 /// | `rename_all = "camelCase"` | how the arguments are spelt, as in serde |
 /// | `deny_unknown_fields` | advertise `additionalProperties: false`; unknown keys are refused either way |
+/// | `output_schema = Report` | the type of the structured content in an rmcp `CallToolResult` |
 /// | `icon = ..`, `meta = ..` | an icon's URL, and MCP's `_meta` as JSON text |
 /// | `scopes = ["notes:write"]` | what a server's caller must be allowed |
 /// | `confirm` | ask the person before the body runs |

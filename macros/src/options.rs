@@ -92,8 +92,8 @@ impl Setting {
         self.parse_value().ok_or_else(|| self.expected(&format!(" = {example:?}")))
     }
 
-    pub(crate) fn path(self) -> syn::Result<Path> {
-        self.parse_value().ok_or_else(|| self.expected(" = path::to::webmcp_tool"))
+    pub(crate) fn path(self, example: &str) -> syn::Result<Path> {
+        self.parse_value().ok_or_else(|| self.expected(&format!(" = {example}")))
     }
 
     pub(crate) fn expression(self, example: &str) -> syn::Result<Expr> {

@@ -217,6 +217,13 @@ describe("hooks", () => {
     await assert.rejects(remote("limited").tools.pad({ bytes: 1 }), expected);
   });
 
+  test("see a call of remote() that ends at its check", async () => {
+    const token = `read+${unique()}`;
+    await remote(token).execute("close", { branch: "north" });
+    await remote(token).execute("pad", { bytes: -1 }, { onCall() {} });
+    await Promise.all([logged(`${token}|close|-|unavailable`), logged(`${token}|pad|-|invalid`)]);
+  });
+
   test("cannot say that a write did not run after it has", async () => {
     await assert.rejects(remote("late+write").tools.audit(), { status: 200, message: `Slow down.${STARTED}` });
   });
@@ -340,7 +347,10 @@ for (const version of VERSIONS) {
   test(`${version} gets from rmcp's types what rmcp would send`, async (t) => {
     const mcp = await connectStdio(fixture, { version, args: ["ported"] });
     t.after(mcp.close);
-    const [answer, mirror] = await mcp.listTools();
+    const [answer, mirror, promise] = await mcp.listTools();
+    assert.deepEqual(promise.outputSchema, mirror.outputSchema);
+    assert.deepEqual((await mcp.callTool("promise", { how: "so" })).structuredContent, { how: "so" });
+    assert.match((await mcp.callTool("promise", { how: 1 })).content[0].text, /breaks its own output schema/);
     assert.deepEqual(
       [answer.inputSchema.required, answer.outputSchema, mirror.outputSchema.required],
       [["how"], undefined, ["how"]],

@@ -49,6 +49,14 @@ function start(t, ...args) {
 }
 
 describe("stdio", () => {
+  test("a whole float stays a float in free-form JSON", async (t) => {
+    const server = start(t, "ported");
+    server.read();
+    const line = JSON.stringify(call(1, "promise", { how: "so", list: [2, "FLOAT"] }));
+    server.send(line.replace('"FLOAT"', "2.0"));
+    assert.equal((await server.to(1)).result.content[0].text, '{"how":"so","list":[2,2.0]}');
+  });
+
   test("printing and child processes are harmless", async (t) => {
     const server = start(t, "bank", "none");
     server.read();

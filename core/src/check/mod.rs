@@ -317,6 +317,11 @@ impl<'c, 's> Checker<'c, 's> {
         if let Some(at) = self.document.find_unsafe_integer(at) {
             return self.fault(node, at, FaultKind::UnsafeInteger, Fit::Doubtful);
         }
+        // A `serde_json::Value` tells `2.0` from `2`.
+        #[cfg(not(target_family = "wasm"))]
+        if !self.is_trying {
+            self.document.keep_floats(at);
+        }
         let mut objects = (at..self.document.end_of(at))
             .filter(|&it| matches!(self.document.token(it), Token::Object { len: 2.., .. }));
         match objects.find_map(|it| unique::find_repeat(self.document, it, Sameness::JSON)) {

@@ -11,7 +11,7 @@ pub type Position = u32;
 pub enum Token {
     Null,
     Boolean(bool),
-    /// `2.0` is one too, as it is in JavaScript, so that every host sees the same value.
+    /// `2.0` is one too, as it is in JavaScript and in JSON Schema.
     Integer(Packed<i64>),
     /// Above `i64::MAX`.
     Huge(Packed<u64>),
@@ -89,6 +89,9 @@ pub struct Document<'s> {
     /// How many of those bytes repairs have added.
     pub(super) respelt: usize,
     pub(super) tokens: Vec<Token>,
+    /// The integers that were written like `2.0`, in order. JavaScript never writes one so.
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) whole_floats: Vec<Position>,
 }
 
 /// The positions of an array's items, or of an object's keys. It does not borrow the document, so
@@ -216,6 +219,18 @@ impl Document<'_> {
     pub fn null_as_object(&mut self) {
         if let [root @ Token::Null] = &mut self.tokens[..] {
             *root = Token::Object { len: 0, end: 1 };
+        }
+    }
+
+    /// Makes each number in a value that was written like `2.0` a float again.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn keep_floats(&mut self, at: Position) {
+        let [from, to] =
+            [at, self.end_of(at)].map(|it| self.whole_floats.partition_point(|&at| at < it));
+        for &at in &self.whole_floats[from..to] {
+            if let Token::Integer(Packed(whole)) = self.tokens[at as usize] {
+                self.tokens[at as usize] = Token::Float(Packed(whole as f64));
+            }
         }
     }
 

@@ -29,7 +29,14 @@ impl<'s> Document<'s> {
     /// `max_depth` counts arrays and objects, the root included.
     pub fn parse(source: &'s str, max_depth: usize) -> Result<Self> {
         let tokens = Vec::with_capacity((source.len() / 4 + 4).min(1024));
-        let mut document = Self { source, unescaped: String::new(), respelt: 0, tokens };
+        let mut document = Self {
+            source,
+            unescaped: String::new(),
+            respelt: 0,
+            tokens,
+            #[cfg(not(target_family = "wasm"))]
+            whole_floats: Vec::new(),
+        };
         Parser { document: &mut document, json: source, at: 0, base: 0 }.whole(max_depth)?;
         Ok(document)
     }
@@ -276,7 +283,12 @@ impl<'p> Parser<'p, '_> {
         }
         let size =
             decimal::to_float(whole, fraction, exponent).ok_or(ParseError::NumberTooLarge)?;
-        Ok(Token::from_float(if is_negative { -size } else { size }))
+        let token = Token::from_float(if is_negative { -size } else { size });
+        #[cfg(not(target_family = "wasm"))]
+        if let Token::Integer(_) = token {
+            self.document.whole_floats.push(self.document.tokens.len() as Position);
+        }
+        Ok(token)
     }
 }
 

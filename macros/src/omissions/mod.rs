@@ -64,9 +64,7 @@ pub(crate) fn of_tool(
                 |ty: &Ty, name, at| ty.arguments.get(at).filter(|_| ty.name == name).cloned();
             let value = inside(&output, "Result", 0).unwrap_or_else(|| output.clone());
             // rmcp's `Json` is sent as what it holds.
-            let is_rmcp =
-                value.items.iter().all(|&it| walker.source.module_path(it).starts_with("rmcp::"));
-            let sent = inside(&value, "Json", 0).filter(|_| is_rmcp);
+            let sent = inside(&value, "Json", 0).filter(|_| value.items.is_empty());
             walker.ty(&sent.unwrap_or(value), &place.owned_by("(output)"));
             inside(&output, "Result", 1)
                 .inspect(|error| walker.ty(error, &place.owned_by("(error)")));

@@ -94,8 +94,9 @@ impl Crates {
             None => Located::by_list(&self.indirect(name)?)?,
         };
         // A crate of the workspace may only pass on another's types.
-        (found.manifest.contains("schemars") || !found.is_published())
-            .then_some((found.name, found.root))
+        // rmcp is large, and its types in a signature are wrappers that the runtime knows.
+        let may_have_schemas = found.manifest.contains("schemars") || !found.is_published();
+        (may_have_schemas && found.name != "rmcp").then_some((found.name, found.root))
     }
 
     fn indirect(&self, name: &str) -> Option<PathBuf> {

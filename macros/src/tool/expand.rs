@@ -47,7 +47,11 @@ pub(super) fn definition(tool: &Tool) -> TokenStream {
         tool.function.signature.ident.span(),
         written.as_ref(),
         arguments::are_validated(tool),
-        &tool.output(),
+        &tool
+            .settings
+            .output_schema
+            .as_ref()
+            .map_or_else(|| tool.output(), |it| syn::parse_quote!(#it)),
     );
     let describer = describer(tool, arguments.is_some(), &omissions);
     let assertions = assertions(tool);
@@ -184,7 +188,8 @@ fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> Token
     };
     let output = tool.output();
     let kind = quote_spanned!(output.span()=> __webmcp::Returns::<#output>::NEW.kind());
-    let output = quote_spanned!(output.span()=> #kind.value().sent().schema());
+    let sent = run::sent(tool, &kind);
+    let output = quote_spanned!(output.span()=> #sent.schema());
     let counterparts = counterparts(tool);
     quote! {
         __webmcp::ToolDescriber {

@@ -81,7 +81,8 @@ fn answer(tool: &Tool, output: &Ident) -> TokenStream {
     let schema = local("schema");
     let readable = readable_error(tool, output);
     let authorship = authorship::expression(tool.function.signature.ident.span(), &tool.output());
-    let encoded = quote_spanned!(at=> #kind.value().sent().encode(#value, &#schema));
+    let sent = sent(tool, &kind);
+    let encoded = quote_spanned!(at=> #sent.encode(#value, &#schema));
     let worded = quote_spanned!(at=> #kind.error().worded(&#error));
     quote! {
         #readable
@@ -92,6 +93,17 @@ fn answer(tool: &Tool, output: &Ident) -> TokenStream {
                 #kind.error().classify(&#error, #worded, &#schema, #authorship),
             ),
         }
+    }
+}
+
+/// How the value in the return type `kind` is sent.
+pub(super) fn sent(tool: &Tool, kind: &impl ToTokens) -> TokenStream {
+    let sent = quote_spanned!(tool.output().span()=> #kind.value().sent());
+    match &tool.settings.output_schema {
+        Some(declared) => {
+            quote_spanned!(declared.span()=> __webmcp::Declares::<#declared>::declare(#sent))
+        }
+        None => sent,
     }
 }
 

@@ -18,6 +18,7 @@ const KNOWN: &[&str] = &[
     "description",
     "rename_all",
     "deny_unknown_fields",
+    "output_schema",
     "icon",
     "meta",
     "scopes",
@@ -40,6 +41,7 @@ pub(super) struct Settings {
     pub(super) description: Option<Expr>,
     pub(super) rename_all: Option<LitStr>,
     pub(super) deny_unknown_fields: bool,
+    pub(super) output_schema: Option<Path>,
     pub(super) icon: Option<Expr>,
     pub(super) meta: Option<Expr>,
     pub(super) scopes: Option<Vec<Expr>>,
@@ -67,13 +69,14 @@ impl Settings {
                 }
                 "rename_all" => it.rename_all = Some(option.string("camelCase")?),
                 "deny_unknown_fields" => it.deny_unknown_fields = option.flag()?.value,
+                "output_schema" => it.output_schema = Some(option.path("YourStruct")?),
                 "icon" => it.icon = Some(option.expression("\"https://example.com/icon.png\"")?),
                 "meta" => it.meta = Some(option.expression(r##"r#"{"key": 1}"#"##)?),
                 "scopes" => it.scopes = Some(option.array("\"notes:write\"")?),
                 "confirm" => it.confirm = option.flag()?.value,
                 "timeout_ms" => it.timeout_ms = Some(option.expression("5000")?),
                 "allow" => it.allow = option.names("lint_name")?,
-                _ => it.runtime = Some(option.path()?),
+                _ => it.runtime = Some(option.path("path::to::webmcp_tool")?),
             }
             Ok(())
         });

@@ -98,7 +98,7 @@ impl Toolset {
                 "ignore_keys" => it.ignore_keys = option.array("\"sessionId\"")?,
                 "checkpoint" => it.hides_state = !option.flag()?.value,
                 "server_only" => it.server_only = option.flag()?.value,
-                _ => it.runtime = Some(option.path()?),
+                _ => it.runtime = Some(option.path("path::to::webmcp_tool")?),
             }
             Ok(())
         });

@@ -125,6 +125,12 @@ impl ToolError {
         Self { sharing, ..self }
     }
 
+    /// The HTTP status, if this is a refusal that has one, such as 403 for a missing scope.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn status(&self) -> Option<u16> {
+        if let Sharing::Refusal(status, _) = self.sharing { Some(status) } else { None }
+    }
+
     /// The form in which JavaScript gets it, from the wasm or from a server.
     #[cfg(any(
         feature = "http",

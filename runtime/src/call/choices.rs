@@ -19,6 +19,10 @@ const MOST_NAMED: usize = 20;
 pub struct Choices {
     pub arguments: &'static [Chosen],
     pub(super) check: fn(&Self, &mut Document<'_>, Resources<'_>) -> Result<(), ToolError>,
+    #[cfg_attr(
+        not(any(feature = "mcp", feature = "page")),
+        allow(dead_code, reason = "only a host lists them")
+    )]
     pub(super) to_json: fn(&Self, Resources<'_>) -> Result<String, ToolError>,
 }
 

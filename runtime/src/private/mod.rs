@@ -20,7 +20,7 @@ pub use list::{
     Included, Listed, NoState, Tool, ToolList, can_be_served, count, erase, flatten, include, list,
     provided_part,
 };
-pub use output::Returns;
+pub use output::{Declares, Returns};
 pub use sendness::{CanBeServed, FutureOf, Served, is_send, unreachable};
 pub use state::{DefaultState, Lacks, StateTraits, join};
 pub use std::borrow::Cow;

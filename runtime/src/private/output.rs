@@ -77,6 +77,16 @@ pub trait GivesData<T>: Sized {
 impl<T> GivesData<T> for Gives<T> {}
 
 #[diagnostic::on_unimplemented(
+    message = "`output_schema` is for a tool that returns rmcp's `CallToolResult`, and names a type that is `JsonSchema`",
+    label = "remove this, since any other return type gives the schema itself"
+)]
+pub trait Declares<Structured> {
+    type Sent;
+
+    fn declare(self) -> Self::Sent;
+}
+
+#[diagnostic::on_unimplemented(
     message = "a tool's output needs a schema, and `{Self}` has none",
     label = "add `#[derive(schemars::JsonSchema)]` to the type"
 )]

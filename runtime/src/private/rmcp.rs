@@ -1,6 +1,7 @@
 //! Gives rmcp's types, in a tool's signature, the meaning that they have in rmcp.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 
 use rmcp::handler::server::wrapper::{Json, Parameters};
 use rmcp::model::{
@@ -8,10 +9,11 @@ use rmcp::model::{
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::argument::IsExtractor;
 use super::failure::{Message, Worded};
-use super::output::{Gives, MCP_RESULT, Sent};
+use super::output::{Declares, Gives, MCP_RESULT, Sent};
 use crate::api::error::Sharing;
 use crate::{ErrorKind, ToolError};
 
@@ -34,15 +36,24 @@ impl Gives<ContentBlock> {
 }
 
 /// A successful result, without the members that a server adds.
+/// Its structured content is a `T`.
 #[derive(Serialize)]
-#[serde(transparent)]
-pub struct McpResult(CallToolResult);
+#[serde(transparent, bound = "")]
+pub struct McpResult<T = Value>(CallToolResult, #[serde(skip)] PhantomData<T>);
 
-impl McpResult {
+impl<T: JsonSchema> Declares<T> for Sent<CallToolResult, McpResult> {
+    type Sent = Sent<CallToolResult, McpResult<T>>;
+
+    fn declare(self) -> Self::Sent {
+        Sent(McpResult::new)
+    }
+}
+
+impl<T> McpResult<T> {
     fn new(mut result: CallToolResult) -> Result<Self, ToolError> {
         result.result_type = None;
         if result.is_error.take() != Some(true) {
-            return Ok(Self(result));
+            return Ok(Self(result, PhantomData));
         }
         let texts = result.content.iter().filter_map(|block| Some(&*block.as_text()?.text));
         let error = ToolError::new(Vec::from_iter(texts).join("\n"));
@@ -50,7 +61,11 @@ impl McpResult {
     }
 }
 
-impl JsonSchema for McpResult {
+impl<T: JsonSchema> JsonSchema for McpResult<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
     fn schema_name() -> Cow<'static, str> {
         "McpResult".into()
     }
@@ -59,7 +74,10 @@ impl JsonSchema for McpResult {
         MCP_RESULT.into()
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let structured = generator.subschema_for::<T>();
+        let required: &[&str] =
+            if structured == true { &["content"] } else { &["content", "structuredContent"] };
         let block = json_schema!({
             "type": "object",
             "properties": { "type": { "type": "string" }, "text": { "type": "string" } },
@@ -68,8 +86,8 @@ impl JsonSchema for McpResult {
         });
         json_schema!({
             "type": "object",
-            "properties": { "content": { "type": "array", "items": block }, "structuredContent": true },
-            "required": ["content"],
+            "properties": { "content": { "type": "array", "items": block }, "structuredContent": structured },
+            "required": required,
         })
     }
 }

@@ -20,6 +20,10 @@ use crate::{
 ///
 /// Its methods are for tests and for hosts of your own. They need a native target or the feature
 /// `page`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a toolset",
+    note = "give the struct that `toolset!` or `#[webmcp_tools]` makes; a `Server` has its own `.serve_stdio()`"
+)]
 pub trait Toolset: Clone + 'static {
     /// The type after `with`, a tuple of them if there are several, or `()`.
     type Provided: 'static;

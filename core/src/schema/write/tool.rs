@@ -42,13 +42,15 @@ pub fn listing(
     if !problems.is_empty() {
         return Err(problems);
     }
-    let mut output = output.clone();
-    if needs_wrapping(&output, types) {
-        output = Shape::object(Object {
-            properties: vec![Property::new("result", output, true)],
+    let output = match schemas.form {
+        ResultForm::Text => None,
+        ResultForm::Content => declared_in(output, types)?,
+        _ if needs_wrapping(output, types) => Some(Shape::object(Object {
+            properties: vec![Property::new("result", output.clone(), true)],
             ..Object::default()
-        });
-    }
+        })),
+        _ => Some(output.clone()),
+    };
 
     let mut listing = json!({ "name": tool.name });
     if let Some(title) = &tool.title {
@@ -56,7 +58,7 @@ pub fn listing(
     }
     listing["description"] = json!(tool.description);
     listing["inputSchema"] = input.to_json(types, Form::Portable);
-    if matches!(schemas.form, ResultForm::Data | ResultForm::Summary) {
+    if let Some(output) = output {
         listing["outputSchema"] =
             Portable::of(&output, types, View::Output).to_json(types, Form::Portable);
     }
@@ -74,6 +76,19 @@ pub fn listing(
         })?);
     }
     Ok(listing)
+}
+
+/// The structured content of an MCP result, if the tool has said what that is.
+fn declared_in(result: &Shape, types: &Types) -> Result<Option<Shape>, Vec<Problem>> {
+    let structured = result.as_object().and_then(|it| it.property("structuredContent"));
+    match structured.filter(|it| it.required).map(|it| &it.shape) {
+        Some(shape) if types.resolve(shape).as_object().is_none() => Err(vec![Problem::new(
+            "",
+            "its `output_schema` is not one object, which clients before 2026-07-28 require",
+            "name a struct",
+        )]),
+        shape => Ok(shape.cloned()),
+    }
 }
 
 fn annotations(hints: Hints, untrusted: bool) -> Map<String, Value> {

@@ -22,8 +22,8 @@ const NOBODY_TO_ASK: &str = "This tool needs the person's confirmation, and ther
 
 pub(super) struct Request {
     pub name: String,
-    /// JSON text.
-    pub arguments: String,
+    /// JSON text, or why the transport has refused the call already.
+    pub arguments: Result<String, ToolError>,
     pub origin: Origin,
     /// The client has started this server, so it may read any error.
     pub is_from_owner: bool,
@@ -122,8 +122,9 @@ async fn decide<C: Caller>(
     let hooks = &served.host.settings.hooks;
     let tool = if is_admitted { served.tool(&name) } else { Err(stopping()) };
     let is_read_only = tool.as_ref().is_ok_and(ServedTool::is_read_only);
+    let admitted = tool.and_then(|tool| Ok((tool, arguments?)));
     let (mut checked, mut consent) = (Ok(None), Some(Consent::Given));
-    if let Ok(tool) = &tool
+    if let Ok((tool, arguments)) = &admitted
         && (tool.description.confirm || !hooks.is_empty())
     {
         checked = tool.check(arguments.clone()).await.map(Some);
@@ -146,7 +147,7 @@ async fn decide<C: Caller>(
     let work = {
         let has_started = has_started.clone();
         async move {
-            let (tool, checked) = (tool?, checked?);
+            let ((tool, arguments), checked) = (admitted?, checked?);
             confirm(&tool, consent, checked.as_deref().unwrap_or_default(), &*caller, &call)
                 .await?;
             let outcome = supervise(&tool, arguments, &call, &has_started).await;

@@ -35,10 +35,14 @@ pub(super) async fn handle(
     })?;
     let arguments = String::from_utf8(without_bom(&body.read(&served, 0).await?).to_owned())
         .map_err(|_| bad_request("The arguments are not UTF-8."))?;
-    if flag("webmcp-check") {
-        let checked = async { served.tool(name)?.check(arguments).await };
-        return Ok(response::only(answer(checked.await)));
-    }
+    let arguments = match flag("webmcp-check") {
+        false => Ok(arguments),
+        true => match async { served.tool(name)?.check(arguments).await }.await {
+            Ok(checked) => return Ok(response::only(answer(Ok(checked)))),
+            // The page's call ends here, so the hooks and the log must hear of it.
+            refused => refused,
+        },
+    };
 
     let (outbox, messages) = outbox();
     let page = Page {

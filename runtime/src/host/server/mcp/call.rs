@@ -78,7 +78,7 @@ impl McpCall {
         let tool = served.known_name(&name);
         let request = Request {
             name,
-            arguments,
+            arguments: Ok(arguments),
             origin,
             is_from_owner: route == Route::Stdio,
             is_from_agent: true,

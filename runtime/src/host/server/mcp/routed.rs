@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use super::call::{Client, Link, McpCall, Route};
 use super::confirm::{Resumption, can_ask};
+#[cfg(feature = "http")]
+use crate::host::server::http;
 use crate::host::server::log::Trace;
 use crate::host::server::served::Served;
 
@@ -22,9 +24,9 @@ pub(super) async fn answer(
 ) -> Result<CallToolResponse, ErrorData> {
     #[cfg(feature = "http")]
     let route =
-        context.extensions.get().map(|request| crate::host::server::http::route(request, None));
+        context.extensions.get().map_or(Route::Unknown, |request| http::route(request, None));
     #[cfg(not(feature = "http"))]
-    let route = None;
+    let route = Route::Unknown;
     let [traceparent, tracestate, baggage] = ["traceparent", "tracestate", "baggage"]
         .map(|key| Some(context.meta.get(key)?.as_str()?.to_owned()));
     let call = McpCall {
@@ -38,7 +40,7 @@ pub(super) async fn answer(
         progress_token: context.meta.get_progress_token(),
         resumption,
         trace: Trace { traceparent, tracestate, baggage },
-        route: route.unwrap_or(Route::Unknown),
+        route,
     };
     // In a task of its own, so that a write goes on even if rmcp drops this future.
     let gone = context.ct.child_token();

@@ -85,7 +85,7 @@ impl Server {
     ///
     /// What a client on stdio would be told.
     pub async fn call(&self, name: &str, arguments: &str) -> Result<String, ToolError> {
-        let (name, arguments) = (name.to_owned(), arguments.to_owned());
+        let (name, arguments) = (name.to_owned(), Ok(arguments.to_owned()));
         let request = Request {
             name,
             arguments,

@@ -184,6 +184,7 @@ impl<'a> CallParams<'a> {
         self.arguments.map_or("{}", RawValue::get)
     }
 
+    #[cfg(feature = "http")]
     pub fn revision(&self) -> Option<&ProtocolVersion> {
         self.meta.as_ref()?.version.as_ref()
     }
