@@ -119,7 +119,7 @@ describe("arguments", () => {
 
   test("past the size limit are refused, in any script", async () => {
     for (const text of ["a".repeat(20 << 20), "日".repeat(3 << 20)]) {
-      await assert.rejects(tools.toString({ text }), { kind: "failed", message: /bytes|large/ });
+      await assert.rejects(tools.toString({ text }), { kind: "invalid", message: /bytes|large/ });
     }
     assert.equal(await tools.toString({ text: "next" }), "next");
   });

@@ -16,13 +16,10 @@ const MOST_ADVERTISED: usize = 250;
 const MOST_NAMED: usize = 20;
 
 /// Those of one tool. A module whose tools have none leaves out the code behind the pointers.
+#[cfg_attr(not(any(feature = "mcp", feature = "page")), allow(dead_code, reason = "only a host uses them"))]
 pub struct Choices {
     pub arguments: &'static [Chosen],
     pub(super) check: fn(&Self, &mut Document<'_>, Resources<'_>) -> Result<(), ToolError>,
-    #[cfg_attr(
-        not(any(feature = "mcp", feature = "page")),
-        allow(dead_code, reason = "only a host lists them")
-    )]
     pub(super) to_json: fn(&Self, Resources<'_>) -> Result<String, ToolError>,
 }
 
