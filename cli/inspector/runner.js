@@ -14,6 +14,16 @@ import { recall, remember } from "./memory.js";
  */
 export const pathOf = (toolset, tool) => `${toolset.name}/${tool.definition.name}`;
 
+/** @type {(_key: string, value: unknown) => unknown} */
+const withBase64 = (_key, value) =>
+  value instanceof Uint8Array ? btoa(Array.from(value, (byte) => String.fromCharCode(byte)).join("")) : value;
+
+/** @type {(value: unknown) => any} The inspector shows bytes as an agent sees them. */
+const asJson = (value) => (value === undefined ? value : JSON.parse(JSON.stringify(value, withBase64)));
+
+/** @type {typeof confirmCall} */
+const confirm = ({ name, input }, options) => confirmCall({ name, input: asJson(input) }, options);
+
 /**
  * Why this toolset can never run in a browser, if it cannot.
  * @param {Build} build
@@ -85,7 +95,7 @@ export class Runner extends EventTarget {
   /** Or the error that says why it cannot be read. */
   get state() {
     try {
-      return this.#owner?.state;
+      return asJson(this.#owner?.state);
     } catch (error) {
       return error;
     }
@@ -117,7 +127,7 @@ export class Runner extends EventTarget {
     if (!handle) return;
     const { call, signal } = this.#history.start(pathOf(toolset, tool), input, false);
     const onProgress = this.#history.report.bind(this.#history, call);
-    this.#history.finish(call, await handle.execute(tool.key, input, { signal, onProgress, confirm: confirmCall }));
+    this.#history.finish(call, await handle.execute(tool.key, input, { signal, onProgress, confirm }));
   }
 
   /**
@@ -130,7 +140,7 @@ export class Runner extends EventTarget {
       .map(({ key, definition, output }) => [
         key,
         (/** @type {unknown} */ input, /** @type {HandlerContext} */ { signal }) =>
-          playHandler(definition.name, output, input, signal),
+          playHandler(definition.name, output, asJson(input), signal),
       ]);
     const handle = this.#open(toolset, {
       ...(this.#owner ? { share: this.#owner } : { state }),
@@ -147,7 +157,7 @@ export class Runner extends EventTarget {
     };
     // Loading now keeps the download out of the first call's time.
     handle.load().catch(complain("did not start"));
-    const registration = handle.register({ confirm: confirmCall, ...this.#agentHooks(toolset) });
+    const registration = handle.register({ confirm, ...this.#agentHooks(toolset) });
     registration.ready.catch(complain("is hidden from agents"));
   }
 
@@ -159,7 +169,7 @@ export class Runner extends EventTarget {
     /** @type {Map<unknown, Call>} By their arguments, which both hooks get as the same object. */
     const running = new Map();
     /** @param {{ name: string, input: unknown }} event */
-    const start = ({ name, input }) => this.#history.start(`${toolset.name}/${name}`, input, true).call;
+    const start = ({ name, input }) => this.#history.start(`${toolset.name}/${name}`, asJson(input), true).call;
     return {
       /** @param {{ name: string, input: unknown }} event */
       onCall: (event) => running.set(event.input, start(event)),
@@ -168,7 +178,7 @@ export class Runner extends EventTarget {
         const call = running.get(event.input) ?? start(event);
         running.delete(event.input);
         const wrapped = toolset.tools.some((tool) => tool.key === event.key && tool.wrapped);
-        if (event.ok) this.#history.finish(call, wrapped ? { result: event.output } : event.output);
+        if (event.ok) this.#history.finish(call, asJson(wrapped ? { result: event.output } : event.output));
         else this.#history.finish(call, { content: [{ type: "text", text: event.error.message }], isError: true });
       },
     };

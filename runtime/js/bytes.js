@@ -29,6 +29,9 @@ function encode(bytes) {
   return btoa(text);
 }
 
+/** @type {(base64: string) => string} Rust reads "null" as a client's way to leave an argument out. */
+const unlikeNull = (base64) => (base64 === "null" ? "null\n" : base64);
+
 /** @param {string} base64 */
 function decode(base64) {
   if ("fromBase64" in Uint8Array && typeof Uint8Array.fromBase64 === "function") return Uint8Array.fromBase64(base64);
@@ -56,7 +59,7 @@ export function withBytes(roots, places) {
     if (!place) return value;
     const { bytes, prefix = [], items, fields, others, any, tags = {}, required = [] } = place;
     if (any) return any.reduce((sofar, variant) => convert(variant, sofar, toJson), value);
-    if (bytes && toJson) return isBytes(value) ? encode(value) : value;
+    if (bytes && toJson) return isBytes(value) ? unlikeNull(encode(value)) : value;
     if (bytes) return typeof value === "string" ? decode(value) : value;
     if (typeof value !== "object" || !value || ArrayBuffer.isView(value)) return value;
     if (Array.isArray(value) === Boolean(fields)) return value;

@@ -398,7 +398,8 @@ function misfit(value, parents) {
   if (typeof value.toJSON === "function") value = value.toJSON() ?? NaN;
   else if (type !== "object") return [`a ${type}`];
   if (typeof value !== "object") return misfit(value, parents);
-  if (ArrayBuffer.isView(value)) return [`this ${value.constructor.name}. A Uint8Array goes where Rust has \`Bytes\``];
+  if (ArrayBuffer.isView(value))
+    return [`this ${value.constructor.name}. Rust's \`Bytes\` is a Uint8Array in \`tools\`, and base64 to agents`];
   if (parents.includes(value)) return ["a circular reference"];
   if (parents.push(value) > 1000) return ["nesting this deep"];
   if (Array.isArray(value)) {

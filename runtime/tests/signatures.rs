@@ -280,6 +280,16 @@ mod lending {
         fn add(&mut self) {
             self.count += 1;
         }
+
+        /// Takes the count as it is.
+        #[webmcp_tool(read_only)]
+        async fn pick(&self, #[webmcp(choices = Self::counts)] count: String) -> String {
+            count
+        }
+
+        fn counts(&self) -> [String; 1] {
+            [self.count.to_string()]
+        }
     }
 
     fn poll<F: Future + Send>(future: std::pin::Pin<&mut F>) -> Poll<F::Output> {
@@ -298,6 +308,32 @@ mod lending {
         assert_eq!(poll(earlier), Poll::Ready(Ok("[0,0]".to_owned())));
         assert!(poll(write).is_ready());
         assert_eq!(poll(later), Poll::Ready(Ok("[1,1]".to_owned())));
+    }
+
+    #[test]
+    fn a_write_beside_its_own_threads_loan_is_refused_unless_it_awaits() {
+        let tools = Counting::new();
+        let mut reading = Box::pin(tools.call("read_twice", "{}"));
+        assert!(poll(reading.as_mut()).is_pending());
+        assert!(tools.state().try_write(|counter| counter.count = 1).is_err());
+        let mut write = pin!(tools.state().write_async(|counter| counter.count));
+        assert!(poll(write.as_mut()).is_pending());
+        drop(reading);
+        assert_eq!(poll(write), Poll::Ready(0));
+    }
+
+    #[test]
+    fn a_choice_that_goes_while_its_call_waits_is_refused() {
+        let tools = Counting::new();
+        let mut earlier = Box::pin(tools.call("read_twice", "{}"));
+        let mut write = pin!(tools.call("add", "{}"));
+        let mut chosen = pin!(tools.call("pick", r#"{"count": "0"}"#));
+        assert!(poll(earlier.as_mut()).is_pending() && poll(write.as_mut()).is_pending());
+        assert!(poll(chosen.as_mut()).is_pending());
+        drop(earlier);
+        assert!(poll(write).is_ready());
+        let Poll::Ready(Err(error)) = poll(chosen) else { panic!("it was not refused") };
+        assert!(error.message().contains(r#"count: expected one of "1", got "0""#), "{error}");
     }
 
     #[test]

@@ -129,10 +129,14 @@ test("generating stops where bytes or choices cannot work", async () => {
     #[webmcp_tool] pub fn count(#[webmcp(choices = numbers)] up_to: u8) {}
     /// Costs.
     #[webmcp_tool(meta = "[1]")] pub fn cost() {}
-    toolset!(pub Broken: u32 { save, open, count, cost });`);
+    fn first() -> String { "a".into() }
+    /// Picks.
+    #[webmcp_tool] pub fn pick(#[webmcp(choices = numbers)] #[serde(default = "first")] name: String) {}
+    toolset!(pub Broken: u32 { save, open, count, cost, pick });`);
   const { status, stderr } = await project({ files }).webmcp(["generate"], { allowFailure: true });
   assert.equal(status, 1);
   for (const expected of [
+    /its default may not be among its `choices`/,
     /what\[\].*`Bytes` where another has text/,
     /name.*takes `&u8`/,
     /up_to.*are strings/,

@@ -52,6 +52,12 @@ describe("stdio", { concurrency: true }, () => {
     assert.deepEqual(plain(to(1).result), failure("The call was cancelled."));
   });
 
+  test("the end of input is heard behind more endless waits than there is room for", async () => {
+    const { to } = await pipe(Array.from({ length: 1030 }, (_, id) => call(id, "wait_for_note", { text: "never" })));
+    assert.deepEqual(plain(to(1023).result), failure("The call was cancelled."));
+    assert.equal(to(1029).error.message, "1024 calls are unanswered, so this one did not run.");
+  });
+
   test("nothing is sent for a cancelled call", async () => {
     const cancel = legacy(undefined, "notifications/cancelled", { requestId: 1 });
     assert.deepEqual((await pipe([call(1, "hang", { key: "quiet" }), cancel])).messages, []);

@@ -228,6 +228,13 @@ describe("hooks", () => {
     await assert.rejects(remote("late+write").tools.audit(), { status: 200, message: `Slow down.${STARTED}` });
   });
 
+  test("do not stop a write halfway when they stop waiting for it", async () => {
+    const key = unique();
+    const transfer = remote("hasty+read+write").tools.transfer({ key, ms: 1500 });
+    await assert.rejects(transfer, { message: `Too slow.${STARTED}` });
+    await logged(`credited ${key}, cancelled: true`);
+  });
+
   test("fail their call if they panic", async () => {
     await assert.rejects(remote("confused").tools.pad({ bytes: 1 }), { kind: "panicked" });
     await logged("a hook asked for `alloc::string::String`, but `Bank` is provided with `User, Branches`");

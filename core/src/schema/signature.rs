@@ -1,5 +1,7 @@
 //! Mistakes in a tool's signature that show only once its types are known.
 
+use serde_json::Value;
+
 use super::problem::Problem;
 use super::shape::{Kind, Shape, Types};
 use crate::description::{ChoiceDescription, Schemas};
@@ -24,6 +26,16 @@ fn check_choices(choices: &ChoiceDescription, input: &Shape, types: &Types) -> O
         ));
     }
     let property = types.resolve(input).as_object().and_then(|it| it.property(argument));
+    let default = property.and_then(|it| it.shape.annotations.default.as_ref());
+    let is_empty =
+        |it: &Value| it.is_null() || it == "" || it.as_array().is_some_and(Vec::is_empty);
+    if default.is_some_and(|it| !is_empty(it)) {
+        return Some(Problem::new(
+            argument,
+            "its default may not be among its `choices` when the tool runs",
+            "make it an `Option`, and choose in the body when it is `None`",
+        ));
+    }
     let values = property.map(|it| types.alternatives(&it.shape)).unwrap_or_default();
     let is_text = |shape: &Shape| matches!(types.resolve(shape).kind, Kind::Text(_));
     let is_text_or_list = match Vec::from_iter(values.iter().filter(|it| it.kind != Kind::Null))[..]

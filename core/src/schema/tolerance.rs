@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::shape::{Kind, Object, Property, Shape, Types, extend_distinct};
+use crate::description::BYTES;
 use crate::json::parse_number;
 use crate::plan::{Literal, Name, Node};
 
@@ -61,6 +62,8 @@ pub(super) fn blanks(property: &Property, types: &Types) -> Vec<String> {
         let is_alike = |text: &str| text.eq_ignore_ascii_case(blank);
         alternatives.iter().any(|it| match &it.kind {
             Kind::Text(text) if text.number.is_some() => false,
+            // It is valid base64 only by chance.
+            Kind::Text(text) if text.formats.iter().any(|it| it == BYTES) => blank.is_empty(),
             Kind::Literals(values) => {
                 let aliases = it.annotations.reading.aliases.iter().map(|(_, alias)| &**alias);
                 values.iter().filter_map(Value::as_str).chain(aliases).any(is_alike)

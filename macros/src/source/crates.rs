@@ -1,6 +1,5 @@
 //! The root files of this crate and its dependencies, from rustc's command line.
 
-use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +11,13 @@ pub(super) struct Crates {
     externs: Vec<(String, PathBuf)>,
     /// Where the indirect ones are.
     folders: Vec<PathBuf>,
-    authors: OnceCell<Vec<String>>,
+}
+
+pub(super) struct Found {
+    /// Its real name.
+    pub name: String,
+    pub root: PathBuf,
+    pub is_the_authors: bool,
 }
 
 /// A dependency, as far as rustc's own files tell.
@@ -71,23 +76,17 @@ impl Crates {
                 .filter_map(|it| it.strip_prefix("dependency="))
                 .map(PathBuf::from)
                 .collect(),
-            authors: OnceCell::new(),
         })
     }
 
-    /// The real names of this crate and of those that it depends on by path.
-    pub(super) fn authors(&self) -> &[String] {
-        self.authors.get_or_init(|| {
-            let located = self.externs.iter().filter_map(|(_, it)| Located::by_library(it));
-            let by_path = located.filter(|it| !it.is_published() && !it.is_from_git());
-            by_path.map(|it| it.name).chain([self.name.clone()]).collect()
-        })
-    }
-
-    /// The crate's real name and its root file, if it can have schemas of its own.
-    pub(super) fn find(&self, name: &str) -> Option<(String, PathBuf)> {
+    /// `None` if it can have no schemas of its own.
+    pub(super) fn find(&self, name: &str) -> Option<Found> {
         if name == "crate" {
-            return Some((self.name.clone(), self.root.clone()));
+            return Some(Found {
+                name: self.name.clone(),
+                root: self.root.clone(),
+                is_the_authors: true,
+            });
         }
         let found = match self.externs.iter().find(|it| it.0 == name) {
             Some((_, library)) => Located::by_library(library)?,
@@ -96,7 +95,12 @@ impl Crates {
         // A crate of the workspace may only pass on another's types.
         // rmcp is large, and its types in a signature are wrappers that the runtime knows.
         let may_have_schemas = found.manifest.contains("schemars") || !found.is_published();
-        (may_have_schemas && found.name != "rmcp").then_some((found.name, found.root))
+        let is_the_authors = !found.is_published() && !found.is_from_git();
+        (may_have_schemas && found.name != "rmcp").then_some(Found {
+            name: found.name,
+            root: found.root,
+            is_the_authors,
+        })
     }
 
     fn indirect(&self, name: &str) -> Option<PathBuf> {

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use proc_macro2::Span;
 use syn::parse::Parse;
 
-use self::crates::Crates;
+use self::crates::{Crates, Found};
 pub(crate) use self::resolve::Ty;
 
 pub(crate) type ItemId = usize;
@@ -30,6 +30,8 @@ pub(crate) struct Source {
     crates: Crates,
     /// By name, the scope of each crate that was asked for. `None` if it has no schemas.
     roots: HashMap<String, Option<ScopeId>>,
+    /// The real names of those that are neither published nor from git.
+    authors: Vec<String>,
     scopes: Vec<Scope>,
     items: Vec<Item>,
     /// By name. A `use` is filed under "".
@@ -102,9 +104,10 @@ impl Source {
         let found = self.crates.find(name);
         let root = found
             .as_ref()
-            .map(|it| self.add_scope(None, ScopeKind::Module(it.0.clone(), String::new())));
+            .map(|it| self.add_scope(None, ScopeKind::Module(it.name.clone(), String::new())));
         self.roots.insert(name.to_owned(), root);
-        let (_, file) = found?;
+        let Found { name, root: file, is_the_authors } = found?;
+        self.authors.extend(is_the_authors.then_some(name));
         self.scan_file(&file, file.parent()?, root?);
         self.expand_macros();
         root
@@ -157,14 +160,10 @@ impl Source {
         self.chain(scope)[0] == 0
     }
 
-    /// This crate and its path dependencies.
-    pub(crate) fn authors_crates(&self) -> &[String] {
-        self.crates.authors()
-    }
-
-    pub(crate) fn is_the_authors(&self, item: ItemId) -> bool {
-        let root = self.modules(self.scope_of(item)).next();
-        root.is_some_and(|(name, _)| self.authors_crates().iter().any(|it| it == name))
+    /// The item's crate, if it is this one or one that this depends on by path.
+    pub(crate) fn authors_crate(&self, item: ItemId) -> Option<&str> {
+        let (name, _) = self.modules(self.scope_of(item)).next()?;
+        self.authors.iter().any(|it| it == name).then_some(name)
     }
 
     /// As `module_path!()` gives it, but cut short with a `*` where a macro may add to it.

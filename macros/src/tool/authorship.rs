@@ -9,19 +9,27 @@ use crate::omissions;
 use crate::source::{Source, Ty};
 
 /// Errors are followed through this many wrappers, in case they form a cycle.
-const DEEPEST: usize = 8;
+const DEEPEST: usize = 6;
 
 /// An `Authorship`. `at` is where the return type was written.
 pub(super) fn expression(at: Span, output: &Type) -> TokenStream {
     let found = omissions::with_source(|(source, _)| {
         let scope = source.scope_at(at);
         let output = source.resolve(output, scope, &[]);
-        let error = output.arguments.get(1).filter(|_| output.name == "Result");
-        let transparent = error.map(|error| transparent(source, error, DEEPEST));
-        (source.authors_crates().to_vec(), transparent.unwrap_or_default())
+        let error = output.arguments.get(1).filter(|_| output.name == "Result")?;
+        let crates = pointee(error).items.iter().filter_map(|&it| source.authors_crate(it));
+        let crates: Vec<String> = crates.map(str::to_owned).collect();
+        Some((crates, wrappers(source, error, DEEPEST)))
     });
-    let (crates, transparent) = found.unwrap_or_default();
-    quote!(__webmcp::Authorship { crates: &[#(#crates),*], transparent: &[#(#transparent),*] })
+    let (crates, wrappers) = found.flatten().unwrap_or_default();
+    let wrappers = wrappers.iter().map(|Wrapper { form, causes }| quote!((#form, #causes)));
+    quote!(__webmcp::Authorship { crates: &[#(#crates),*], wrappers: &[#(#wrappers),*] })
+}
+
+/// One way in which the author's error holds another library's. See the runtime's `Authorship`.
+struct Wrapper {
+    form: String,
+    causes: usize,
 }
 
 fn pointee(ty: &Ty) -> &Ty {
@@ -29,8 +37,7 @@ fn pointee(ty: &Ty) -> &Ty {
     ty.arguments.first().filter(|_| is_pointer).map_or(ty, pointee)
 }
 
-/// How the derived `Debug` form begins, for each variant that only shows another library's error.
-fn transparent(source: &mut Source, error: &Ty, depth: usize) -> Vec<String> {
+fn wrappers(source: &mut Source, error: &Ty, depth: usize) -> Vec<Wrapper> {
     let mut found = Vec::new();
     for &item in &pointee(error).items {
         let Some(declaration) = source.parse::<DeriveInput>(item) else { continue };
@@ -41,26 +48,64 @@ fn transparent(source: &mut Source, error: &Ty, depth: usize) -> Vec<String> {
             Data::Struct(data) => vec![(&declaration.attrs, &declaration.ident, &data.fields)],
             Data::Union(_) => continue,
         };
-        for (attributes, name, fields) in variants {
-            let is_transparent = |it: &Attribute| {
-                it.meta.to_token_stream().to_string().replace(' ', "") == "error(transparent)"
-            };
-            let Some(field) = fields.iter().find(|_| attributes.iter().any(is_transparent)) else {
-                continue;
-            };
-            let opening = match &field.ident {
-                Some(field) => format!("{} {{ {}: ", name.unraw(), field.unraw()),
-                None => format!("{}(", name.unraw()),
-            };
-            let bound = pointee(error).bind(&declaration.generics);
+        let outer = texts(&declaration.attrs);
+        let derives_debug = outer.iter().any(|it| it.contains("derive(") && it.contains("Debug"));
+        let is_struct = matches!(declaration.data, Data::Struct(_));
+        let has_cfg = variants.iter().flat_map(|it| it.0).any(|it| it.path().is_ident("cfg"));
+        let can_count = depth == DEEPEST && std::ptr::eq(error, pointee(error)) && !has_cfg;
+        let bound = pointee(error).bind(&declaration.generics);
+        for (index, (attributes, name, fields)) in variants.into_iter().enumerate() {
+            // A backtrace may stand beside the error.
+            let mut fields = fields.iter().filter(|it| !text(&it.ty).contains("Backtrace"));
+            let (Some(field), None) = (fields.next(), fields.next()) else { continue };
             let inner = source.resolve(&field.ty, source.scope_of(item), &bound);
-            if depth > 0 && pointee(&inner).items.iter().any(|&it| source.is_the_authors(it)) {
-                let deeper = transparent(source, &inner, depth - 1);
-                found.extend(deeper.into_iter().map(|rest| format!("{opening}{rest}")));
-            } else {
-                found.push(opening);
-            }
+            let own = texts(attributes);
+            let wording = if own.iter().any(|it| words(it)) { &own } else { &outer };
+            let causes = usize::from(!is_transparent(wording, &inner, is_struct));
+            let is_own = pointee(&inner).items.iter().any(|&it| source.authors_crate(it).is_some());
+            let deeper = match is_own && depth > 0 {
+                true => wrappers(source, &inner, depth - 1),
+                false if inner.is_built_in() && causes > 0 => continue,
+                false => vec![Wrapper { form: String::new(), causes: 0 }],
+            };
+            found.extend(deeper.into_iter().map(|Wrapper { form: rest, causes: more }| {
+                let name = name.unraw();
+                let form = match &field.ident {
+                    _ if is_struct && rest.is_empty() => rest,
+                    Some(field) if derives_debug => format!("{name} {{ {}: {rest}", field.unraw()),
+                    None if derives_debug => format!("{name}({rest}"),
+                    _ if can_count && !is_struct => format!("Discriminant({index})"),
+                    _ => String::new(),
+                };
+                Wrapper { form, causes: causes + more }
+            }));
         }
     }
     found
+}
+
+fn text(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string().replace(' ', "")
+}
+
+fn texts(attributes: &[Attribute]) -> Vec<String> {
+    attributes.iter().filter(|it| !it.path().is_ident("doc")).map(|it| text(&it.meta)).collect()
+}
+
+/// Whether an attribute gives an error its text, as those of thiserror, snafu and derive_more do.
+fn words(attribute: &str) -> bool {
+    ["error(", "snafu(", "display("].iter().any(|name| attribute.contains(name))
+}
+
+/// Whether a wrapper has its field's text, and perhaps not the field as its source.
+fn is_transparent(attributes: &[String], field: &Ty, is_newtype: bool) -> bool {
+    let says = |what: &str| attributes.iter().any(|it| words(it) && it.contains(what));
+    // `Box<dyn Error>` resolves to a box of something without a name.
+    let name = &pointee(field).name;
+    let is_any_error =
+        name.is_empty() || name == "Report" || name == "Error" && field.items.is_empty();
+    let is_error = is_any_error || name.ends_with("Error") || name.ends_with("Err");
+    says("(transparent")
+        || is_error && (says("(\"{0}\")") || says("(\"{_0}\")"))
+        || is_any_error && is_newtype && !says("")
 }

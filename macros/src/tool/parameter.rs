@@ -122,7 +122,7 @@ fn rmcp_parameters(pattern: &Pat, ty: &Type) -> Option<Argument> {
     let is_own = omissions::with_source(|(source, _)| {
         let scope = source.scope_at(ty.span());
         let items = source.resolve(ty, scope, &[]).items;
-        items.into_iter().any(|item| source.is_the_authors(item))
+        items.into_iter().any(|item| source.authors_crate(item).is_some())
     });
     let Type::Path(written) = ungroup(ty) else { return None };
     let mut path = written.path.clone();

@@ -115,7 +115,7 @@ fn lend(
 ) -> Option<TokenStream> {
     let may_change = tool.read_only() != Some(true) && !matches!(role, Role::ReadOnly(_));
     role.borrows_state()
-        .then(|| quote!(#(#cfgs)* let #name = __webmcp::lend(#name, #may_change).await;))
+        .then(|| quote!(#(#cfgs)* let #name = __webmcp::lend(#name, #may_change).await?;))
 }
 
 /// A class's methods fail with a `JsError` or a `JsValue`, and only JavaScript can word those.
@@ -152,7 +152,7 @@ fn inject(tool: &Tool, parameter: &Parameter, name: &Ident) -> Option<TokenStrea
     let may_change = tool.read_only() != Some(true);
     let statement = match &parameter.role {
         role if role.borrows_state() && tool.is_async() => {
-            quote!(let #name = #invocation.shared::<#state>()?;)
+            quote!(let #name = #invocation.lender::<#state>()?;)
         }
         Role::ReadOnly(_) => quote!(let #name = #invocation.borrow::<#state>(false)?;),
         Role::Borrowed(_) => quote!(let #name = #invocation.borrow::<#state>(#may_change)?;),

@@ -286,6 +286,7 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
 
 /// A tool may be defined in another crate, so only a constant can compare it with the others.
 fn checks(toolset: &Toolset, is_class: bool) -> TokenStream {
+    let (server_only, is_provided) = (toolset.settings.server_only, !toolset.provided.is_empty());
     let checks = toolset.entries.iter().map(|entry| {
         let (cfgs, written) = (&entry.cfgs, entry.written());
         let tool = if entry.is_included { format!("a tool of `{written}`") } else { format!("`{written}`") };
@@ -303,7 +304,7 @@ fn checks(toolset: &Toolset, is_class: bool) -> TokenStream {
                 if list.repeats_name() { #same_name }
                 if list.repeats_key() { #same_key }
                 if list.forgets_scopes() { #no_scopes }
-                if list.cannot_lend(#is_class) { #lent }
+                if !#server_only && list.cannot_lend(#is_class, #is_provided) { #lent }
             }
         }
     });

@@ -120,7 +120,7 @@ impl ToolError {
         self.data.as_deref()
     }
 
-    #[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn shared_as(self, sharing: Sharing) -> Self {
         Self { sharing, ..self }
     }

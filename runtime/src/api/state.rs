@@ -101,14 +101,22 @@ impl<S> Shared<S> {
     ///
     /// # Panics
     ///
-    /// Inside another `read` or `write`, or a tool that borrows the same state. In a page, which
-    /// cannot block, also while an `async fn(&self)` tool is waiting.
+    /// Inside another `read` or `write`, or a tool that borrows the same state. Also where blocking
+    /// would keep an `async fn(&self)` tool from ending: in a page, in the task that runs that tool,
+    /// and on a single-threaded runtime outside a served tool. Use `write_async` there.
     #[track_caller]
     pub fn write<T>(&self, change: impl FnOnce(&mut S) -> T) -> T {
         match self.try_write(change) {
             Ok(value) => value,
             Err(held) => panic!("{held}"),
         }
+    }
+
+    /// Like [`write`](Self::write), but it awaits the end of any `async fn(&self)` tools.
+    #[cfg(not(target_family = "wasm"))]
+    pub async fn write_async<T>(&self, change: impl FnOnce(&mut S) -> T) -> T {
+        let _turn = self.0.queue.turn(|| self.is_lent()).await;
+        self.write(change)
     }
 
     /// Like [`read`](Self::read), for code that may run while its caller holds the state.
@@ -179,7 +187,7 @@ impl<S> Shared<S> {
             return Err(StateHeld(()));
             #[cfg(not(target_family = "wasm"))]
             {
-                _turn = Some(self.0.queue.blocking_turn(|| self.is_lent()));
+                _turn = Some(self.0.queue.blocking_turn(|| self.is_lent()).ok_or(StateHeld(()))?);
             }
         }
     }
@@ -248,7 +256,7 @@ impl Display for StateHeld {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(
             "The state is already held further up this call, or by an `async fn(&self)` that is \
-             waiting. Use the reference that is in hand, or let go of it first.",
+             waiting. Use the reference that is in hand, let go of it first, or await `write_async`.",
         )
     }
 }

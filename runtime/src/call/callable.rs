@@ -4,6 +4,7 @@ use webmcp_tool_core::check::{Checked, Schema};
 use webmcp_tool_core::json::{Document, ParseError};
 use webmcp_tool_core::plan::Plan;
 
+use super::choices::Picks;
 use super::erased::{ErasedTool, ErasedToolset, Limits};
 use super::invocation::{Invocation, Resources, Started, invalid};
 use super::output::Output;
@@ -52,7 +53,11 @@ impl Callable {
 
     pub(crate) fn start(self, arguments: &str, resources: Resources<'_>) -> Started {
         let started = self.admit(arguments, resources).and_then(|(document, checked)| {
-            Invocation::start(self.tool.run, document, &checked, resources, self.output)
+            #[cfg(not(target_family = "wasm"))]
+            let picks = self.tool.choices.map(|it| Picks::of(it, &document)).unwrap_or_default();
+            #[cfg(target_family = "wasm")]
+            let picks = Picks::default();
+            Invocation::start(self.tool.run, document, &checked, resources, self.output, picks)
         });
         started.unwrap_or_else(|error| Started::Done(Err(error)))
     }

@@ -1,6 +1,6 @@
 //! Arguments whose values a function of the state or of the provided value lists.
 
-use std::any::{TypeId, type_name};
+use std::any::{Any, TypeId, type_name};
 use std::collections::HashSet;
 
 use webmcp_tool_core::check::{nearest, push_fault};
@@ -16,7 +16,10 @@ const MOST_ADVERTISED: usize = 250;
 const MOST_NAMED: usize = 20;
 
 /// Those of one tool. A module whose tools have none leaves out the code behind the pointers.
-#[cfg_attr(not(any(feature = "mcp", feature = "page")), allow(dead_code, reason = "only a host uses them"))]
+#[cfg_attr(
+    not(any(feature = "mcp", feature = "page")),
+    allow(dead_code, reason = "only a host uses them")
+)]
 pub struct Choices {
     pub arguments: &'static [Chosen],
     pub(super) check: fn(&Self, &mut Document<'_>, Resources<'_>) -> Result<(), ToolError>,
@@ -35,6 +38,8 @@ pub struct Chosen {
 /// Runs a function that lists choices, or only learns what it takes.
 pub struct Lister<'a> {
     resources: Option<Resources<'a>>,
+    /// The state, for a caller that holds it already.
+    held: Option<&'a dyn Any>,
     source: Option<(TypeId, &'static str)>,
     listed: Option<Result<Vec<String>, ToolError>>,
 }
@@ -42,7 +47,10 @@ pub struct Lister<'a> {
 impl Lister<'_> {
     pub fn list<Source: 'static>(&mut self, list: impl FnOnce(&Source) -> Vec<String>) {
         self.source = Some((TypeId::of::<Source>(), type_name::<Source>()));
-        let Some(resources) = self.resources else { return };
+        let Some(resources) = self.resources else {
+            self.listed = self.held.and_then(|it| it.downcast_ref()).map(|state| Ok(list(state)));
+            return;
+        };
         self.listed = match resources.state.downcast_ref::<Shared<Source>>() {
             Some(state) => Some(state.try_read(list).map_err(|it| ToolError::new(it.to_string()))),
             None => resources.provided::<Source>().map(|provided| Ok(list(&provided))),
@@ -69,15 +77,20 @@ impl Chosen {
     /// The id and the name of the type that its function takes.
     #[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
     pub(crate) fn source(&self) -> Option<(TypeId, &'static str)> {
-        self.run(None).source
+        self.run(None, None).source
+    }
+
+    /// Where its key and its value are.
+    fn find(&self, document: &Document<'_>) -> Option<(Position, Position)> {
+        document.children(document.resolve(0)).find(|&(key, _)| document.key(key) == self.key)
     }
 
     fn now(&self, resources: Resources<'_>) -> Result<Vec<String>, ToolError> {
-        self.run(Some(resources)).listed.unwrap_or_else(|| Err(Resources::missing()))
+        self.run(Some(resources), None).listed.unwrap_or_else(|| Err(Resources::missing()))
     }
 
-    fn run<'a>(&self, resources: Option<Resources<'a>>) -> Lister<'a> {
-        let mut lister = Lister { resources, source: None, listed: None };
+    fn run<'a>(&self, resources: Option<Resources<'a>>, held: Option<&'a dyn Any>) -> Lister<'a> {
+        let mut lister = Lister { resources, held, source: None, listed: None };
         (self.list)(&mut lister);
         lister
     }
@@ -96,10 +109,7 @@ impl Choices {
     ) -> Result<(), ToolError> {
         let mut faults = String::new();
         for argument in self.arguments {
-            let is_its = |&(key, _): &(Position, Position)| document.key(key) == argument.key;
-            let Some((key, at)) = document.children(document.resolve(0)).find(is_its) else {
-                continue;
-            };
+            let Some((key, at)) = argument.find(document) else { continue };
             let choices = argument.now(resources)?;
             let choices: Vec<&str> = choices.iter().map(String::as_str).collect();
             let known: HashSet<&str> = choices.iter().copied().collect();
@@ -108,11 +118,7 @@ impl Choices {
                 document.mark_absent(key + 1);
                 continue;
             }
-            let values = match document.token(at).is_container() {
-                true => document.children(at).map(|(_, item)| item).collect(),
-                false => vec![at],
-            };
-            let given = values.into_iter().filter_map(|at| Some((at, document.text(at)?)));
+            let given = strings(document, at);
             for (at, wrong) in given.filter(|(_, it)| !known.contains(it)).take(MOST_NAMED) {
                 push_fault(&mut faults, &document.path_to(at), &refusal(wrong, &choices));
             }
@@ -141,6 +147,51 @@ impl Choices {
         }
         Ok(json + "}")
     }
+}
+
+/// What a call has chosen. On a server the state may change while the call waits for it.
+#[derive(Default)]
+pub struct Picks(#[cfg(not(target_family = "wasm"))] Vec<(&'static Chosen, Vec<String>)>);
+
+#[cfg(not(target_family = "wasm"))]
+impl Picks {
+    pub(super) fn of(choices: &Choices, document: &Document<'_>) -> Self {
+        let picked = |argument: &'static Chosen| {
+            let (_, at) = argument.find(document)?;
+            Some((argument, strings(document, at).map(|(_, it)| it.to_owned()).collect()))
+        };
+        Self(choices.arguments.iter().filter_map(picked).collect())
+    }
+}
+
+impl Picks {
+    /// Checks them again, now that the tool holds the state.
+    pub(crate) fn confirm(&self, _state: &dyn Any) -> Result<(), ToolError> {
+        #[cfg(not(target_family = "wasm"))]
+        for (argument, picked) in &self.0 {
+            let Some(Ok(choices)) = argument.run(None, Some(_state)).listed else { continue };
+            let choices: Vec<&str> = choices.iter().map(String::as_str).collect();
+            let known: HashSet<&str> = choices.iter().copied().collect();
+            if let Some(gone) = picked.iter().find(|it| !known.contains(it.as_str())) {
+                let mut faults = String::new();
+                push_fault(&mut faults, argument.key, &refusal(gone, &choices));
+                return Err(invalid(faults));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The value at `at`, or its items.
+fn strings<'d>(
+    document: &'d Document<'_>,
+    at: Position,
+) -> impl Iterator<Item = (Position, &'d str)> {
+    let values = match document.token(at).is_container() {
+        true => document.children(at).map(|(_, item)| item).collect(),
+        false => vec![at],
+    };
+    values.into_iter().filter_map(|at| Some((at, document.text(at)?)))
 }
 
 fn refusal(given: &str, choices: &[&str]) -> String {

@@ -8,6 +8,7 @@ use webmcp_tool_core::check::{Audit, Checked};
 use webmcp_tool_core::decoding::Decoding;
 use webmcp_tool_core::json::Document;
 
+use super::choices::Picks;
 use super::decode::{DecodeError, Decoder, Recorder};
 use super::erased::ProvidedPart;
 use super::output::{Outcome, Output};
@@ -114,6 +115,7 @@ pub struct Invocation<'a> {
     output: Output,
     recorder: Recorder,
     decoding: Decoding,
+    picks: Picks,
     failure: Option<ToolError>,
 }
 
@@ -132,6 +134,7 @@ impl<'a> Invocation<'a> {
             output: Output::default(),
             recorder: Recorder::default(),
             decoding: Decoding::default(),
+            picks: Picks::default(),
             failure: None,
         }
     }
@@ -165,9 +168,14 @@ impl<'a> Invocation<'a> {
         checked: &'a Checked<'a>,
         resources: Resources<'a>,
         output: Output,
+        picks: Picks,
     ) -> Result<Started, ToolError> {
-        let mut invocation =
-            Self { resources: Some(resources), output, ..Self::new(run, document, Some(checked)) };
+        let mut invocation = Self {
+            resources: Some(resources),
+            output,
+            picks,
+            ..Self::new(run, document, Some(checked))
+        };
         let no_body =
             || ToolError::new("This tool has no body: a handler in the page implements it.");
         run(&mut invocation).ok_or_else(|| invocation.failure.unwrap_or_else(no_body))
@@ -216,16 +224,21 @@ impl<'a> Invocation<'a> {
         self.state().cloned()
     }
 
+    /// What `lend` takes.
+    pub fn lender<S: 'static>(&mut self) -> Option<(Shared<S>, Picks)> {
+        Some((self.shared()?, std::mem::take(&mut self.picks)))
+    }
+
     pub fn borrow<S: 'static>(&mut self, may_change: bool) -> Option<Reading<'a, S>> {
         let borrow = self.state()?.borrow(may_change);
         let borrow = borrow.map_err(|held| self.note_held(&held)).ok()?;
-        self.still_wanted().map(|()| borrow)
+        self.still_wanted(&*borrow).map(|()| borrow)
     }
 
     pub fn borrow_mut<S: 'static>(&mut self) -> Option<Writing<'a, S>> {
         let borrow = self.state()?.borrow_mut();
         let borrow = borrow.map_err(|held| self.note_held(&held)).ok()?;
-        self.still_wanted().map(|()| borrow)
+        self.still_wanted(&*borrow).map(|()| borrow)
     }
 
     fn state<S: 'static>(&mut self) -> Option<&'a Shared<S>> {
@@ -239,13 +252,15 @@ impl<'a> Invocation<'a> {
         value
     }
 
-    /// On a server the caller may have given up while this call waited for the state.
-    fn still_wanted(&mut self) -> Option<()> {
-        if cfg!(not(target_family = "wasm")) && self.resources?.call.is_cancelled() {
-            self.failure = Some(cancelled());
-            return None;
+    /// On a server the caller may have given up, or a choice gone, while this call waited for the state.
+    #[inline]
+    fn still_wanted(&mut self, state: &dyn Any) -> Option<()> {
+        if cfg!(target_family = "wasm") {
+            return Some(());
         }
-        Some(())
+        let is_cancelled = self.resources?.call.is_cancelled();
+        let wanted = if is_cancelled { Err(cancelled()) } else { self.picks.confirm(state) };
+        wanted.map_err(|why| self.failure = Some(why)).ok()
     }
 
     #[cold]

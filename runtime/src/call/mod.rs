@@ -16,7 +16,7 @@ mod output;
 
 #[cfg(any(feature = "exports", feature = "page", not(target_family = "wasm")))]
 pub(crate) use self::callable::Callable;
-pub use self::choices::{Choices, Chosen, Strings};
+pub use self::choices::{Choices, Chosen, Picks, Strings};
 pub(crate) use self::decode::decode;
 pub use self::encode::Encoder;
 #[cfg(any(test, all(target_family = "wasm", any(feature = "exports", feature = "page"))))]

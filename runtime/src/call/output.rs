@@ -28,8 +28,14 @@ impl Output {
     #[inline(never)]
     fn encode_with(&self, write: Write<'_>) -> Outcome {
         to_json(self.value, write, "result").map_err(|why| {
-            ToolError::new(format!("The tool ran, but its result {why}"))
-                .with_kind(ErrorKind::Unsendable)
+            let error = ToolError::new(format!("The tool ran, but its result {why}"))
+                .with_kind(ErrorKind::Unsendable);
+            #[cfg(not(target_family = "wasm"))]
+            if write(&mut Encoder::new(Integers::Strings, None)).is_err_and(|it| it.is_custom()) {
+                let shown = "The tool ran, but its result cannot be sent.".to_owned();
+                return error.shared_as(crate::api::error::Sharing::Only(shown));
+            }
+            error
         })
     }
 

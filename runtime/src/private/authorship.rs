@@ -9,10 +9,12 @@ use crate::api::error::Sharing;
 /// What the macro found out about a tool's crate and its error type.
 #[derive(Clone, Copy)]
 pub struct Authorship {
-    /// The tool's crate and its path dependencies.
+    /// The crate that declares the error, if it is the tool's own or a path dependency.
     pub crates: &'static [&'static str],
-    /// How the `Debug` form begins for each `#[error(transparent)]` around another library's error.
-    pub transparent: &'static [&'static str],
+    /// Each way in which it holds another library's error: how its `Debug` form or its discriminant
+    /// then begins, and how many causes away that error is. If all of those causes have the error's
+    /// own text, the text is the other library's.
+    pub wrappers: &'static [(&'static str, usize)],
 }
 
 /// In a page nothing is hidden, and the names stay out of the download.
@@ -27,7 +29,9 @@ impl Authorship {
     #[inline(always)]
     pub(super) fn passes_on(self, _error: &Worded) -> bool {
         #[cfg(not(target_family = "wasm"))]
-        return self.transparent.iter().any(|variant| _error.debug.starts_with(variant));
+        return self.wrappers.iter().any(|&(form, causes)| {
+            causes <= _error.echoes && _error.forms.iter().any(|it| it.starts_with(form))
+        });
         #[cfg(target_family = "wasm")]
         false
     }

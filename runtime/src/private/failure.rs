@@ -32,9 +32,12 @@ pub struct Worded {
     pub(super) own_len: usize,
     /// The first one among the error and its causes.
     pub(super) inner: Option<ToolError>,
-    /// Its `Debug` form, which tells the variant.
+    /// Its `Debug` form and its discriminant's, which tell the variant.
     #[cfg(not(target_family = "wasm"))]
-    pub(super) debug: String,
+    pub(super) forms: [String; 2],
+    /// How many of its first causes have the same text as it has.
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) echoes: usize,
 }
 
 impl Worded {
@@ -47,7 +50,9 @@ impl Worded {
             whole,
             inner: None,
             #[cfg(not(target_family = "wasm"))]
-            debug: String::new(),
+            forms: Default::default(),
+            #[cfg(not(target_family = "wasm"))]
+            echoes: 0,
         }
     }
 
@@ -60,6 +65,8 @@ impl Worded {
             for cause in std::iter::successors(source, |&it| it.source()).take(MOST_CAUSES) {
                 // Many errors quote their source.
                 let cause = format!("{cause}");
+                #[cfg(not(target_family = "wasm"))]
+                (worded.echoes += usize::from(worded.whole == cause));
                 if !worded.whole.ends_with(&cause) {
                     worded.whole.extend(["\nCaused by: ", &cause]);
                 }
@@ -71,7 +78,10 @@ impl Worded {
     #[inline(always)]
     fn of_variant(self, _error: &impl Debug) -> Self {
         #[cfg(not(target_family = "wasm"))]
-        return Self { debug: format!("{_error:?}"), ..self };
+        return Self {
+            forms: [format!("{_error:?}"), format!("{:?}", std::mem::discriminant(_error))],
+            ..self
+        };
         #[cfg(target_family = "wasm")]
         self
     }
@@ -103,7 +113,7 @@ pub trait HoldsError<E> {
 
 impl<E: Display + Deref<Target: Error>> HoldsError<E> for Fails<E> {
     fn worded(self, error: &E) -> Worded {
-        Worded::with_causes(error, (**error).source())
+        Worded::with_causes(error, (**error).source()).of_variant(&&**error)
     }
 }
 

@@ -286,8 +286,9 @@ impl<const SLOTS: usize> ToolList<SLOTS> {
     }
 
     /// A page cannot wait for a loan to end, and cannot lend an object that JavaScript owns.
-    pub const fn cannot_lend(&self, is_class: bool) -> bool {
+    pub const fn cannot_lend(&self, is_class: bool, is_provided: bool) -> bool {
         cfg!(target_family = "wasm")
+            && (!is_provided || cfg!(feature = "page"))
             && (is_class || self.any_writes)
             && any!(tool in self.tools => matches!(tool.access, Access::Lent))
     }

@@ -30,7 +30,7 @@ fn echo(records: Vec<Record>) -> Records {
 }
 
 toolset!(
-    #[webmcp(server_only)]
+    #[webmcp(server_only, max_result_bytes = 8_000_000)]
     Bench { add, place_order, echo }
 );
 

@@ -12,12 +12,14 @@ struct Details {
     /// Each step starts with `.` or `[`.
     path: String,
     message: String,
+    /// Some `Serialize` worded it.
+    is_custom: bool,
 }
 
 impl EncodeError {
     #[cold]
     fn new(message: String) -> Self {
-        Self(Box::new(Details { path: String::new(), message }))
+        Self(Box::new(Details { path: String::new(), message, is_custom: false }))
     }
 
     #[cold]
@@ -57,16 +59,23 @@ impl EncodeError {
         self
     }
 
+    #[cfg(not(target_family = "wasm"))]
+    pub fn is_custom(&self) -> bool {
+        self.0.is_custom
+    }
+
     /// `root` names the whole value, such as "result".
     pub fn explain(&self, root: &str) -> String {
-        let Details { path, message } = &*self.0;
+        let Details { path, message, .. } = &*self.0;
         format!("{root}{}: {message}.", shorten(path, 500))
     }
 }
 
 impl serde::ser::Error for EncodeError {
     fn custom<T: Display>(message: T) -> Self {
-        Self::new(format!("{message}"))
+        let mut error = Self::new(format!("{message}"));
+        error.0.is_custom = true;
+        error
     }
 }
 

@@ -4,19 +4,31 @@
 //! synchronous one holds it. So every poll goes to the blocking pool, where a tool that is only
 //! waiting holds no thread.
 
+use std::cell::Cell;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 
-use tokio::runtime::Handle;
+use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::{Notify, Semaphore};
-use tokio::task::{JoinError, spawn_blocking};
+use tokio::task::{JoinError, block_in_place, spawn_blocking};
 use tracing::Span;
 
 pub(super) type Job<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
 /// Half of tokio's default pool. Jobs that wait for a state's lock then leave room for the others.
 static FOR_STATE: Semaphore = Semaphore::const_new(256);
+
+thread_local! {
+    static IS_IN_POOL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs code that blocks, unless that would stop every task of the runtime.
+pub(crate) fn beside_other_tasks<T>(wait: impl FnOnce() -> T) -> Option<T> {
+    let flavor = Handle::try_current().map(|runtime| runtime.runtime_flavor());
+    let is_only_thread = matches!(flavor, Ok(RuntimeFlavor::CurrentThread)) && !IS_IN_POOL.get();
+    (!is_only_thread).then(|| block_in_place(wait))
+}
 
 /// Runs `job` to its end. The error is its panic. Dropping this future drops the job.
 pub(super) async fn drive<T: Send + 'static>(
@@ -30,6 +42,7 @@ pub(super) async fn drive<T: Send + 'static>(
         let (waker, span) = (Waker::from(Arc::clone(&woken)), Span::current());
         let poll = move || {
             let _permit = permit;
+            IS_IN_POOL.set(true);
             span.in_scope(|| parked.poll(&waker))
         };
         match spawn_blocking(poll).await? {

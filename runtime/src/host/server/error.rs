@@ -5,7 +5,7 @@ use crate::DefinitionError;
 /// Why a server did not start, or stopped.
 #[non_exhaustive]
 pub enum ServeError {
-    /// A tool's schema cannot be served, or disagrees with serde.
+    /// A tool's schema cannot be served.
     Definition(DefinitionError),
     /// The rmcp router already has tools with these names.
     Duplicate(Vec<String>),

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
+use tracing::Instrument as _;
 
 use super::log;
 use super::served::Served;
-use crate::call::Outcome;
+use super::supervise::Unfinished;
+use crate::call::{Outcome, cancelled};
 use crate::{Call, ErrorKind, Provided, ToolError};
 
 pub(super) type Hook =
@@ -73,7 +75,7 @@ pub struct Next(BoxFuture<'static, Result<Output, ToolError>>);
 
 impl Next {
     /// Gives the tool's result, or why there is none. An error still has the text that a client may
-    /// not be shown.
+    /// not be shown. Dropping the future cancels the call, and a write that has begun still ends.
     pub async fn run(self) -> Result<Output, ToolError> {
         self.0.await
     }
@@ -106,6 +108,13 @@ pub(super) async fn around(
             })
         }))
     };
-    let innermost = Next(Box::pin(async { work.await.map(Output) }));
+    // In a task of its own, since a hook that stops waiting must not stop a write halfway.
+    let (host, tools_call) = (Arc::clone(&call.0.served.host), call.0.call.clone());
+    let innermost = Next(Box::pin(async move {
+        let mut unfinished = Unfinished(Some(&tools_call));
+        let outcome = host.lifecycle.spawn(work.in_current_span()).await;
+        unfinished.0 = None;
+        outcome.unwrap_or_else(|_| Err(cancelled())).map(Output)
+    }));
     hooks.iter().rfold(innermost, wrap).run().await.map(|Output(json)| json)
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
@@ -23,6 +24,14 @@ impl Lifecycle {
     pub fn admit(&self) -> Option<TaskTrackerToken> {
         let token = self.calls.token();
         (!self.stopping.is_cancelled()).then_some(token)
+    }
+
+    /// Runs a part of a call that may outlast the call's answer.
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<T> {
+        self.calls.spawn(work)
     }
 
     pub async fn stopping(&self) {

@@ -1,6 +1,6 @@
 //! What every server shares: stdio, MCP over HTTP and the page's endpoint.
 
-mod blocking;
+pub(crate) mod blocking;
 mod error;
 mod fallback;
 mod hook;

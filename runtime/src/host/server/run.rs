@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use tracing::Instrument as _;
@@ -143,9 +144,9 @@ async fn decide<C: Caller>(
             call: call.clone(),
         }))
     });
-    let has_started = HasStarted::default();
+    let (has_started, has_failed) = (HasStarted::default(), Arc::new(AtomicBool::new(false)));
     let work = {
-        let has_started = has_started.clone();
+        let (has_started, has_failed) = (has_started.clone(), Arc::clone(&has_failed));
         async move {
             let ((tool, arguments), checked) = (admitted?, checked?);
             confirm(&tool, consent, checked.as_deref().unwrap_or_default(), &*caller, &call)
@@ -156,6 +157,7 @@ async fn decide<C: Caller>(
             }
             outcome
                 .and_then(|json| if is_from_agent { within_limit(&tool, json) } else { Ok(json) })
+                .inspect_err(|_| has_failed.store(true, Ordering::SeqCst))
         }
     };
     let outcome = match &for_hooks {
@@ -165,7 +167,8 @@ async fn decide<C: Caller>(
     let name = served.known_name(&name).unwrap_or_default();
     Ok(outcome.map_err(|error| {
         let error = if is_from_owner { error } else { hide_causes(name, error) };
-        admit_to_changes(name, error, has_started.get(), is_read_only)
+        let is_from_hook = !has_failed.load(Ordering::SeqCst);
+        admit_to_changes(name, error, has_started.get() && !is_read_only, is_from_hook)
     }))
 }
 
@@ -227,8 +230,8 @@ fn hide_causes(tool: &str, mut error: ToolError) -> ToolError {
 fn admit_to_changes(
     tool: &str,
     mut error: ToolError,
-    has_started: bool,
-    is_read_only: bool,
+    may_have_written: bool,
+    is_from_hook: bool,
 ) -> ToolError {
     use ErrorKind::{Cancelled, Internal, Panicked, Timeout, Unsendable};
     if error.kind == Unsendable {
@@ -237,8 +240,11 @@ fn admit_to_changes(
     }
     // A status such as 429 would tell the client that it is safe to call again.
     let was_refusal = matches!(error.sharing, Sharing::Refusal(..) | Sharing::NoSuchTool);
-    if has_started && !is_read_only {
-        if was_refusal || matches!(error.kind, Cancelled | Internal | Panicked | Timeout) {
+    if may_have_written {
+        if is_from_hook
+            || was_refusal
+            || matches!(error.kind, Cancelled | Internal | Panicked | Timeout)
+        {
             error.message += " The tool had started, so it may have made changes. Check before calling it again.";
         }
         if was_refusal {

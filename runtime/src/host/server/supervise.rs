@@ -68,7 +68,7 @@ async fn server_stopped(tool: &ServedTool) -> ToolError {
 }
 
 /// Tells a tool that nobody waits for it any more. A synchronous one cannot be dropped.
-struct Unfinished<'c>(Option<&'c Call>);
+pub(super) struct Unfinished<'c>(pub Option<&'c Call>);
 
 impl Drop for Unfinished<'_> {
     fn drop(&mut self) {

@@ -32,7 +32,7 @@ pub struct Endpoints<T: Servable> {
 impl<T: Servable<Provided = ()>> Endpoints<T> {
     /// # Errors
     ///
-    /// If a tool's schema cannot be served, or disagrees with serde.
+    /// If a tool's schema cannot be served.
     pub fn new(toolset: T) -> Result<Self, ServeError> {
         Self::providing(toolset, |()| ready(Ok(())))
     }

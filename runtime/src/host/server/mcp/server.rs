@@ -35,7 +35,7 @@ pub struct Server {
 impl Server {
     /// # Errors
     ///
-    /// If a tool's schema cannot be served, or disagrees with serde.
+    /// If a tool's schema cannot be served.
     pub fn new(toolset: impl Servable<Provided = ()>) -> Result<Self, ServeError> {
         Self::providing(toolset, ())
     }

@@ -27,8 +27,11 @@ use crate::host::server::outbox::{self, Outbox, Outgoing};
 use crate::host::server::served::Served;
 use crate::host::server::without_bom;
 
-/// Input is not read while this many calls are unanswered.
+/// Input waits while this many calls are unanswered.
 const MOST_CALLS: usize = 1024;
+
+/// After waiting this long it is read on, to hear cancellations and its end, and calls are refused.
+const TIME_FOR_ROOM: Duration = Duration::from_secs(5);
 
 /// After each run of this many, the server gives their answers a moment to show that nobody reads.
 const BURST: usize = 64;
@@ -63,6 +66,7 @@ pub(super) async fn serve(
         awaited,
         in_flight: Arc::default(),
         calls: watch::Sender::new(0),
+        is_full: false,
         handshake: None,
     };
 
@@ -117,6 +121,8 @@ struct Reader {
     in_flight: Arc<InFlight>,
     /// How many are unanswered.
     calls: watch::Sender<usize>,
+    /// The last wait for room was in vain.
+    is_full: bool,
     handshake: Option<Client>,
 }
 
@@ -132,12 +138,13 @@ impl Drop for Counted {
 impl Reader {
     async fn read_all(mut self, mut lines: mpsc::Receiver<io::Result<Line>>) -> io::Result<()> {
         loop {
-            let line = tokio::select! {
+            let (has_room, line) = tokio::select! {
                 biased;
-                () = self.outbox.closed() => None,
-                () = self.to_rmcp.closed() => None,
-                line = async { self.room().await; lines.recv().await } => line,
+                () = self.outbox.closed() => return Ok(()),
+                () = self.to_rmcp.closed() => return Ok(()),
+                next = async { (self.room().await, lines.recv().await) } => next,
             };
+            self.is_full = !has_room && *self.calls.borrow() >= MOST_CALLS;
             match line.transpose()? {
                 Some(Line::Whole(line)) => self.read(without_bom(&line).trim_ascii()).await,
                 Some(Line::TooLong(outline)) => self.refuse_too_long(without_bom(&outline)).await,
@@ -147,17 +154,21 @@ impl Reader {
     }
 
     /// Holds up the input while answers pile up, which bounds their memory.
-    async fn room(&self) {
+    async fn room(&self) -> bool {
         let now = *self.calls.borrow();
-        if now >= BURST {
+        let mut has_room = true;
+        if now >= BURST && !self.is_full {
             let mut calls = self.calls.subscribe();
             if now.is_multiple_of(BURST) {
                 let _ =
                     timeout(Duration::from_millis(10), calls.wait_for(|&calls| calls < now)).await;
             }
-            let _ = calls.wait_for(|&calls| calls < MOST_CALLS).await;
+            let _ = self.outbox.reserve().await;
+            has_room =
+                timeout(TIME_FOR_ROOM, calls.wait_for(|&calls| calls < MOST_CALLS)).await.is_ok();
         }
         let _ = self.outbox.reserve().await;
+        has_room && !self.is_full
     }
 
     async fn read(&mut self, line: &[u8]) {
@@ -178,6 +189,10 @@ impl Reader {
         let refuse =
             async |id, error| drop(outbox.send(Outgoing::Last(wire::error(id, error))).await);
         let (id, can_ask) = match incoming {
+            Incoming::Call(id, _) if self.is_full => {
+                let why = format!("{MOST_CALLS} calls are unanswered, so this one did not run.");
+                return refuse(Some(id), ErrorData::internal_error(why, None)).await;
+            }
             Incoming::Call(id, params) => {
                 match params
                     .and_then(|it| it.into_call(id.clone(), self.handshake.as_ref(), Route::Stdio))
