@@ -284,7 +284,7 @@ mod lending {
         /// Takes the count as it is.
         #[webmcp_tool(read_only)]
         async fn pick(&self, #[webmcp(choices = Self::counts)] count: String) -> String {
-            count
+            std::future::ready(count).await
         }
 
         fn counts(&self) -> [String; 1] {
