@@ -217,5 +217,5 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
 }
 
 test("a panic's text goes to the log", async () => {
-  await until(() => /ERROR.*a tool panicked.*tool="explode".*hunter2/.test(server.log()));
+  await until(() => /ERROR.*the tool `explode` panicked.*hunter2/.test(server.log()));
 });
