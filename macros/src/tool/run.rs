@@ -62,13 +62,17 @@ pub(super) fn closure(tool: &Tool, has_arguments: bool, is_plain: bool) -> Token
     let started = match sendness(tool) {
         Some(sendness) => {
             let loans = tool.parameters.iter().zip(&locals).map(|(it, name)| lend(tool, it, name));
-            quote!(#sendness.start(async move { #(#loans)* let #output = #call.await; #answer }))
+            let future = quote!(async move { #(#loans)* let #output = #call.await; #answer });
+            quote!({ let #schema = *#invocation.output(); #sendness.start(#future) })
         }
-        None => quote!({ let #output = #call; __webmcp::Started::Done({ #answer }) }),
+        None => quote!({
+            let #output = #call;
+            let #schema = #invocation.output();
+            __webmcp::Started::Done({ #answer })
+        }),
     };
     quote!(|#invocation| {
         #decode
-        let #schema = #invocation.output();
         #(#injections)*
         ::core::option::Option::Some(#started)
     })

@@ -208,8 +208,8 @@ impl<'a> Invocation<'a> {
         Some(())
     }
 
-    pub fn output(&self) -> Output {
-        self.output
+    pub fn output(&self) -> &Output {
+        &self.output
     }
 
     pub fn call(&self) -> Option<Call> {

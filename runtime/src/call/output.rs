@@ -17,21 +17,34 @@ pub struct Output {
     pub(super) error: Option<Schema<'static>>,
 }
 
-type Write<'w> = &'w dyn Fn(&mut Encoder) -> Result<(), EncodeError>;
+/// A `dyn Fn` would put each type's serialiser in the download twice.
+trait Encodable {
+    fn write(&self, encoder: &mut Encoder) -> Result<(), EncodeError>;
+}
+
+/// For a reference, which adds no destructor to the vtable.
+impl<T: Serialize> Encodable for &T {
+    fn write(&self, encoder: &mut Encoder) -> Result<(), EncodeError> {
+        T::serialize(self, encoder)
+    }
+}
 
 impl Output {
     #[inline]
     pub(crate) fn encode<T: Serialize>(&self, value: &T) -> Outcome {
-        self.encode_with(&|encoder| value.serialize(encoder))
+        self.encode_with(&value)
     }
 
     #[inline(never)]
-    fn encode_with(&self, write: Write<'_>) -> Outcome {
-        to_json(self.value, write, "result").map_err(|why| {
+    fn encode_with(&self, value: &dyn Encodable) -> Outcome {
+        to_json(self.value, value, "result").map_err(|why| {
             let error = ToolError::new(format!("The tool ran, but its result {why}"))
                 .with_kind(ErrorKind::Unsendable);
             #[cfg(not(target_family = "wasm"))]
-            if write(&mut Encoder::new(Integers::Strings, None)).is_err_and(|it| it.is_custom()) {
+            if value
+                .write(&mut Encoder::new(Integers::Strings, None))
+                .is_err_and(|it| it.is_custom())
+            {
                 let shown = "The tool ran, but its result cannot be sent.".to_owned();
                 return error.shared_as(crate::api::error::Sharing::Only(shown));
             }
@@ -41,18 +54,18 @@ impl Output {
 
     /// The error completes "its data ...".
     pub(crate) fn encode_error<E: Serialize>(&self, error: &E) -> Result<String, String> {
-        to_json(self.error, &|encoder| error.serialize(encoder), "error")
+        to_json(self.error, &error, "error")
     }
 }
 
 fn to_json(
     schema: Option<Schema<'static>>,
-    write: Write<'_>,
+    value: &dyn Encodable,
     root: &str,
 ) -> Result<String, String> {
     let attempt = |integers| {
         let mut encoder = Encoder::new(integers, schema);
-        write(&mut encoder).map_err(|it| format!("cannot be sent: {}", it.explain(root)))?;
+        value.write(&mut encoder).map_err(|it| format!("cannot be sent: {}", it.explain(root)))?;
         let (json, is_sure) = encoder.finish();
         schema.filter(|_| !is_sure).map_or(Ok(()), |schema| verify(schema, &json)).map(|()| json)
     };

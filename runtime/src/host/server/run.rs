@@ -1,6 +1,7 @@
 //! The life of one call, whichever way it reached the server.
+//!
+//! Large futures are boxed, since each move of a call would otherwise copy them all.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -87,7 +88,7 @@ pub(super) fn run<C: Caller, Gone: Future<Output = ()> + Send>(
         let working = async {
             let deciding =
                 decide(served, request, admission.is_some(), Arc::clone(&caller), call.clone());
-            let mut deciding = pin!(deciding.instrument(span.clone()));
+            let mut deciding = Box::pin(deciding).instrument(span.clone());
             let ended = tokio::select! {
                 biased;
                 () = gone => {
@@ -106,7 +107,7 @@ pub(super) fn run<C: Caller, Gone: Future<Output = ()> + Send>(
             while let Some(reports) = &reports
                 && let Some(progress) = reports.next().await
             {
-                caller.report(progress).await;
+                Box::pin(caller.report(progress)).await;
             }
         };
         tokio::join!(working, reporting).0
@@ -128,7 +129,7 @@ async fn decide<C: Caller>(
     if let Ok((tool, arguments)) = &admitted
         && (tool.description.confirm || !hooks.is_empty())
     {
-        checked = tool.check(arguments.clone()).await.map(Some);
+        checked = Box::pin(tool.check(arguments.clone())).await.map(Some);
         // Before the hooks, so that they see one call where the client has to make two.
         if let (Ok(Some(checked)), true) = (&checked, tool.description.confirm) {
             consent = caller.consent(tool, checked)?;
@@ -151,7 +152,7 @@ async fn decide<C: Caller>(
             let ((tool, arguments), checked) = (admitted?, checked?);
             confirm(&tool, consent, checked.as_deref().unwrap_or_default(), &*caller, &call)
                 .await?;
-            let outcome = supervise(&tool, arguments, &call, &has_started).await;
+            let outcome = Box::pin(supervise(&tool, arguments, &call, &has_started)).await;
             if !is_read_only {
                 tool.served.host.wrote.raise();
             }
@@ -161,7 +162,7 @@ async fn decide<C: Caller>(
         }
     };
     let outcome = match &for_hooks {
-        Some(call) => hook::around(hooks, call, work).await,
+        Some(call) => Box::pin(hook::around(hooks, call, work)).await,
         None => work.await,
     };
     let name = served.known_name(&name).unwrap_or_default();
@@ -190,7 +191,7 @@ async fn confirm(
         None => tokio::select! {
             biased;
             () = call.cancelled() => return Err(cancelled()),
-            consent = caller.ask(tool, arguments) => consent,
+            consent = Box::pin(caller.ask(tool, arguments)) => consent,
             () = tool.served.host.lifecycle.stopping() => Consent::NobodyToAsk,
         },
     };

@@ -86,7 +86,7 @@ impl McpCall {
         let reported = AtomicU64::new(f64::NEG_INFINITY.to_bits());
         let caller =
             McpCaller { client: client.clone(), progress_token, resumption, route, link, reported };
-        let running = run(served.clone(), request, caller, gone);
+        let running = Box::pin(run(served.clone(), request, caller, gone));
         async move {
             let reply = match running.await {
                 Ok(Ok(output)) => Reply::output(&served, tool.unwrap_or_default(), output, &client),
