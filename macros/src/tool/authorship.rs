@@ -6,10 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Fields, Ident, Type};
 
 use crate::omissions;
-use crate::source::{Source, Ty};
-
-/// Errors are followed through this many wrappers, in case they form a cycle.
-const DEEPEST: usize = 6;
+use crate::source::{ItemId, Source, Ty};
 
 /// An `Authorship`. `at` is where the return type was written.
 pub(super) fn expression(at: Span, output: &Type) -> TokenStream {
@@ -19,7 +16,7 @@ pub(super) fn expression(at: Span, output: &Type) -> TokenStream {
         let error = output.arguments.get(1).filter(|_| output.name == "Result")?;
         let crates = pointee(error).items.iter().filter_map(|&it| source.authors_crate(it));
         let crates: Vec<String> = crates.map(str::to_owned).collect();
-        Some((crates, wrappers(source, error, DEEPEST)))
+        Some((crates, wrappers(source, error, &[])))
     });
     let (crates, wrappers) = found.flatten().unwrap_or_default();
     let wrappers = wrappers.iter().map(|Wrapper { form, causes }| quote!((#form, #causes)));
@@ -37,7 +34,8 @@ fn pointee(ty: &Ty) -> &Ty {
     ty.arguments.first().filter(|_| is_pointer).map_or(ty, pointee)
 }
 
-fn wrappers(source: &mut Source, error: &Ty, depth: usize) -> Vec<Wrapper> {
+/// `around` are the errors that hold this one. Where they form a cycle, it counts as another library's.
+fn wrappers(source: &mut Source, error: &Ty, around: &[ItemId]) -> Vec<Wrapper> {
     let mut found = Vec::new();
     for &item in &pointee(error).items {
         let Some(declaration) = source.parse::<DeriveInput>(item) else { continue };
@@ -51,8 +49,9 @@ fn wrappers(source: &mut Source, error: &Ty, depth: usize) -> Vec<Wrapper> {
         let outer = texts(&declaration.attrs);
         let derives_debug = outer.iter().any(|it| it.contains("derive(") && it.contains("Debug"));
         let is_struct = matches!(declaration.data, Data::Struct(_));
-        let has_cfg = variants.iter().flat_map(|it| it.0).any(|it| it.path().is_ident("cfg"));
-        let can_count = depth == DEEPEST && std::ptr::eq(error, pointee(error)) && !has_cfg;
+        let is_outermost = around.is_empty() && std::ptr::eq(error, pointee(error));
+        let can_count = is_outermost && is_numbered_in_order(&declaration.data);
+        let around = [around, &[item]].concat();
         let bound = pointee(error).bind(&declaration.generics);
         for (index, (attributes, name, fields)) in variants.into_iter().enumerate() {
             // A backtrace may stand beside the error.
@@ -61,10 +60,11 @@ fn wrappers(source: &mut Source, error: &Ty, depth: usize) -> Vec<Wrapper> {
             let inner = source.resolve(&field.ty, source.scope_of(item), &bound);
             let own = texts(attributes);
             let wording = if own.iter().any(|it| words(it)) { &own } else { &outer };
-            let causes = usize::from(!is_transparent(wording, &inner, is_struct));
-            let is_own = pointee(&inner).items.iter().any(|&it| source.authors_crate(it).is_some());
-            let deeper = match is_own && depth > 0 {
-                true => wrappers(source, &inner, depth - 1),
+            let causes =
+                usize::from(!is_transparent(wording, &inner, is_struct && is_any_error(&field.ty)));
+            let is_own = |it: &ItemId| source.authors_crate(*it).is_some() && !around.contains(it);
+            let deeper = match pointee(&inner).items.iter().any(is_own) {
+                true => wrappers(source, &inner, &around),
                 false if inner.is_built_in() && causes > 0 => continue,
                 false => vec![Wrapper { form: String::new(), causes: 0 }],
             };
@@ -74,7 +74,7 @@ fn wrappers(source: &mut Source, error: &Ty, depth: usize) -> Vec<Wrapper> {
                     _ if is_struct && rest.is_empty() => rest,
                     Some(field) if derives_debug => format!("{name} {{ {}: {rest}", field.unraw()),
                     None if derives_debug => format!("{name}({rest}"),
-                    _ if can_count && !is_struct => format!("Discriminant({index})"),
+                    _ if can_count => format!("Discriminant({index})"),
                     _ => String::new(),
                 };
                 Wrapper { form, causes: causes + more }
@@ -82,6 +82,17 @@ fn wrappers(source: &mut Source, error: &Ty, depth: usize) -> Vec<Wrapper> {
         }
     }
     found
+}
+
+fn is_numbered_in_order(data: &Data) -> bool {
+    let Data::Enum(data) = data else { return false };
+    let has_cfg = |attributes: &[Attribute]| attributes.iter().any(|it| it.path().is_ident("cfg"));
+    data.variants.iter().all(|it| it.discriminant.is_none() && !has_cfg(&it.attrs))
+}
+
+/// Whether a type can hold every error.
+fn is_any_error(ty: &Type) -> bool {
+    ["anyhow::", "Report", "<dyn"].iter().any(|word| text(ty).contains(word))
 }
 
 fn text(tokens: &impl ToTokens) -> String {
@@ -98,14 +109,14 @@ fn words(attribute: &str) -> bool {
 }
 
 /// Whether a wrapper has its field's text, and perhaps not the field as its source.
-fn is_transparent(attributes: &[String], field: &Ty, is_newtype: bool) -> bool {
+fn is_transparent(attributes: &[String], field: &Ty, is_catch_all: bool) -> bool {
     let says = |what: &str| attributes.iter().any(|it| words(it) && it.contains(what));
     // `Box<dyn Error>` resolves to a box of something without a name.
     let name = &pointee(field).name;
-    let is_any_error =
-        name.is_empty() || name == "Report" || name == "Error" && field.items.is_empty();
-    let is_error = is_any_error || name.ends_with("Error") || name.ends_with("Err");
+    let is_error =
+        name.is_empty() || ["Error", "Err", "Report"].iter().any(|it| name.ends_with(it));
+    let only_quotes = says(r#"("{0}")"#) || says(r#"("{_0}")"#);
     says("(transparent")
-        || is_error && (says("(\"{0}\")") || says("(\"{_0}\")"))
-        || is_any_error && is_newtype && !says("")
+        || is_error && only_quotes
+        || is_catch_all && !attributes.iter().any(|it| words(it))
 }
