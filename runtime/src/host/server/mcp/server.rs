@@ -15,7 +15,7 @@ use rmcp::{RoleServer, ServerHandler};
 use super::confirm::Resumption;
 use super::reply::SERVER_INFO_KEY;
 use super::{ServeError, listing, routed, signal, stdio};
-use crate::host::server::fallback::Fallback;
+use crate::host::server::fallback::{Fallback, with_requests};
 use crate::host::server::log::Origin;
 use crate::host::server::run::{Caller, Consent, Request, run};
 use crate::host::server::served::{Host, Served, ServedTool};
@@ -252,12 +252,5 @@ impl ServerHandler for Server {
         Ok(())
     }
 
-    pass_on! {
-        list_resources(Option<PaginatedRequestParams>) -> ListResourcesResult;
-        list_resource_templates(Option<PaginatedRequestParams>) -> ListResourceTemplatesResult;
-        read_resource(ReadResourceRequestParams) -> ReadResourceResponse;
-        list_prompts(Option<PaginatedRequestParams>) -> ListPromptsResult;
-        get_prompt(GetPromptRequestParams) -> GetPromptResponse;
-        complete(CompleteRequestParams) -> CompleteResult;
-    }
+    with_requests!(pass_on);
 }
