@@ -150,7 +150,14 @@ for (const [name, connect] of Object.entries(hosts)) {
       assert.match(await error("search", { project: 1, states: [], password: "é".repeat(12) }), /- password:/);
     });
 
+    test("a serialiser's own words are hidden from a server's client", async () => {
+      const text = await error("fail_to_serialise");
+      assert.match(text, /^The tool ran, but its result cannot be sent/);
+      assert.equal(text.includes(DISK), !/HTTP|remote/.test(name));
+    });
+
     test("bytes are base64", async () => {
+      assert.deepEqual(await output("measure", { file: "null" }), { result: null });
       assert.deepEqual(await output("pack", { entry: { kind: "File", body: "AQID\r\nBA" } }), {
         result: { kind: "File", body: "BAMCAQ==" },
       });

@@ -68,6 +68,10 @@ for (const [name, handle] of Object.entries(handles)) {
       await assert.rejects(handle.tools.pack({ entry: { kind: "Note", body } }), { kind: "invalid" });
     });
 
+    test("the bytes whose base64 spells null are still bytes", async () => {
+      assert.equal(await handle.tools.measure({ file: new Uint8Array([0x9e, 0xe9, 0x65]) }), 3);
+    });
+
     test("the UI's calls have no limit on their results", async () => {
       assert.equal((await handle.tools.repeat({ text: "x", times: 4 << 20 }))[0].length, 4 << 20);
     });
