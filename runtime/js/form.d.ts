@@ -8,6 +8,8 @@ export interface FormOptions<S extends Spec, K extends Key<S>> extends Omit<Hook
    * True by default, except for a `consequential` tool, or a `confirm` tool without a `confirm` hook.
    */
   autosubmit?: boolean | undefined;
+  /** Goes before the tool's name, so that two forms can have the same tool. */
+  prefix?: string | undefined;
   /** Unbinds the form. */
   signal?: AbortSignal | undefined;
 }
@@ -18,7 +20,7 @@ export interface FormBinding {
 }
 
 /**
- * Makes `form` a declarative WebMCP tool, so that a person's submit and an agent's call the same
+ * Makes `form` a WebMCP tool, so that a person's submit and an agent's call the same
  * function. Name each control after a parameter. Do not also `register()` that tool.
  */
 export declare function bindForm<S extends Spec, K extends Key<S>>(

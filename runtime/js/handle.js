@@ -86,6 +86,12 @@ export function toolset(described, id, loader, convert) {
   return { definitions, remote, wasm: local(false), worker: local(true), ...(id.className && { of }) };
 }
 
+/** @type {Tool["inTurn"]} */
+const inTurn = async (...all) => (await import("./questions.js").catch(notLoaded)).inTurn(...all);
+
+/** @type {Tool["showDialog"]} */
+const showDialog = async (...all) => (await import("./dialog.js").catch(notLoaded)).showDialog(...all);
+
 /** @type {WeakMap<object, Store>} By handle. */
 const stores = new WeakMap();
 
@@ -124,7 +130,7 @@ const originOf = (store, { state, build }) =>
  * @returns {Handle<any>}
  */
 function handle(described, definitions, listeners, equip, owned = new Set()) {
-  const tools = /** @type {Tool[]} */ (described.map((tool) => ({ ...tool, owned })));
+  const tools = /** @type {Tool[]} */ (described.map((tool) => ({ ...tool, owned, inTurn, showDialog })));
 
   /** @type {Promise<any> | undefined} A server lists all of its tools at once. */
   let listing;
@@ -244,6 +250,7 @@ function localHandle(id, described, definitions, store, host, options) {
   /** @type {Parameters<typeof handle>[3]} */
   const equip = (tool, watched, index) => {
     Object.assign(tool, { toolset: id, index, readOnly: tool.definition.annotations?.readOnlyHint });
+    tool.nextInterruption = host.nextInterruption;
     tool.run = watched(
       (json, call) =>
         tool.needsHandler && !call.check ? callHandler(tool, json, call) : host.call(tool, store, json, call),

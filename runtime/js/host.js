@@ -6,17 +6,18 @@ import { ToolError, proceed, tell, unlessAborted } from "./register.js";
 /** @import { LoadOptions, PanicEvent } from "./types.js" */
 
 /**
- * @param {{ loader: Loader, threaded?: boolean, module?: Locate | undefined }} options
+ * @param {{ loader: Loader, threaded?: boolean, module?: Locate | undefined, worker?: () => Worker }} options
  * @param {Origin} origin
  * @param {Store} [own] The state that the instance starts with.
  * @returns {Host}
  */
-export function createHost({ loader, threaded, module: locate }, origin, own) {
+export function createHost({ loader, threaded, module: locate, worker: startWorker }, origin, own) {
   /** @type {Set<Member>} */
   const members = new Set();
   /** @type {Promise<Scheduler> | undefined} */
   let importing;
   let waiting = 0;
+  let interruption = new AbortController();
   const source = locate ?? loader;
 
   async function importScheduler() {
@@ -35,12 +36,16 @@ export function createHost({ loader, threaded, module: locate }, origin, own) {
       async connect(from, emit) {
         try {
           const setup = { module: await compile(source), toolset: own?.toolset, origin: from };
-          return await connect({ ...setup, loader, link: glue?.default }, emit);
+          return await connect({ ...setup, loader, startWorker, link: glue?.default }, emit);
         } catch (error) {
           // It may be a stale copy.
           modules.delete(source);
           return notLoaded(error);
         }
+      },
+      onInterrupt(reason) {
+        interruption.abort(reason);
+        interruption = new AbortController();
       },
       onPanic(event) {
         const hooks = new Set([...members].map((member) => member.onPanic));
@@ -55,6 +60,7 @@ export function createHost({ loader, threaded, module: locate }, origin, own) {
     loader,
     threaded: Boolean(threaded),
     origin,
+    nextInterruption: () => interruption.signal,
 
     async whenReady(use, signal) {
       let scheduler;
@@ -135,18 +141,38 @@ function compile(source) {
 /** @param {Loader | Locate} source */
 async function download(source) {
   let found = await (typeof source === "function" ? source() : locateWasm(source));
-  if (typeof found === "string" || found instanceof URL) found = await fetch(found);
+  if (typeof found === "string" || found instanceof URL) {
+    const url = found;
+    found = await fetch(url).catch((cause) => notFound(`${url} could not be fetched.`, cause));
+  }
   if (found instanceof WebAssembly.Module) return found;
   if (!("ok" in found)) return WebAssembly.compile(found);
-  if (!found.ok) throw new Error(`${found.url} answered ${found.status}.`);
-  const streams = found.headers.get("Content-Type") === "application/wasm";
-  return streams ? WebAssembly.compileStreaming(found) : WebAssembly.compile(await found.arrayBuffer());
+  const type = found.headers.get("Content-Type");
+  if (!found.ok) notFound(`${found.url} answered ${found.status}.`);
+  // Single-page apps answer every unknown path so.
+  if (type?.startsWith("text/html")) notFound(`${found.url} answered with a page.`);
+  return type === "application/wasm"
+    ? WebAssembly.compileStreaming(found)
+    : WebAssembly.compile(await found.arrayBuffer());
 }
 
 /** @param {Loader} loader */
 function locateWasm(loader) {
-  const url = loader.wasm();
   const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  // Under Node, `url` is no use: test runners rewrite it.
-  return fs && loader.directory() ? fs.readFileSync(`${loader.directory()}/tools.wasm`) : url;
+  try {
+    // The query is meant for Vite alone.
+    const url = `${loader.wasm()}`.replace("?no-inline", "");
+    // Under Node, `url` is no use: test runners rewrite it.
+    return fs && loader.directory() ? fs.readFileSync(`${loader.directory()}/tools.wasm`) : url;
+  } catch (/** @type {any} */ cause) {
+    // Any other error is that of bindings whose wasm has not been built.
+    if (!(cause instanceof TypeError || cause.code)) throw cause;
+    return notFound(`tools.wasm is not beside the bundle: ${cause.message}.`, cause);
+  }
 }
+
+/** @type {(reason: string, cause?: unknown) => never} */
+const notFound = (reason, cause) => {
+  const advice = `With esbuild or Bun, add webmcp/tools.wasm to the entry points. Or say where it is: wasm({ module: () => url }).`;
+  throw new Error(`${reason} ${advice}`, { cause });
+};

@@ -32,7 +32,7 @@ export interface ToolsetId {
 }
 
 /** A tool as `webmcp.js` describes it. */
-export interface Described extends Omit<Tool, "run"> {
+export interface Described extends Omit<Tool, "run" | "inTurn" | "showDialog"> {
   waits?: boolean;
   needsHandler?: boolean;
 }
@@ -79,6 +79,7 @@ export interface Host {
   scheduler?: Scheduler;
   storeOf?(toolset: ToolsetId, object: object): Store;
   whenReady<T>(use: (scheduler: Scheduler) => T | Promise<T>, signal?: AbortSignal): Promise<T>;
+  nextInterruption(): AbortSignal;
   call(tool: LocalTool, store: Store, json: string, call: Call): string | Wait;
   /** The instance is closed when its last member has left. */
   join(member: Member): () => void;
@@ -122,6 +123,8 @@ export interface SchedulerOptions {
   /** The one that each instance starts with. */
   state: State | undefined;
   onPanic(event: PanicEvent): void;
+  /** The calls that were waiting have been ended. */
+  onInterrupt(reason: ToolError): void;
 }
 
 /** A call, as only the scheduler knows it. */
@@ -210,6 +213,8 @@ export interface Setup {
   origin: Origin;
   link?: Link | undefined;
   loader?: Loader;
+  /** The page's own way to start a worker. */
+  startWorker?: (() => Worker) | undefined;
 }
 
 /** A worker's part in its instance's recovery. */

@@ -22,9 +22,9 @@
  * A toolset that should be registered.
  *
  * @typedef {object} Offer
- * @property {{ asks: boolean, exposedTo?: string[] }} settings
+ * @property {{ asks: boolean, prefix: string, exposedTo?: string[] }} settings
  * @property {AbortController} controller
- * @property {boolean} [refused]
+ * @property {boolean} [isRefused] None of its tools is on offer.
  */
 
 // `Job` in src/host/page/registered.rs.
@@ -43,16 +43,18 @@ function hasBody({ needsHandler, definition }) {
 }
 
 /**
- * @param {typeof import("./register.js").register} register
- * @param {typeof import("./register.js").afterStart} afterStart
- * @param {typeof import("./register.js").received} received
+ * @param {typeof import("./register.js").forRustFrontend} shared
  * @param {typeof import("./choices.js").keepCurrent} keepCurrent
+ * @param {Tool["inTurn"]} inTurn
+ * @param {Tool["showDialog"]} showDialog
  * @param {(id: number, owner: number, job: number, tool: number, json: string) => void} start
  * @param {(id: number) => void} poll
  * @param {(id: number) => void} cancel
  * @param {() => void} cleanUp Must be called with no wasm on the stack.
  */
-export function connect(register, afterStart, received, keepCurrent, start, poll, cancel, cleanUp) {
+export function connect(shared, keepCurrent, inTurn, showDialog, start, poll, cancel, cleanUp) {
+  const { afterStart, findHost, received, register, waitForTools } = shared;
+  const interruption = new AbortController();
   /** @type {Map<number, Offer>} By owner. */
   const offers = new Map();
   /** @type {Map<number, Task>} */
@@ -176,20 +178,22 @@ export function connect(register, afterStart, received, keepCurrent, start, poll
   /** @type {(owner: number, offer: Offer) => Promise<void>} */
   async function publish(owner, offer) {
     const { signal } = offer.controller;
-    offer.refused = false;
+    const { asks, ...settings } = offer.settings;
+    /** @type {Tool[]} */
+    let tools = [];
+    offer.isRefused = false;
     try {
-      /** @type {Tool[]} */
-      const tools = (await query(owner, LIST)).filter(hasBody);
+      tools = (await query(owner, LIST)).filter(hasBody);
       for (const tool of tools) {
         const writes = !tool.definition.annotations?.readOnlyHint;
+        Object.assign(tool, { inTurn, showDialog, nextInterruption: () => interruption.signal });
         tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call, writes);
         const choices = () => query(owner, CHOICES, tool.index);
         if (tool.hasChoices) tool.keep = (...offering) => keepCurrent(...offering, choices, followWrites(owner));
       }
-      const confirm = offer.settings.asks ? confirmer(owner, tools) : undefined;
-      await register(tools, { signal, confirm, exposedTo: offer.settings.exposedTo }).ready;
-    } catch (error) {
-      offer.refused = true;
+      await register(tools, { ...settings, signal, confirm: asks ? confirmer(owner, tools) : undefined }).ready;
+    } catch (/** @type {any} */ error) {
+      offer.isRefused = !(error.refused?.length < tools.length);
       if (!signal.aborted) console.error("webmcp-tool could not register a toolset:", error);
     }
   }
@@ -201,7 +205,7 @@ export function connect(register, afterStart, received, keepCurrent, start, poll
     offers.delete(owner);
     offer.controller.abort();
     // A router may build the next page before it drops this one, whose names are free only now.
-    for (const [other, waiting] of offers) if (waiting.refused) publish(other, waiting);
+    for (const [other, waiting] of offers) if (waiting.isRefused) waitForTools(publish(other, waiting));
   }
 
   /** @param {string} [message] Absent for a panic that was found only afterwards. */
@@ -211,6 +215,7 @@ export function connect(register, afterStart, received, keepCurrent, start, poll
     closed = `The call was interrupted because ${culprit ? "another call" : "the page"} panicked.`;
     turns.clear();
     queueMicrotask(cleanUpOnce);
+    queueMicrotask(() => interruption.abort(closed));
     for (const [id, task] of tasks)
       task.reject(id === culprit ? `The tool panicked: ${message}` : reasonFor(task, closed));
     tasks.clear();
@@ -221,7 +226,7 @@ export function connect(register, afterStart, received, keepCurrent, start, poll
     schedule(0, () => withdrawn.forEach(({ controller }) => controller.abort()));
   }
 
-  const isSupported = () => register([]).supported;
+  const isSupported = () => Boolean(findHost());
 
   return {
     isSupported,
@@ -234,7 +239,7 @@ export function connect(register, afterStart, received, keepCurrent, start, poll
       if (closed || !isSupported()) return;
       const offer = { settings: JSON.parse(settings), controller: new AbortController() };
       offers.set(owner, offer);
-      publish(owner, offer);
+      waitForTools(publish(owner, offer));
     },
 
     /** @type {(owner: number, sparesRunning: boolean, message: string) => void} */

@@ -23,7 +23,7 @@ export interface UseTools<S extends Spec> {
   readonly state: S["state"] | undefined;
   /** Whether agents can see the tools now. */
   readonly registered: boolean;
-  /** Why the tools could not be registered, or the state could not be loaded or read. */
+  /** Why some tools could not be registered, or the state could not be loaded or read. */
   readonly error: Error | undefined;
 }
 

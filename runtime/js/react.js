@@ -80,7 +80,7 @@ function useCommit() {
  * @returns {import("./react.js").UseTools<any>}
  */
 export function useTools(handle, options = {}) {
-  const { enabled = true, only, exposedTo, overrides, cancelOnUnregister, handlers } = options;
+  const { enabled = true, prefix, only, exposedTo, overrides, cancelOnUnregister, handlers } = options;
   const latest = useLatest(options);
   const committed = useCommit();
   const [registered, setRegistered] = useState(false);
@@ -97,12 +97,14 @@ export function useTools(handle, options = {}) {
   }, [handle, keys, latest]);
 
   // Compared as text, so that literals written inline do not register again.
-  const settings = JSON.stringify({ only, exposedTo, overrides, cancelOnUnregister });
+  const audience = JSON.stringify({ prefix, exposedTo });
+  const selection = JSON.stringify({ only, overrides, cancelOnUnregister });
+  const registration = useRef(/** @type {import("./types.js").Registration | undefined} */ (undefined));
   useEffect(() => {
     if (!enabled) return undefined;
-    let current = true;
-    const registration = handle.register({
-      ...JSON.parse(settings),
+    const own = handle.register({
+      ...JSON.parse(audience),
+      only: [],
       get confirm() {
         return latest.current.confirm;
       },
@@ -114,20 +116,28 @@ export function useTools(handle, options = {}) {
         await committed();
       },
     });
-    registration.ready.then(
-      () => current && setRegistered(registration.supported),
-      (/** @type {Error} */ error) => {
-        console.error(error);
-        if (current) setRefusal(error);
-      },
-    );
+    registration.current = own;
     return () => {
-      current = false;
-      registration.unregister();
+      own.unregister();
+      registration.current = undefined;
       setRegistered(false);
       setRefusal(undefined);
     };
-  }, [handle, enabled, settings, committed, latest]);
+  }, [handle, enabled, audience, committed, latest]);
+  useEffect(() => {
+    const [own, chosen] = [registration.current, JSON.parse(selection)];
+    let isCurrent = true;
+    /** @param {Error & { refused?: string[] } | void} error */
+    function show(error) {
+      if (error) console.error(error);
+      if (!isCurrent) return;
+      const count = new Set(chosen.only ?? Object.keys(handle.definitions)).size;
+      setRegistered(Boolean(own?.supported) && error?.refused?.length !== count);
+      setRefusal(error ?? undefined);
+    }
+    own?.update(chosen).then(show, show);
+    return () => void (isCurrent = false);
+  }, [handle, enabled, audience, selection]);
 
   // A component that only registers tools must neither load the wasm nor have the state serialised.
   const [, render] = useReducer((count) => count + 1, 0);

@@ -17,6 +17,9 @@
  *   to wait for it. Either may fail with a `ToolError` or its message.
  * @property {() => Tool} [pin] Fixes the server that a call goes to. Only a remote tool has it.
  * @property {Set<() => void>} [owned] What the tool's owner must stop when it is disposed of.
+ * @property {() => AbortSignal} [nextInterruption] Aborts when the tool's instance panics or is replaced.
+ * @property {typeof import("./questions.js").inTurn} inTurn
+ * @property {typeof import("./dialog.js").showDialog} showDialog
  */
 
 /**
@@ -40,8 +43,23 @@
 
 /** @typedef {import("./types.js").Definition & { execute(input: unknown, client?: Client): unknown }} Registered */
 /** @typedef {(tool: Registered, signal: AbortSignal) => Promise<void>} Offer */
-/** @typedef {import("./types.js").RegisterOptions<any>} Options */
-/** @typedef {import("./types.js").CallOptions & { requestUserInteraction?: (ask: () => unknown) => unknown }} Client */
+/** @typedef {import("./types.js").RegisterOptions<any> & { adapt?: (tool: Registered) => Registered }} Options */
+
+/**
+ * Who makes an agent's call. If it came through a registration, it has the last two.
+ *
+ * @typedef {import("./types.js").CallOptions & { definition?: import("./types.js").Definition, withdrawn?: AbortSignal }} Client
+ */
+
+/**
+ * A tool that a registration has chosen.
+ *
+ * @typedef {object} Entry
+ * @property {AbortController} withdrawal
+ * @property {AbortController} listing It also ends when the tool is listed again in other words.
+ * @property {string} words
+ * @property {Promise<{ key: string, name: string, cause: any } | undefined>} refusal
+ */
 
 export class ToolError extends Error {
   /**
@@ -84,64 +102,173 @@ export const typed = ({ convert }, part, value) => (convert ? convert(part, valu
 /** @type {typeof typed} And back. */
 export const plain = ({ convert }, part, value) => (convert ? convert(part, value, true) : value);
 
-/**
- * Registers all of `tools`, or none.
- *
- * @param {Tool[]} tools
- * @param {Options} [options] The hooks are read on each call, so they may be getters.
- * @returns {import("./types.js").Registration}
- */
-export function register(tools, options = {}) {
-  const { only, exposedTo, overrides, cancelOnUnregister: cancels } = options;
+/** The page may not register tools, and the console has been told why. */
+let isDenied = false;
+
+/** @type {Set<string>} The names that these bindings have on offer. */
+const names = new Set();
+
+const NO_PERMISSION = `This page lacks the permission "tools". Put allow="tools" on its <iframe>, and allow it in any Permissions-Policy header.`;
+
+/** @param {string} reason */
+function deny(reason) {
+  if (!isDenied) console.warn(`webmcp-tool offers no tools to agents. ${reason}`);
+  isDenied = true;
+}
+
+/** @returns {any} The page's WebMCP, if it has one and is not known to lack the permission. */
+function findHost() {
   const { document, navigator } = /** @type {any} */ (globalThis);
   const host = document?.modelContext ?? navigator?.modelContext;
-  const chosen = only ? [...new Set(only)].map((key) => find(tools, key)) : tools;
-  const controller = new AbortController();
-  const { signal } = controller;
-  const unregister = () => controller.abort();
-  const owned = tools[0]?.owned?.add(unregister);
-  options.signal?.addEventListener("abort", unregister);
-  signal.addEventListener("abort", () => {
-    owned?.delete(unregister);
-    options.signal?.removeEventListener("abort", unregister);
-  });
-  if (options.signal?.aborted) unregister();
+  const policy = host && document?.featurePolicy;
+  if (policy?.features().includes("tools") && !policy.allowsFeature("tools")) deny(NO_PERMISSION);
+  return isDenied ? undefined : host;
+}
+
+/** @param {Promise<unknown>} registering Agents wait for it before they read the page's tools. */
+function waitForTools(registering) {
+  try {
+    findHost()?.waitForToolsUntil?.(registering);
+  } catch (/** @type {any} */ error) {
+    // `registerTool` reports anything else.
+    if (error.name === "NotAllowedError") deny(NO_PERMISSION);
+  }
+}
+
+/**
+ * @param {Tool[]} tools
+ * @param {Options} [options] The hooks are read on each call, so they may be getters.
+ * @returns {import("./types.js").Registration<any>}
+ */
+export function register(tools, options = {}) {
+  const { prefix = "", exposedTo, adapt, signal } = options;
+  const host = findHost();
+  /** @type {Map<Tool, Entry>} */
+  const entries = new Map();
+  /** @type {Options["cancelOnUnregister"]} */
+  let cancels;
+  let isOver = Boolean(signal?.aborted);
 
   /** @param {Tool} tool */
-  async function add(tool) {
-    if (!host || signal.aborted) return;
-    const definition = { ...tool.definition };
-    for (const field of /** @type {const} */ (["title", "description"])) {
-      const text = overrides?.[tool.key]?.[field];
-      if (text !== undefined) definition[field] = text;
+  function withdraw(tool) {
+    const entry = entries.get(tool);
+    entries.delete(tool);
+    entry?.listing.abort();
+    entry?.withdrawal.abort(cancelled());
+  }
+
+  function unregister() {
+    isOver = true;
+    tools.forEach(withdraw);
+    tools[0]?.owned?.delete(unregister);
+    signal?.removeEventListener("abort", unregister);
+  }
+
+  /** @param {import("./types.js").ToolSelection<any>} selection */
+  function update({ only, overrides, cancelOnUnregister }) {
+    const chosen = new Set(only?.map((key) => find(tools, key)) ?? tools);
+    if (!host || isDenied || isOver) return Promise.resolve();
+    cancels = cancelOnUnregister;
+    for (const tool of entries.keys()) if (!chosen.has(tool)) withdraw(tool);
+    const added = [...chosen].filter((tool) => !entries.has(tool));
+    for (const tool of chosen) {
+      const { title = tool.definition.title, description = tool.definition.description } = overrides?.[tool.key] ?? {};
+      const [entry, words] = [entries.get(tool), JSON.stringify([title, description])];
+      if (entry?.words === words) continue;
+      entry?.listing.abort();
+      const [listing, withdrawal] = [new AbortController(), entry?.withdrawal ?? new AbortController()];
+      const name = prefix + tool.definition.name;
+      const definition = { ...tool.definition, name, description, ...(title !== undefined && { title }) };
+      const refusal = list(tool, definition, listing.signal, withdrawal.signal).then(
+        () => undefined,
+        (cause) => {
+          if (listing.signal.aborted || isDenied) return undefined;
+          // With only some of its tools on offer, an agent would act on two states as if they were one.
+          if (cause.isNameTaken) added.forEach(withdraw);
+          return { key: tool.key, name, cause };
+        },
+      );
+      entries.set(tool, { withdrawal, listing, words, refusal });
     }
-    const ends = cancels === true || (cancels && cancels.includes(tool.key));
+    const refusals = Promise.all([...entries.values()].map((entry) => entry.refusal));
+    waitForTools(refusals);
+    return refusals.then((all) => {
+      const refused = all.filter((refusal) => refusal !== undefined);
+      const { cause } = refused[0] ?? {};
+      if (!cause || isOver) return;
+      const lines = refused.map((it) => `\n- ${it.name}: ${it.cause.message}`);
+      const keys = new Set([...refused, ...added.filter((tool) => !entries.has(tool))].map(({ key }) => key));
+      const error = new Error(`The browser refused to register:${lines.join("")}`, { cause });
+      throw Object.assign(error, { name: cause.name, refused: [...keys] });
+    });
+  }
+
+  /** @type {(tool: Tool, definition: import("./types.js").Definition, until: AbortSignal, withdrawn: AbortSignal) => Promise<void>} */
+  function list(tool, definition, until, withdrawn) {
     /** @type {Registered} */
     const registered = {
       ...definition,
-      execute: (input, client) =>
-        execute(tool, input, options, client, ends ? either(client?.signal, signal) : undefined),
+      execute(input, { signal: own, onProgress } = {}) {
+        const ends = cancels === true || (cancels && cancels.includes(tool.key));
+        const signal = ends ? anyOf(own, withdrawn) : own;
+        return execute(tool, input, options, { signal, onProgress, definition, withdrawn });
+      },
     };
-    await (tool.keep ? tool.keep(registered, offer, signal) : offer(registered, signal));
+    /** @type {Offer} */
+    const show = async (it, signal) => offer(host, adapt?.(it) ?? it, exposedTo ? { signal, exposedTo } : { signal });
+    return tool.keep ? tool.keep(registered, show, until) : show(registered, until);
   }
 
-  /** @type {Offer} */
-  async function offer(tool, until) {
-    const added = host.registerTool(tool, exposedTo ? { signal: until, exposedTo } : { signal: until });
-    // Early hosts return no promise, and may ignore the signal.
-    if (!added?.then) until.addEventListener("abort", () => quietly(() => host.unregisterTool?.(tool.name)));
-    await added;
-  }
-
-  const ready = Promise.all(chosen.map(add)).then(
-    () => {},
-    (error) => {
-      if (signal.aborted) return;
-      unregister();
-      throw error;
+  const ready = update(options);
+  if (!isOver) tools[0]?.owned?.add(unregister);
+  signal?.addEventListener("abort", unregister);
+  return {
+    ready,
+    get supported() {
+      return Boolean(host) && !isDenied;
     },
-  );
-  return { ready, supported: Boolean(host), unregister };
+    update,
+    unregister,
+  };
+}
+
+/**
+ * Hands one tool to the host.
+ *
+ * @type {(host: any, tool: Registered, options: { signal: AbortSignal, exposedTo?: readonly string[] }) => Promise<void>}
+ */
+async function offer(host, { outputSchema, ...tool }, options) {
+  const [{ name }, { signal }] = [tool, options];
+  try {
+    const added = host.registerTool(outputSchema ? { ...tool, outputSchema: orFailure(outputSchema) } : tool, options);
+    // Early hosts return no promise, and may ignore the signal.
+    if (!added?.then) signal.addEventListener("abort", () => quietly(() => host.unregisterTool?.(name)));
+    await added;
+  } catch (/** @type {any} */ cause) {
+    if (cause.name === "NotAllowedError") deny(NO_PERMISSION);
+    if (cause.name === "SecurityError" && !options.exposedTo) deny(cause.message);
+    if (isDenied || signal.aborted) throw cause;
+    // Hosts' errors do not tell a name that is taken from a schema that is refused.
+    if (names.has(name) || (await host.getTools?.())?.some((/** @type {Registered} */ it) => it.name === name)) {
+      const message = `${cause.message} (To offer two states at once, give each registration a "prefix".)`;
+      throw Object.assign(new Error(message, { cause }), { name: cause.name, isNameTaken: true });
+    }
+    // The tool is still of use without this schema.
+    if (outputSchema && !signal.aborted) return offer(host, tool, options);
+    throw cause;
+  }
+  if (!signal.aborted) names.add(name);
+  signal.addEventListener("abort", () => names.delete(name));
+}
+
+/** @param {import("./types.js").ObjectSchema} schema A failure is returned, and an agent may check it against this. */
+function orFailure({ $defs, ...success }) {
+  const failed = {
+    type: "object",
+    properties: { content: { type: "array" }, isError: { const: true } },
+    required: ["content", "isError"],
+  };
+  return { type: "object", anyOf: [success, failed], ...(Boolean($defs) && { $defs }) };
 }
 
 /** @param {() => unknown} withdraw */
@@ -163,11 +290,11 @@ export function find(tools, key) {
   throw new TypeError(`There is no tool "${key}". The keys are ${tools.map((tool) => tool.key).join(", ")}.`);
 }
 
-/**
- * @param {AbortSignal | undefined} first
- * @param {AbortSignal} second
- */
-const either = (first, second) => (first ? AbortSignal.any([first, second]) : second);
+/** @param {(AbortSignal | undefined)[]} signals */
+export const anyOf = (...signals) => AbortSignal.any(signals.filter((signal) => signal !== undefined));
+
+/** A `confirm` hook for a call that the person has just agreed to, which need not wait for other questions. */
+export const agreed = () => true;
 
 /**
  * An agent's call, from its arguments to what it reads. Never rejects.
@@ -175,13 +302,13 @@ const either = (first, second) => (first ? AbortSignal.any([first, second]) : se
  * @param {Tool} tool
  * @param {unknown} input
  * @param {import("./types.js").Hooks<any>} hooks
- * @param {Client} [client]
- * @param {AbortSignal} [signal]
+ * @param {Client} client
  * @returns {Promise<any>}
  */
-export async function execute(tool, input, hooks, client, signal = client?.signal) {
+export async function execute(tool, input, hooks, client) {
+  const { signal, onProgress, definition = tool.definition } = client;
   /** @type {any} */
-  const event = { key: tool.key, name: tool.definition.name, input };
+  const event = { key: tool.key, name: definition.name, input };
   let output = "";
   let error;
   try {
@@ -193,7 +320,7 @@ export async function execute(tool, input, hooks, client, signal = client?.signa
       if (tool.confirm) await stoppable(tool, signal, (asking) => ask(tool, event, hooks, client, asking));
       await stoppable(tool, signal, () => hooks.onCall?.(event));
     }
-    const text = send(tool, json, { signal, onProgress: client?.onProgress, confirmed: tool.confirm });
+    const text = send(tool, json, { signal, onProgress, confirmed: tool.confirm });
     output = typeof text === "string" ? text : await text;
   } catch (thrown) {
     error = toToolError(thrown, tool);
@@ -240,25 +367,23 @@ export const failure = (error) => ({ content: [{ type: "text", text: error.messa
  * @param {Tool} tool
  * @param {any} event
  * @param {import("./types.js").Hooks<any>} hooks
- * @param {Client | undefined} client
- * @param {AbortSignal} signal
+ * @param {Client} client
+ * @param {AbortSignal} stopped
  */
-async function ask(tool, event, { confirm }, client, signal) {
-  const question = async () =>
-    confirm
-      ? confirm(event, { signal })
-      : globalThis.confirm(
-          `Allow "${tool.definition.title ?? tool.definition.name}"?\n\n${JSON.stringify(plain(tool, "input", event.input), null, 2)}`,
-        );
-  if (!confirm && !client?.requestUserInteraction) {
+async function ask(tool, event, hooks, { definition = tool.definition, withdrawn }, stopped) {
+  if (!hooks.confirm && !globalThis.document) {
     throw new ToolError(
       "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.",
       "declined",
     );
   }
-  if ((await (client?.requestUserInteraction ? client.requestUserInteraction(question) : question())) !== true) {
-    throw new ToolError("The person declined this call, so the tool did not run.", "declined");
-  }
+  if (hooks.confirm === agreed) return;
+  const signal = anyOf(stopped, withdrawn, tool.nextInterruption?.());
+  const question = () =>
+    hooks.confirm
+      ? hooks.confirm(event, { signal })
+      : tool.showDialog(definition, plain(tool, "input", event.input), signal);
+  if ((await unlessAborted(tool.inTurn(question, signal), signal)) !== true) throw declined();
 }
 
 /**
@@ -276,7 +401,9 @@ export function send(tool, json, call) {
   return typeof outcome === "string" ? outcome : supervise(tool, outcome, call);
 }
 
-const cancelled = () => new ToolError("The call was cancelled.", "cancelled");
+export const cancelled = () => new ToolError("The call was cancelled.", "cancelled");
+
+export const declined = () => new ToolError("The person declined this call, so the tool did not run.", "declined");
 
 /** @type {(reason: Pick<ToolError, "message" | "kind">) => ToolError} For a write that is stopped halfway. */
 export const afterStart = ({ message, kind }) =>
@@ -420,3 +547,6 @@ function misfit(value, parents) {
   parents.pop();
   return undefined;
 }
+
+/** What page.js is handed, since it cannot import this file. */
+export const forRustFrontend = { afterStart, findHost, received, register, waitForTools };

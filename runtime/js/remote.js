@@ -1,5 +1,6 @@
 // One request to the app's own backend. It is never repeated and never redirected.
 
+import { takeConnection } from "./connections.js";
 import { ToolError, received, tell } from "./register.js";
 
 /** @import { Call } from "./register.js" */
@@ -43,6 +44,7 @@ export async function post(url, { name, annotations }, json, call, options) {
         )
       : new ToolError(what, "unavailable", details);
 
+  const release = await takeConnection(url, name, writes, signal);
   let response, answer;
   try {
     response = await fetch(url.href, {
@@ -56,6 +58,8 @@ export async function post(url, { name, annotations }, json, call, options) {
   } catch (cause) {
     if (signal.aborted) throw writes ? unanswered(signal.reason.message, { cause: signal.reason }) : signal.reason;
     if (!response) throw unanswered("The server did not answer.", { cause });
+  } finally {
+    release();
   }
   const { status, type } = response;
   const details = { status, retryAfter: secondsUntil(response.headers.get("Retry-After")) };

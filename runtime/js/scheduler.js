@@ -16,7 +16,7 @@ const BURST_MS = 50;
  * @param {SchedulerOptions} options
  * @returns {Scheduler}
  */
-export function createScheduler({ connect, origin, state: own, onPanic }) {
+export function createScheduler({ connect, origin, state: own, onPanic, onInterrupt }) {
   /** @type {Instance | undefined} */
   let instance;
   /** @type {Instance | undefined} Its recording outlasts it. */
@@ -101,6 +101,7 @@ export function createScheduler({ connect, origin, state: own, onPanic }) {
   function interruptAll(reason) {
     const error = new ToolError(`The call was interrupted because ${reason}.`, "interrupted");
     for (const pending of started.values()) drop(pending, error);
+    onInterrupt(error);
     queueMicrotask(pump);
   }
 

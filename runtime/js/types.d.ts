@@ -51,7 +51,7 @@ export type Attempts<S extends Spec> = {
   ) => Promise<Outcome<Output<S, K>, ErrorData<S, K>>>;
 };
 
-/** A tool as MCP's `tools/list` gives it. Add `execute`, and `registerTool` takes it. */
+/** A tool as MCP's `tools/list` gives it. `register()` widens `outputSchema` to admit an `AgentFailure`. */
 export interface Definition {
   name: string;
   title?: string;
@@ -92,7 +92,7 @@ export type Definitions<S extends Spec> = { readonly [K in Key<S>]: Definition }
  * - `cancelled`, `timeout`: the call was stopped. It changed nothing, unless its message says that it may have.
  * - `declined`: the person said no, or could not be asked.
  * - `panicked`: the tool panicked. In the page its changes are undone, except those before its last `.await`.
- * - `interrupted`: a panic, a stopped worker or a restart ended this call while it was waiting.
+ * - `interrupted`: a panic, a stopped worker or a restart ended this call while it was waiting or asking.
  * - `lost`: the state could not be restored. Calls fail until `restart()`.
  * - `unavailable`: the tool did not run, because the wasm did not load or the server refused.
  * - `unknown`: a write was sent to the server, and its answer did not arrive.
@@ -166,8 +166,7 @@ export type ResultEvent<S extends Spec, Keys extends Key<S> = Key<S>> = {
 export interface Hooks<S extends Spec, K extends Key<S> = Key<S>> {
   /**
    * Asks the person about a tool marked `confirm`. Only `true` lets it run. Close the dialog when
-   * `signal` aborts. Without this hook the host's `requestUserInteraction` asks; without either,
-   * the call is refused.
+   * `signal` aborts. A page's questions come one at a time. Without this hook a built-in dialog asks.
    */
   confirm?: ((call: CallEvent<S, K>, options: { signal: AbortSignal }) => boolean | Promise<boolean>) | undefined;
   /** Runs just before the tool. If it throws, the tool does not run and the agent reads the message. */
@@ -176,24 +175,35 @@ export interface Hooks<S extends Spec, K extends Key<S> = Key<S>> {
   onResult?: ((result: ResultEvent<S, K>) => unknown) | undefined;
 }
 
-export interface RegisterOptions<S extends Spec> extends Hooks<S> {
-  /** Unregisters the tools. */
-  signal?: AbortSignal | undefined;
+/** The part of a registration that can change. */
+export interface ToolSelection<S extends Spec> {
   /** The tools to register. By default, all. */
   only?: readonly Key<S>[] | undefined;
-  /** The origins, besides the page's own, that may see the tools. */
-  exposedTo?: readonly string[] | undefined;
   /** Text that is known only at run time. */
   overrides?: { [K in Key<S>]?: { title?: string; description?: string } } | undefined;
   /** The tools whose running calls end on unregistering, or `true` for all. By default they finish. */
   cancelOnUnregister?: boolean | readonly Key<S>[] | undefined;
 }
 
-export interface Registration {
-  /** Resolves once the tools are registered. If one is refused, all are withdrawn and it rejects. */
+export interface RegisterOptions<S extends Spec> extends Hooks<S>, ToolSelection<S> {
+  /** Unregisters the tools. */
+  signal?: AbortSignal | undefined;
+  /** Goes before each tool's name, such as `"left_"`, so that two handles of one toolset can be on offer. */
+  prefix?: string | undefined;
+  /** The origins, besides the page's own, that may see the tools. */
+  exposedTo?: readonly string[] | undefined;
+}
+
+export interface Registration<S extends Spec = any> {
+  /**
+   * Resolves once the tools are registered. If the browser refuses some, the others stay on offer, and
+   * this rejects with an error whose `refused` lists their keys. A name that is taken withdraws them all.
+   */
   readonly ready: Promise<void>;
-  /** Whether this page has WebMCP. If not, nothing was registered. */
+  /** Whether this page has WebMCP and may use it. If not, nothing was registered. */
   readonly supported: boolean;
+  /** Replaces these three options, and touches only the tools that they change. Settles as `ready` does. */
+  update(selection: ToolSelection<S>): Promise<void>;
   /** Withdraws the tools at once. Safe to repeat. */
   unregister(): void;
 }
@@ -219,7 +229,7 @@ export interface Handle<S extends Spec> {
    * Offers the tools to agents, and does nothing where there is no WebMCP. It loads the wasm only to
    * list an argument's choices. `remote()` first asks its server which tools the person may use.
    */
-  register(options?: RegisterOptions<S>): Registration;
+  register(options?: RegisterOptions<S>): Registration<S>;
   /** Makes a call as an agent would, and resolves to what the agent would get. Never rejects. */
   execute<K extends Key<S>>(
     key: K,
@@ -344,7 +354,12 @@ type HandlerSource<S extends Spec> = [S["handlers"]] extends [never]
 
 export type WasmOptions<S extends Spec> = LoadOptions & StateSource<S, WasmBindgenExports> & HandlerSource<S>;
 
-export type WorkerOptions<S extends Spec> = LoadOptions & StateSource<S, void> & HandlerSource<S>;
+interface WorkerSource {
+  /** Starts `webmcp/worker.js` as a module worker, if it is not beside the bindings. Called for each worker. */
+  worker?: (() => Worker) | undefined;
+}
+
+export type WorkerOptions<S extends Spec> = LoadOptions & WorkerSource & StateSource<S, void> & HandlerSource<S>;
 
 export interface RemoteOptions {
   /** Headers to add, such as a CSRF token. A function is called for each request. */

@@ -2,15 +2,17 @@
 // It keeps the worker's recording, from which a successor starts if this one has to be stopped.
 
 import { holdsValues } from "./portable.js";
+import { spawn } from "./spawn.js";
 import { FAILURE, IDLE, PANIC } from "./wasm.js";
 
 /** @import { Emit, Instance, Loader, Recording, Report, Setup } from "./internal.js" */
 
 /** @type {(setup: Setup, emit: Emit) => Promise<Instance>} */
-export function connect({ module, toolset, origin, loader }, emit) {
+export function connect({ module, toolset, origin, loader, startWorker }, emit) {
   return new Promise((resolve, reject) => {
     if (origin.build) throw new Error('A worker cannot call "build". Give it "state" instead.');
-    const worker = spawn(/** @type {Loader} */ (loader));
+    // Node's keeps the process alive only while a call is unanswered.
+    const worker = start(startWorker ?? (() => spawn(/** @type {Loader} */ (loader))));
     /** @type {number | undefined} The call that the worker is busy with, or 0 while it starts. */
     let running = 0;
     let isClosed = false;
@@ -71,21 +73,24 @@ export function connect({ module, toolset, origin, loader }, emit) {
       worker.addEventListener("message", (/** @type {MessageEvent} */ { data }) => hear(data));
       // An exception leaves a browser's worker running.
       worker.addEventListener("error", (/** @type {ErrorEvent} */ { message }) => {
-        if (running === 0) fail(`The worker did not start. ${message ?? "Its script is missing, or not allowed."}`);
+        if (running === 0) fail(didNotStart(message ?? "Its script is missing, or not allowed."));
       });
     }
     worker.postMessage({ module, toolset, origin });
   });
 }
 
-/**
- * A browser's worker or Node's. Node's keeps the process alive only while a call is unanswered.
- *
- * @param {Loader} loader
- * @returns {any}
- */
-function spawn(loader) {
-  const builtin = globalThis.process?.getBuiltinModule;
-  if (!builtin || !loader.directory()) return loader.worker();
-  return new (builtin("node:worker_threads").Worker)(`${loader.directory()}/worker.js`, { execArgv: [] });
+/** @type {(create: () => unknown) => any} */
+function start(create) {
+  try {
+    return create();
+  } catch (/** @type {any} */ cause) {
+    throw new Error(didNotStart(cause.message), { cause });
+  }
 }
+
+/** @param {string} reason */
+const didNotStart = (reason) => `The worker did not start. ${reason}
+- With esbuild or Bun, add webmcp/worker.js to the entry points, so that it is written beside the bundle.
+- A content security policy needs "worker-src blob:" if the script is on another origin, and "trusted-types webmcp-tool" if it lists policies.
+- Or start it yourself: worker({ worker: () => new Worker(url, { type: "module" }) }).`;

@@ -1,29 +1,11 @@
-// The bindings, unbundled, in Chromium's own WebMCP and under a strict Content-Security-Policy.
+// The bindings, unbundled, in a browser's WebMCP and under a strict Content-Security-Policy.
 import assert from "node:assert/strict";
-import { after, describe, test } from "node:test";
-import { launch } from "../support/browser.mjs";
-import { buildFixture, failure } from "../support/page.mjs";
-import { STRICT_CSP, serve } from "../support/serve.mjs";
+import { describe, test } from "node:test";
+import Ajv from "ajv/dist/2020.js";
+import { failure, fixtureSite, until } from "../support/page.mjs";
+import { serve } from "../support/serve.mjs";
 
-const { dir } = await buildFixture();
-const server = await serve(dir, { csp: STRICT_CSP });
-const browser = await launch({ args: ["--js-flags=--expose-gc"] });
-after(() => Promise.all([browser.close(), server.close()]));
-
-async function open(t, path = "") {
-  server.requests.length = 0;
-  const tab = await browser.open(server.url + path);
-  t.after(async () => {
-    await tab.close();
-    assert.deepEqual(tab.errors, []);
-  });
-  return {
-    ...tab,
-    run: (script, argument) => tab.page.evaluate(script, argument),
-    call: async (name, input) => (await tab.callTool(name, input)).output,
-    names: () => tab.page.evaluate(async () => (await document.modelContext.getTools()).map((tool) => tool.name)),
-  };
-}
+const { dir, server, open } = await fixtureSite();
 
 describe("registering", () => {
   test("needs no wasm, and an agent then acts on the UI's state", async (t) => {
@@ -42,7 +24,6 @@ describe("registering", () => {
     assert.deepEqual(await call("pin-note", { text: "a" }), { result: 1 });
     assert.equal(await run(() => notes.tools.pinNote({ text: "b" })), 2);
     assert.deepEqual(await call("pin-note", { text: "b" }), failure("b is already pinned."));
-    assert.match((await call("clear", { keep: 0 })).content[0].text, /no way to ask/);
   });
 
   test("takes a subset, overrides and a signal", async (t) => {
@@ -74,6 +55,140 @@ describe("registering", () => {
         );
     assert.equal(await run(outcome, "*"), "SecurityError");
     assert.equal(await run(outcome, "https://app.example"), "ok");
+  });
+
+  test("offers two states of one toolset under prefixes", async (t) => {
+    const { run, call, names } = await open(t);
+    await run(async () => {
+      window.heard = [];
+      const onCall = ({ key, name }) => heard.push(key, name);
+      for (const side of ["left", "right"])
+        await Notes.worker({ state: { notes: [side] } }).register({ prefix: `${side}_`, only: ["listNotes"], onCall })
+          .ready;
+    });
+    assert.deepEqual(await names(), ["left_list_notes", "right_list_notes"]);
+    assert.deepEqual(await call("right_list_notes"), { result: ["right"] });
+    assert.deepEqual(await run(() => heard), ["listNotes", "right_list_notes"]);
+  });
+
+  test("again touches only the tools that change, and no running call", async (t) => {
+    const { run, call, page } = await open(t);
+    await run(async () => {
+      const { registerTool } = document.modelContext;
+      window.added = [];
+      document.modelContext.registerTool = (...all) => (
+        added.push(all[0].name),
+        registerTool.apply(document.modelContext, all)
+      );
+      window.notes = Notes.wasm();
+      const only = ["pinNote", "waitForNote", "clear"];
+      window.registration = notes.register({ only, cancelOnUnregister: true, onCall: () => (window.called = true) });
+      await registration.ready;
+      window.held = (await document.modelContext.getTools()).find(({ name }) => name === "pin-note");
+    });
+    const waiting = call("wait_for_note", { seen: 0 });
+    while (!(await page.evaluate(() => window.called))) await run(() => new Promise(requestAnimationFrame));
+    const seen = await run(async () => {
+      added.length = 0;
+      const overrides = { waitForNote: { description: "New words." } };
+      await registration.update({ only: ["pinNote", "waitForNote", "listNotes"], overrides, cancelOnUnregister: true });
+      const listed = (await document.modelContext.getTools()).map(({ description }) => description);
+      return [added, listed, await document.modelContext.executeTool(held, { text: "a" })];
+    });
+    assert.deepEqual(seen, [
+      ["wait_for_note", "list_notes"],
+      ["Lists the notes.", "Pins a note, and says how many there are.", "New words."],
+      '{"result":1}',
+    ]);
+    assert.deepEqual(await waiting, { result: 1 });
+  });
+
+  /** Makes the host note what it is given, and refuse a tool whose JSON has `word`. */
+  const spy = (word) => {
+    const host = document.modelContext;
+    const { registerTool } = host;
+    window.given = {};
+    host.registerTool = async (tool, options) => {
+      if (word && JSON.stringify(tool).includes(word)) throw new TypeError(`No ${word}`);
+      given[tool.name] = JSON.parse(JSON.stringify(tool));
+      return registerTool.call(host, tool, options);
+    };
+  };
+
+  test("gives an output schema that a result and a failure fit, and nothing else", async (t) => {
+    const { run, call } = await open(t);
+    await run(spy);
+    await run(() => Plain.wasm().register().ready);
+    for (const [name, input] of [
+      ["count", { to: 1 }],
+      ["order", { name: "Ada", quantity: 1, toppings: ["basil"] }],
+    ]) {
+      const fits = new Ajv({ strict: false }).compile(await run((key) => given[key].outputSchema, name));
+      const [result, failed] = [await call(name, input), await call(name, {})];
+      assert.deepEqual([result.isError, failed.isError], [undefined, true]);
+      assert.deepEqual(
+        [result, failed, {}, { result: "1" }].map((it) => fits(it)),
+        [true, true, false, false],
+      );
+    }
+  });
+
+  test("keeps the others on offer when the host refuses one schema", async (t) => {
+    const { run, names } = await open(t);
+    await run(spy, '"format"');
+    const told = await run(() =>
+      Plain.wasm()
+        .register()
+        .ready.catch(({ message, refused }) => [message, refused]),
+    );
+    assert.deepEqual(told, ['The browser refused to register:\n- book: No "format"', ["book"]]);
+    assert.deepEqual(await names(), ["count", "echo", "order", "to_string"]);
+  });
+
+  test("leaves out an output schema that the host refuses", async (t) => {
+    const { run } = await open(t);
+    await run(spy, "anyOf");
+    const tool = await run(() =>
+      Notes.wasm()
+        .register()
+        .ready.then(() => given.list_notes),
+    );
+    assert.deepEqual([tool.name, tool.outputSchema], ["list_notes", undefined]);
+  });
+
+  test("late tells the host to wait until the tools are there", async (t) => {
+    const { run, page } = await open(t);
+    await page.route("**/tools", (route) => route.fulfill({ json: { result: { list_notes: {} } } }));
+    const listed = await run(async () => {
+      let awaited;
+      document.modelContext.waitForToolsUntil = (promise) => (awaited = promise);
+      Notes.remote("tools").register();
+      await awaited;
+      return (await document.modelContext.getTools()).map(({ name }) => name);
+    });
+    assert.deepEqual(listed, ["list_notes"]);
+  });
+
+  test("without the permission says so once, and does not reject", async (t) => {
+    const inner = await serve(dir);
+    const frames = [`<iframe src="${inner.url}"></iframe>`, `<iframe src="${inner.url}" allow="tools"></iframe>`];
+    const outer = await serve(dir, { files: { "/index.html": frames.join("") } });
+    t.after(() => Promise.all([inner.close(), outer.close()]));
+    const { page } = await open(t, outer.url);
+    const warnings = [];
+    page.on("console", (message) => message.text().includes("webmcp-tool") && warnings.push(message.text()));
+    const outcomes = [];
+    for (const frame of await page.locator("iframe").elementHandles()) {
+      const registerTwo = async () => {
+        const both = [Notes.wasm().register(), Plain.wasm().register()];
+        await Promise.all(both.map(({ ready }) => ready));
+        return both.map(({ supported }) => supported);
+      };
+      outcomes.push(...(await (await frame.contentFrame()).evaluate(registerTwo)));
+    }
+    assert.deepEqual(outcomes, [false, false, true, true]);
+    assert.equal(warnings.length, 1);
+    assert.match(warnings[0], /allow="tools"/);
   });
 
   test("ends running calls on unregistering only if asked to", async (t) => {
@@ -134,131 +249,6 @@ describe("running", () => {
     assert.equal((await spinning).status, "Canceled");
     assert.deepEqual(await call("pin_after", { ms: 0 }), { result: 2 });
   });
-
-  test("the state survives thousands of panics, even if the errors are kept", async (t) => {
-    const { run } = await open(t);
-    const outcome = await run(async () => {
-      const notes = Notes.wasm({ onPanic() {} });
-      const { tools } = Faults.wasm({ share: notes, onPanic() {} });
-      window.alive = 0;
-      window.collected = new FinalizationRegistry(() => window.alive--);
-      const { instantiate } = WebAssembly;
-      WebAssembly.instantiate = async (...args) => {
-        const instance = await instantiate(...args);
-        window.alive++;
-        collected.register(instance.exports.memory);
-        return instance;
-      };
-      window.errors = [];
-      for (let round = 0; round < 3000; round++) {
-        if (round % 100 === 0) await notes.tools.pinNote({ text: `${round}` });
-        const fault = round % 100 === 1 ? tools.overflow : round % 2 ? tools.pinThenThrow : tools.pinThenPanic;
-        await fault().catch((error) => errors.push(error));
-      }
-      const count = (await notes.tools.listNotes()).length;
-      for (let tries = 0; tries < 20 && window.alive >= 10; tries++) await gc({ type: "major", execution: "async" });
-      return { count, alive: window.alive, panics: errors.filter((error) => error.kind === "panicked").length };
-    });
-    assert.deepEqual([outcome.count, outcome.panics], [30, 3000]);
-    assert.ok(outcome.alive < 10, `${outcome.alive} instances are alive`);
-  });
-
-  test("memory is flat over 100,000 calls", async (t) => {
-    const { run, cdp } = await open(t);
-    await run(() => {
-      const { instantiate } = WebAssembly;
-      WebAssembly.instantiate = async (...args) => (window.instance = await instantiate(...args));
-      window.notes = Notes.wasm();
-    });
-    async function bytesAfter(calls) {
-      const wasm = await run(async (count) => {
-        const { signal } = new AbortController();
-        for (let done = 0; done < count; done += 3) {
-          await Promise.all([
-            notes.tools.waitForNote({ seen: 0 }, { signal }),
-            notes.execute("pinNote", { text: "a" }),
-          ]);
-          await notes.tools.clear({ keep: 0 });
-        }
-        return instance.exports.memory.buffer.byteLength;
-      }, calls);
-      await cdp.send("HeapProfiler.collectGarbage");
-      return wasm + (await cdp.send("Runtime.getHeapUsage")).usedSize;
-    }
-    // The journal fills and empties as calls go on, so the low points are compared.
-    async function leastAfter(calls) {
-      let least = await bytesAfter(calls);
-      for (let sample = 0; sample < 20; sample++) least = Math.min(least, await bytesAfter(300));
-      return least;
-    }
-    const warm = await leastAfter(3000);
-    const growth = (await leastAfter(100_000)) - warm;
-    assert.ok(growth < 300_000, `memory grew by ${growth} bytes`);
-  });
-});
-
-describe("a form", () => {
-  const ada = { name: "Ada", quantity: 2, gift: true, toppings: ["olives", "basil"], remark: "Hot" };
-
-  test("is a tool with the definition's words", async (t) => {
-    const { waitForTool, waitForNoTool, run } = await open(t, "form.html");
-    const { description, inputSchema } = await waitForTool("order");
-    assert.deepEqual([description, inputSchema.properties.quantity.description], ["Orders pizzas.", "How many."]);
-    await run(async () => (await import("./form.js")).binding.unbind());
-    await waitForNoTool("order");
-    assert.doesNotMatch(await run(() => document.querySelector("form").outerHTML), /tool/);
-  });
-
-  test("takes a person's submit and an agent's to the same function", async (t) => {
-    const { waitForTool, call, page } = await open(t, "form.html");
-    await waitForTool("order");
-    assert.deepEqual(await call("order", ada), ada);
-    assert.deepEqual(JSON.parse(await page.textContent("output")), ada);
-
-    const plain = { name: "Grace", quantity: 1, gift: false, toppings: [], remark: null };
-    assert.deepEqual(await call("order", { name: "Grace", quantity: 1 }), plain);
-    const refusal = (await call("order", { name: "Grace", quantity: 10 })).content[0].text;
-    assert.match(refusal, /quantity/);
-
-    await page.fill("[name=name]", "007");
-    await page.fill("[name=quantity]", "3");
-    await page.click("button");
-    const shown = await page.textContent("output:has-text('007')");
-    assert.deepEqual(JSON.parse(shown), { ...plain, name: "007", quantity: 3 });
-  });
-
-  test("sends a list with nothing ticked, where leaving it out would bring back a default", async (t) => {
-    const { run } = await open(t);
-    const sent = await run(async () => {
-      document.body.innerHTML = `<form><input name="name" value="Ada"><input name="quantity" value="1">
-        <input name="toppings" type="checkbox" value="basil"></form>`;
-      const { Plain } = await import("./webmcp/webmcp.js");
-      const { bindForm } = await import("./webmcp/form.js");
-      const definitions = structuredClone(Plain.definitions);
-      definitions.order.inputSchema.properties.toppings.default = ["basil"];
-      return new Promise((resolve) => {
-        bindForm(document.forms[0], { ...Plain.wasm(), definitions }, "order", { onResult: resolve });
-        document.forms[0].requestSubmit();
-      });
-    });
-    assert.deepEqual(sent.input.toppings, []);
-  });
-
-  test("of a tool that needs confirmation waits for the person's click", async (t) => {
-    const { run, call, page, waitForTool } = await open(t);
-    await run(async () => {
-      document.body.innerHTML = '<form><input name="keep" type="number" required><button>Clear</button></form>';
-      window.notes = Notes.wasm({ state: { notes: ["a", "b"] } });
-      (await import("./webmcp/form.js")).bindForm(document.forms[0], notes, "clear");
-    });
-    await waitForTool("clear");
-    const cleared = call("clear", { keep: 1 });
-    while ((await page.inputValue("input")) !== "1") await run(() => new Promise(requestAnimationFrame));
-    assert.deepEqual(await run(() => notes.tools.listNotes()), ["a", "b"]);
-    await page.click("button");
-    assert.deepEqual(await cleared, { result: null });
-    assert.deepEqual(await run(() => notes.state.notes), ["a"]);
-  });
 });
 
 test("remote() stays on the page's origin", async (t) => {
@@ -273,4 +263,30 @@ test("remote() stays on the page's origin", async (t) => {
     /status 404/,
   );
   assert.equal(server.requests.filter((path) => path === "/tools").length, 1);
+});
+
+test("remote() calls that wait leave a connection for the write that ends them", async (t) => {
+  let [waiting, isWritten] = [[], false];
+  const backend = await serve(dir, {
+    intercept({ method, headers }, response) {
+      if (method !== "POST") return false;
+      isWritten ||= headers["webmcp-tool"] === "pin-note";
+      waiting.push(response);
+      if (isWritten) for (const each of waiting.splice(0)) each.end('{"result":1}');
+      return true;
+    },
+  });
+  t.after(() => backend.close());
+  const { run } = await open(t, backend.url);
+  await run(() => {
+    const [notes, plain] = [Notes.remote("tools").tools, Plain.remote("tools").tools];
+    const reads = [...Array(8).fill(notes.waitForNote), notes.listNotes, plain.count, plain.echo];
+    window.controller = new AbortController();
+    window.calls = reads.map((read) => read({}));
+    window.dropped = notes.waitForNote({}, { signal: controller.signal }).catch((error) => error.kind);
+  });
+  await until(() => waiting.length >= 5);
+  assert.equal(await run(() => (controller.abort(), dropped)), "cancelled");
+  const answers = await run(() => Promise.all([...calls, Notes.remote("tools").tools.pinNote({ text: "a" })]));
+  assert.deepEqual(answers, Array(12).fill(1));
 });

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { launch } from "../support/browser.mjs";
+import { POLYFILL, launch } from "../support/browser.mjs";
 import { root } from "../support/cli.mjs";
 import { buildFixture, failure } from "../support/page.mjs";
 import { STRICT_CSP, serve } from "../support/serve.mjs";
@@ -51,8 +51,7 @@ function standIn(early) {
   }
   if (early) navigator.modelContext = { registerTool, unregisterTool: (name) => tools.delete(name) };
   else document.modelContext = { registerTool: async (tool, options) => registerTool(tool, options) };
-  const client = { requestUserInteraction: (ask) => ((window.interactions = (window.interactions ?? 0) + 1), ask()) };
-  navigator.modelContextTesting = { executeTool: (name, json) => tools.get(name).execute(JSON.parse(json), client) };
+  navigator.modelContextTesting = { executeTool: (name, json) => tools.get(name).execute(JSON.parse(json), {}) };
   window.agent = {
     names: async () => [...tools.keys()],
     call: (name, input) => navigator.modelContextTesting.executeTool(name, JSON.stringify(input)),
@@ -66,6 +65,10 @@ const polyfill = (name) => async (page) => {
 
 const hosts = {
   "Chromium's own": [native, (page) => page.evaluate(standardAgent, false)],
+  "@w3c/webmcp-polyfill": [
+    bare,
+    (page) => page.addScriptTag({ url: POLYFILL }).then(() => page.evaluate(standardAgent, false)),
+  ],
   "@mcp-b/webmcp-polyfill": [bare, polyfill("webmcp-polyfill")],
   "@mcp-b/global": [bare, polyfill("global")],
   "a stand-in for the webfuse polyfill": [bare, (page) => page.evaluate(standIn, false)],
@@ -87,7 +90,7 @@ for (const [name, [browser, install]] of Object.entries(hosts)) {
 
       const clash = await notes.register().ready.then(
         () => false,
-        () => true,
+        (error) => /pin-note: .*"prefix"/.test(error.message) && error.refused.length,
       );
       const names = await agent.names();
       const answers = [await agent.call("pin-note", { text: "a" }), await agent.call("pin-note", { text: "a" })];
@@ -95,25 +98,31 @@ for (const [name, [browser, install]] of Object.entries(hosts)) {
       return { supported: second.supported, clash, names, answers, left: await agent.names() };
     });
     const answers = [{ result: 1 }, failure("a is already pinned.")];
-    assert.deepEqual(seen, { supported: true, clash: true, names: ["pin-note"], answers, left: [] });
+    assert.deepEqual(seen, { supported: true, clash: 4, names: ["pin-note"], answers, left: [] });
     assert.deepEqual(errors, []);
     await close();
   });
 }
 
-test("requestUserInteraction asks the person when the page has no hook", async () => {
-  const { page, close } = await bare.open(server.url);
-  await page.evaluate(standIn, false);
-  await page.evaluate(() => Notes.wasm().register().ready);
-  const questions = [];
-  page.on("dialog", (dialog) => (questions.push(dialog.message()) > 1 ? dialog.accept() : dialog.dismiss()));
-  const clear = () => page.evaluate(() => agent.call("clear", { keep: 3 }));
-  assert.deepEqual(await clear(), failure("The person declined this call, so the tool did not run."));
-  assert.deepEqual(await clear(), { result: null });
-  assert.match(questions[0], /clear.*"keep": 3/s);
-  assert.equal(await page.evaluate(() => window.interactions), 2);
-  await close();
-});
+for (const [header, value, reason] of [
+  ["Permissions-Policy", "tools=()", /Permissions-Policy/],
+  ["Origin-Agent-Cluster", "?0", /origin.keyed|document.domain/i],
+]) {
+  test(`under ${header}: ${value}, registering says why it does nothing`, async (t) => {
+    const site = await serve(dir, { intercept: (_, response) => void response.setHeader(header, value) });
+    const { page, errors, close } = await native.open(site.url);
+    t.after(() => Promise.all([close(), site.close()]));
+    const warning = page.waitForEvent("console", (message) => message.text().includes("webmcp-tool"));
+    const supported = await page.evaluate(async () => {
+      const registration = Notes.wasm().register();
+      const atOnce = registration.supported;
+      await registration.ready;
+      return [atOnce, registration.supported];
+    });
+    assert.deepEqual([supported, errors], [[header !== "Permissions-Policy", false], []]);
+    assert.match((await warning).text(), reason);
+  });
+}
 
 test("without WebMCP, registering is quiet and the tools and forms still work", async () => {
   const { page, errors, logged, close } = await bare.open(server.url);

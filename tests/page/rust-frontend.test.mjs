@@ -48,6 +48,12 @@ const noted = (event, times = 1) =>
     [event, times],
   );
 
+/** Resolves once another registration has the tool `add`. */
+function toolsChange() {
+  const old = tab.listTools().find(({ name }) => name === "add");
+  return tab.until("a new add", () => tab.listTools().some((tool) => tool.name === "add" && tool !== old));
+}
+
 async function mount(settings = "") {
   await open();
   await app("mount", settings);
@@ -83,8 +89,10 @@ describe("registration", () => {
         ["add", {}],
         ["count_to", { last: 2 }],
       ];
-      for (const [name, input] of [...calls, ["hurry"], ["reset", { to: -1 }], ["reset", { to: 1 }]])
-        heard.push(await call(name, input));
+      for (const [name, input] of [...calls, ["hurry"], ["reset", { to: -1 }]]) heard.push(await call(name, input));
+      const asking = call("reset", { to: 1 });
+      await tab.page.getByRole("button", { name: "Decline" }).click();
+      heard.push(await asking);
       heard.push(await call("spell", { word: "Éλ😀" }), await call("spell", { word: "Él😀" }));
       const pending = call("wait");
       await noted("waiting", 2);
@@ -99,7 +107,7 @@ describe("registration", () => {
     assert.deepEqual(fromRust, await session());
     assert.deepEqual(fromRust[2], { result: 5 });
     assert.deepEqual(fromRust[6], failure(`The tool did not finish within 20 ms.${STARTED}`));
-    assert.match(fromRust[8].content[0].text, /no way to ask them here/);
+    assert.deepEqual(fromRust[8], DECLINED);
     assert.deepEqual([fromRust[9], fromRust[10].isError], [{ result: "Éλ😀" }, true]);
     assert.deepEqual(fromRust.slice(-2), [
       failure("The tool panicked: boom at 2"),
@@ -126,7 +134,7 @@ describe("registration", () => {
   test("takes over from a guard that is dropped in the same turn, or later", async () => {
     await mount();
     await call("add", { step: 4 });
-    const removed = new Promise((resolve) => tab.cdp.once("WebMCP.toolsRemoved", resolve));
+    const removed = toolsChange();
     await tab.page.evaluate(() => [globalThis.app.mount(""), globalThis.app.unmount()]);
     await removed;
     await tab.waitForTool("add");
@@ -135,8 +143,8 @@ describe("registration", () => {
 
     const clash = tab.page.waitForEvent("console", (message) => message.type() === "error");
     await app("mount", "");
-    assert.match((await clash).text(), /could not register.*Duplicate tool name/);
-    const added = new Promise((resolve) => tab.cdp.once("WebMCP.toolsAdded", resolve));
+    assert.match((await clash).text(), /could not register.*add: .*"prefix"/s);
+    const added = toolsChange();
     await app("unmount");
     await added;
     assert.deepEqual(await call("add", { step: 2 }), { result: 2 });
@@ -157,6 +165,20 @@ describe("registration", () => {
       tab.listTools().filter(({ name }) => ["highlight", "unenforceable"].includes(name)),
       [],
     );
+  });
+
+  test("offers two states under prefixes, and tells the host to wait for them", async () => {
+    await open();
+    const listed = await tab.page.evaluate(async () => {
+      const awaited = [];
+      document.modelContext.waitForToolsUntil = (promise) => awaited.push(promise);
+      for (const prefix of ["left_", "right_"]) globalThis.app.mount(prefix);
+      await Promise.all(awaited);
+      return (await document.modelContext.getTools()).map(({ name }) => name).filter((name) => name.endsWith("add"));
+    });
+    assert.deepEqual(listed, ["left_add", "right_add"]);
+    await call("left_add", { step: 4 });
+    assert.deepEqual([await call("right_add", { step: 1 }), tab.logged], [{ result: 1 }, []]);
   });
 
   test("passes on exposed_to", async () => {
@@ -272,6 +294,44 @@ describe("a call", () => {
       questions.flatMap((question) => [question, "question: none"]),
     );
     assert.deepEqual(await call("add", { step: 0 }), { result: 1 });
+  });
+});
+
+describe("a question", () => {
+  test("of another toolset waits, so that one signal can show both and a double click answers one", async () => {
+    await mount("confirm");
+    await app("mount", "confirm other_");
+    await tab.waitForTool("other_reset");
+    const first = call("reset", { to: 1 });
+    await noted('question: Reset {"to":1}');
+    const second = call("other_reset", { to: 2 });
+    await call("other_add", { step: 1 });
+    await tab.page.evaluate(async () => {
+      globalThis.app.answer(true);
+      await new Promise((resolve) => setTimeout(resolve, 150));
+      globalThis.app.answer(true);
+    });
+    await noted('question: Reset {"to":2}');
+    await app("answer", false);
+    assert.deepEqual([await first, await second], [{ result: 0 }, DECLINED]);
+  });
+
+  test("ends when its tool is withdrawn", async () => {
+    await mount("confirm");
+    const asking = call("reset", { to: 1 });
+    await noted('question: Reset {"to":1}');
+    await tab.page.evaluate(() => [globalThis.app.set_enabled(false), globalThis.app.answer(true)]);
+    assert.deepEqual([await asking, await app("increment")], [CANCELLED, 1]);
+    await noted("question: none");
+  });
+
+  test("in the built-in dialog closes with a panic", async () => {
+    await mount();
+    const asking = call("reset", { to: 1 });
+    await tab.page.getByRole("alertdialog").waitFor();
+    await call("explode");
+    assert.deepEqual(await asking, failure("The call was interrupted because another call panicked."));
+    assert.equal(await tab.page.locator("dialog").count(), 0);
   });
 });
 

@@ -5,10 +5,15 @@
 //   await tab.waitForTool("add");
 //   const { status, output } = await tab.callTool("add", { a: 1, b: 2 });
 //   await browser.close();
+//
+// With WEBMCP_HOST=polyfill, pages get the official polyfill in place of Chromium's own WebMCP.
 import { EventEmitter, once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { root } from "./cli.mjs";
+
+export const POLYFILL = "/node_modules/@w3c/webmcp-polyfill/dist/polyfill.js";
 
 const PATIENCE_MS = 60_000;
 
@@ -24,9 +29,10 @@ function chromiumPath() {
  * @param {{ webmcp?: boolean, args?: string[] }} [options]
  */
 export async function launch({ webmcp = true, args = [] } = {}) {
+  const polyfill = webmcp && process.env.WEBMCP_HOST === "polyfill";
   const browser = await chromium.launch({
     executablePath: chromiumPath(),
-    args: ["--disable-gpu", ...(webmcp ? ["--enable-features=WebMCP"] : []), ...args],
+    args: ["--disable-gpu", ...(webmcp && !polyfill ? ["--enable-features=WebMCP"] : []), ...args],
   });
 
   /**
@@ -40,7 +46,7 @@ export async function launch({ webmcp = true, args = [] } = {}) {
     const logged = [];
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => message.type() === "error" && logged.push(message.text()));
-    const agent = await attachAgent(page);
+    const agent = await attachAgent(page, polyfill);
     await before?.(page);
     await page.goto(url);
     return { ...agent, page, errors, logged, close: () => page.close() };
@@ -49,29 +55,14 @@ export async function launch({ webmcp = true, args = [] } = {}) {
   return { open, close: () => browser.close() };
 }
 
-async function attachAgent(page) {
+async function attachAgent(page, polyfill) {
   const cdp = await page.context().newCDPSession(page);
-  const frameId = (await cdp.send("Page.getFrameTree")).frameTree.frame.id;
   const tools = new Map();
-  const responses = new Map();
   const changes = new EventEmitter().setMaxListeners(0);
-  const ours = (event) => event.tools.filter((tool) => tool.frameId === frameId);
-
-  const updates = {
-    "WebMCP.toolsAdded": (event) => ours(event).forEach((tool) => tools.set(tool.name, tool)),
-    "WebMCP.toolsRemoved": (event) => ours(event).forEach((tool) => tools.delete(tool.name)),
-    "WebMCP.toolResponded": (event) => responses.set(event.invocationId, event),
-    // Chromium does not report the tools that a navigation removes.
-    "Page.frameNavigated": ({ frame }) => frame.parentId || tools.clear(),
-  };
-  for (const [name, update] of Object.entries(updates)) {
-    cdp.on(name, (event) => {
-      update(event);
-      changes.emit("change");
-    });
-  }
+  const changed = () => changes.emit("change");
+  // Chromium does not report the tools that a navigation removes.
+  cdp.on("Page.frameNavigated", ({ frame }) => frame.parentId || (tools.clear(), changed()));
   await cdp.send("Page.enable");
-  await cdp.send("WebMCP.enable");
 
   async function until(what, probe) {
     const signal = AbortSignal.timeout(PATIENCE_MS);
@@ -83,8 +74,33 @@ async function attachAgent(page) {
     return probe();
   }
 
-  /** Resolves to `{ status, output, error }`. The status is "Completed", "Error" or "Canceled". */
-  async function callTool(toolName, input = {}, { signal } = {}) {
+  return {
+    cdp,
+    /** Resolves to `{ status, output, error }`. The status is "Completed", "Error" or "Canceled". */
+    callTool: await (polyfill ? throughPolyfill : throughDevTools)({ page, cdp, tools, changed, until }),
+    /** The tools seen so far, sorted by name. A page registers them after it loads: see `waitForTool`. */
+    listTools: () => [...tools.keys()].toSorted().map((name) => tools.get(name)),
+    waitForTool: (name) => until(`the tool ${name}`, () => tools.get(name)),
+    waitForNoTool: (name) => until(`the tool ${name} to go`, () => !tools.has(name)),
+    until,
+  };
+}
+
+// Each of these keeps `tools` up to date, and gives a function that calls one.
+
+async function throughDevTools({ cdp, tools, changed, until }) {
+  const frameId = (await cdp.send("Page.getFrameTree")).frameTree.frame.id;
+  const responses = new Map();
+  const ours = (event) => event.tools.filter((tool) => tool.frameId === frameId);
+  const updates = {
+    "WebMCP.toolsAdded": (event) => ours(event).forEach((tool) => tools.set(tool.name, tool)),
+    "WebMCP.toolsRemoved": (event) => ours(event).forEach((tool) => tools.delete(tool.name)),
+    "WebMCP.toolResponded": (event) => responses.set(event.invocationId, event),
+  };
+  for (const [name, update] of Object.entries(updates)) cdp.on(name, (event) => (update(event), changed()));
+  await cdp.send("WebMCP.enable");
+
+  return async (toolName, input = {}, { signal } = {}) => {
     const { invocationId } = await cdp.send("WebMCP.invokeTool", { frameId, toolName, input });
     const cancel = () => cdp.send("WebMCP.cancelInvocation", { invocationId }).catch(() => {});
     if (signal?.aborted) cancel();
@@ -95,14 +111,42 @@ async function attachAgent(page) {
     signal?.removeEventListener("abort", cancel);
     responses.delete(invocationId);
     return { status, output, error: exception?.description ?? (errorText || undefined) };
+  };
+}
+
+async function throughPolyfill({ page, tools, changed }) {
+  await page.exposeFunction("agentSaw", (listed) => {
+    tools.clear();
+    for (const tool of listed) tools.set(tool.name, tool);
+    changed();
+  });
+  await page.addInitScript({ path: join(root, POLYFILL) });
+  await page.addInitScript(() => {
+    if (window !== top || !isSecureContext) return;
+    const host = document.modelContext;
+    const summarise = ({ name, description, inputSchema, annotations }) => ({
+      name,
+      description,
+      inputSchema,
+      annotations: { readOnly: annotations?.readOnlyHint },
+    });
+    host.addEventListener("toolchange", async () => agentSaw((await host.getTools()).map(summarise)));
+    window.agentCalls = {};
+  });
+
+  async function execute([id, name, input]) {
+    const { signal } = (agentCalls[id] = new AbortController());
+    const tool = (await document.modelContext.getTools()).find((it) => it.name === name);
+    return document.modelContext.executeTool(tool, input, { signal }).then(
+      (text) => ({ status: "Completed", output: JSON.parse(text) }),
+      (error) => ({ status: signal.aborted ? "Canceled" : "Error", error: error.message }),
+    );
   }
 
-  return {
-    cdp,
-    callTool,
-    /** The tools seen so far, sorted by name. A page registers them after it loads: see `waitForTool`. */
-    listTools: () => [...tools.keys()].toSorted().map((name) => tools.get(name)),
-    waitForTool: (name) => until(`the tool ${name}`, () => tools.get(name)),
-    waitForNoTool: (name) => until(`the tool ${name} to go`, () => !tools.has(name)),
+  let calls = 0;
+  return (name, input = {}, { signal } = {}) => {
+    const id = ++calls;
+    signal?.addEventListener("abort", () => page.evaluate((key) => agentCalls[key].abort(), id));
+    return page.evaluate(execute, [id, name, input]);
   };
 }

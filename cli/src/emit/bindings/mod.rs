@@ -48,7 +48,7 @@ pub fn files(toolsets: &[Toolset], native: bool, react: bool) -> Vec<(String, St
     for &(name, source) in js::FILES.iter().chain(if react { js::REACT_FILES } else { &[] }) {
         let source = if name.ends_with(".js") { script(source) } else { source.to_owned() };
         files.push((format!("runtime/{name}"), source));
-        if let Some((public @ ("form" | "react"), _)) = name.split_once('.') {
+        if let Some((public @ ("form" | "react" | "vite"), _)) = name.split_once('.') {
             files.push(file(name, format!("export * from \"./runtime/{public}.js\";\n")));
         }
     }
@@ -94,11 +94,12 @@ const STUB_LOADER: &str = r#"export default {
 
 /// Bundlers find the wasm and the worker only when they are named in exactly these forms.
 /// A bare `import.meta.url` would make webpack write the build machine's path into the bundle.
+/// Without the query, Vite puts the wasm of a library into its script as base64.
 fn load_js(size: usize, glue: &str) -> String {
     let large = if size > LARGEST_AT_ONCE { "  isLarge: true,\n" } else { "" };
     format!(
         r#"export default {{
-  wasm: () => new URL("./{WASM}", import.meta.url),
+  wasm: () => new URL("./{WASM}?no-inline", import.meta.url),
   worker: () => new Worker(new URL("./worker.js", import.meta.url), {{ type: "module" }}),
 {glue}{large}  directory: () => import.meta.dirname,
 }};

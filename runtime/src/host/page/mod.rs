@@ -43,7 +43,7 @@ use crate::Toolset;
 /// Offers `toolset` to agents until the guard is dropped.
 ///
 /// The browser is told on the next turn of the event loop, so the guard's methods apply from the
-/// first call. If it refuses a tool, none is registered and the console says why.
+/// first call. If it refuses a tool, the console says why.
 #[must_use = "dropping this withdraws the tools: store it in the component, or call `.forget()`"]
 pub fn register(toolset: impl Toolset<Provided = ()>) -> Registration {
     register_with(toolset, ())
@@ -55,7 +55,7 @@ pub fn register_with<T: Toolset>(toolset: T, provided: T::Provided) -> Registrat
     Registration::new(Registered::new(toolset, provided))
 }
 
-/// Whether this code runs in a page that has WebMCP.
+/// Whether this code runs in a page that has WebMCP and may use it.
 pub fn is_supported() -> bool {
     host::is_supported()
 }

@@ -24,6 +24,7 @@ type Supply = dyn Fn(&Call, &dyn Fn(Resources<'_>) -> Started) -> Started;
 pub(super) struct Settings {
     pub(super) disabled: bool,
     pub(super) lets_calls_finish: bool,
+    pub(super) prefix: String,
     pub(super) exposed_to: Option<Vec<String>>,
     pub(super) confirm: Hook<Confirm>,
     pub(super) on_progress: Hook<OnProgress>,
@@ -33,7 +34,7 @@ pub(super) struct Settings {
 impl Settings {
     /// What js/page.js needs in order to register the tools, unless they are disabled.
     pub(super) fn for_page(&self) -> Option<String> {
-        let mut settings = json!({ "asks": self.confirm.is_some() });
+        let mut settings = json!({ "asks": self.confirm.is_some(), "prefix": self.prefix });
         if let Some(origins) = &self.exposed_to {
             settings["exposedTo"] = origins.as_slice().into();
         }
@@ -77,7 +78,6 @@ pub(super) struct Registered {
     /// The tool of each call whose progress is on show.
     reporting: RefCell<HashMap<u32, usize>>,
     is_asking: Cell<bool>,
-    has_asked: Signal,
 }
 
 impl Registered {
@@ -90,7 +90,6 @@ impl Registered {
             settings: RefCell::default(),
             reporting: RefCell::default(),
             is_asking: Cell::new(false),
-            has_asked: Signal::default(),
         }
     }
 
@@ -114,7 +113,7 @@ impl Registered {
                 let arguments =
                     serde_json::from_str(&json).map_err(|it| ToolError::new(it.to_string()))?;
                 let (question, answer) = Question::new(&catalog.description.tools[tool], arguments);
-                let _dialog = Dialog::open(self, question).await;
+                let _dialog = Dialog::open(self, question);
                 Ok(answer.await.to_string())
             }
             Job::Run => {
@@ -201,14 +200,12 @@ fn list(catalog: &Catalog) -> Value {
         .collect()
 }
 
-/// The question on screen. Another must not take its place while the person is reading it.
+/// The question on screen. js/questions.js sends one at a time.
 struct Dialog<'a>(&'a Registered);
 
 impl<'a> Dialog<'a> {
-    async fn open(registered: &'a Registered, question: Question) -> Self {
-        while registered.is_asking.replace(true) {
-            registered.has_asked.next().await;
-        }
+    fn open(registered: &'a Registered, question: Question) -> Self {
+        registered.is_asking.set(true);
         registered.show_question(Some(question));
         Self(registered)
     }
@@ -218,6 +215,5 @@ impl Drop for Dialog<'_> {
     fn drop(&mut self) {
         self.0.show_question(None);
         self.0.is_asking.set(false);
-        self.0.has_asked.raise();
     }
 }

@@ -47,8 +47,8 @@ impl Registration {
     /// Lets the page ask the person about tools marked `confirm`.
     ///
     /// `show` gets a question to display, and then `None` once it is answered or its call is
-    /// cancelled. Questions come one at a time. Without this, the browser asks if it can, and
-    /// otherwise the call is refused.
+    /// cancelled. The questions of all toolsets on the page come one at a time. Without this, a
+    /// built-in dialog asks.
     #[must_use = "dropping this withdraws the tools"]
     pub fn confirm(self, show: impl FnMut(Option<Question>) + 'static) -> Self {
         self.with(|settings| settings.confirm = Some(Rc::new(RefCell::new(show))))
@@ -71,6 +71,12 @@ impl Registration {
     #[must_use = "dropping this withdraws the tools"]
     pub fn within(self, scope: impl FnMut(&mut dyn FnMut()) + 'static) -> Self {
         self.with(|settings| settings.within = Some(Rc::new(RefCell::new(scope))))
+    }
+
+    /// Puts `prefix` before each tool's name, so that two states of one toolset can be on offer.
+    #[must_use = "dropping this withdraws the tools"]
+    pub fn prefix(self, prefix: impl Into<String>) -> Self {
+        self.with(|settings| settings.prefix = prefix.into())
     }
 
     /// Names the origins, besides the page's own, that may see the tools.

@@ -6,14 +6,20 @@ use super::{panics, tasks};
 
 #[wasm_bindgen(module = "/js/register.js")]
 extern "C" {
-    #[wasm_bindgen(thread_local_v2, js_name = register)]
-    static REGISTER: JsValue;
+    #[wasm_bindgen(thread_local_v2, js_name = forRustFrontend)]
+    static SHARED: JsValue;
+}
 
-    #[wasm_bindgen(thread_local_v2, js_name = afterStart)]
-    static AFTER_START: JsValue;
+#[wasm_bindgen(module = "/js/questions.js")]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = inTurn)]
+    static IN_TURN: JsValue;
+}
 
-    #[wasm_bindgen(thread_local_v2, js_name = received)]
-    static RECEIVED: JsValue;
+#[wasm_bindgen(module = "/js/dialog.js")]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = showDialog)]
+    static SHOW_DIALOG: JsValue;
 }
 
 #[wasm_bindgen(module = "/js/choices.js")]
@@ -27,10 +33,10 @@ extern "C" {
     pub(super) type Page;
 
     fn connect(
-        register: JsValue,
-        after_start: JsValue,
-        received: JsValue,
+        shared: JsValue,
         keep_current: JsValue,
+        in_turn: JsValue,
+        show_dialog: JsValue,
         start: JsValue,
         poll: JsValue,
         cancel: JsValue,
@@ -64,10 +70,10 @@ extern "C" {
 
 thread_local! {
     pub(super) static PAGE: Page = connect(
-        REGISTER.with(JsValue::clone),
-        AFTER_START.with(JsValue::clone),
-        RECEIVED.with(JsValue::clone),
+        SHARED.with(JsValue::clone),
         KEEP_CURRENT.with(JsValue::clone),
+        IN_TURN.with(JsValue::clone),
+        SHOW_DIALOG.with(JsValue::clone),
         Closure::<dyn Fn(u32, u32, usize, usize, String)>::new(tasks::start).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::poll).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::cancel).into_js_value(),
