@@ -124,6 +124,7 @@ export function useTools(handle, options = {}) {
       setRefusal(undefined);
     };
   }, [handle, enabled, audience, committed, latest]);
+  // It has every dependency of the effect above, so that each new registration gets its tools.
   useEffect(() => {
     const [own, chosen] = [registration.current, JSON.parse(selection)];
     let isCurrent = true;
@@ -137,7 +138,7 @@ export function useTools(handle, options = {}) {
     }
     own?.update(chosen).then(show, show);
     return () => void (isCurrent = false);
-  }, [handle, enabled, audience, selection]);
+  }, [handle, enabled, audience, committed, latest, selection]);
 
   // A component that only registers tools must neither load the wasm nor have the state serialised.
   const [, render] = useReducer((count) => count + 1, 0);

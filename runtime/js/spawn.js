@@ -39,8 +39,10 @@ const relays = new Map();
 
 /** @type {(url: string, options?: WorkerOptions) => string} A worker's own script must have the page's origin. */
 function relay(url, options) {
-  const source =
-    options?.type === "module" ? `import ${JSON.stringify(url)};` : `importScripts(${JSON.stringify(url)});`;
+  const literal = JSON.stringify(url);
+  // webpack, whose workers are no modules, looks for their other chunks beside `location`.
+  const classic = `Object.defineProperty(self, "location", { value: new URL(${literal}) }); importScripts(${literal});`;
+  const source = options?.type === "module" ? `import ${literal};` : classic;
   const local = relays.get(url) ?? URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   relays.set(url, local);
   return local;

@@ -41,7 +41,7 @@ export function webmcp({ args = [] } = {}) {
   return {
     name: "webmcp-tool",
     // Cargo's output has more files than a system lets one watch.
-    config: () => ({ server: { watch: { ignored: ["**/target/{debug,release,wasm32-*,webmcp*}/**"] } } }),
+    config: () => ({ server: { watch: { ignored: [/[\\/]target[\\/](debug|release|wasm32|webmcp)/] } } }),
     configResolved(config) {
       root = config.root;
       single = config.command === "build" ? ["build", "--release"] : process.env.VITEST ? ["build"] : undefined;

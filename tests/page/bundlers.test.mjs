@@ -42,6 +42,7 @@ const packWith = (bundler) => async (outDir) => {
   const stats = await promisify(bundler)({
     mode: "production",
     context: dir,
+    optimization: { minimize: false, splitChunks: { chunks: (chunk) => chunk.name !== "main" } },
     entry,
     output: { path: join(dir, outDir) },
   });
@@ -84,10 +85,11 @@ const bundlers = {
 for (const [index, [name, bundle]] of Object.entries(bundlers).entries()) {
   test(name, async () => {
     await bundle(`out${index}`);
+    const isModule = !name.endsWith("pack");
     const script = index ? `out${index}/main.js` : "out0.js";
-    assert.deepEqual(await outcomes(script), [WORKS, WORKS]);
+    assert.deepEqual(await outcomes(script, STRICT_CSP, isModule), [WORKS, WORKS]);
     const csp = `${STRICT_CSP} ${cdn.url}; worker-src blob: ${cdn.url}`;
-    assert.deepEqual(await outcomes(cdn.url + script, csp), [WORKS, WORKS]);
+    assert.deepEqual(await outcomes(cdn.url + script, csp, isModule), [WORKS, WORKS]);
   });
 }
 

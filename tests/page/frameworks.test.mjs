@@ -113,7 +113,7 @@ test("Vitest, with React, Vue and Svelte", async () => {
     NODE_ENV: "test",
   });
   const { numPassedTests, numTotalTests } = JSON.parse(stdout);
-  assert.deepEqual([numPassedTests, numTotalTests], [9, 9]);
+  assert.deepEqual([numPassedTests, numTotalTests], [10, 10]);
 });
 
 for (const version of [5, 7]) {
