@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use webmcp_tool::__private::js;
 use webmcp_tool_core::abi;
 use webmcp_tool_core::description::{
     ClassDescription, Counterpart, ToolDescription, ToolsetDescription,
 };
 use webmcp_tool_core::schema::{Definition, StateShapes, Types, exact};
+use webmcp_tool_core::view::{Bindings, Resource};
 
 #[derive(Serialize, Deserialize)]
 pub struct Toolset {
@@ -47,6 +49,18 @@ impl Toolset {
         self.description.state.as_ref()?.class.as_ref()
     }
 
+    /// Each tool's view, as `resources/read` gives it.
+    #[expect(dead_code, reason = "no command writes views yet")]
+    pub fn views(&self) -> Vec<Resource> {
+        let bindings = Bindings {
+            runtime: js::for_views(),
+            types: &self.types,
+            tools: self.tools.iter().map(|it| (&it.description, &it.definition)).collect(),
+            is_offered: &|_| true,
+        };
+        self.tools.iter().filter_map(|tool| bindings.resource(&tool.description)).collect()
+    }
+
     /// Changes whenever bindings and a module could misunderstand each other, and never with a
     /// source location, a path or the profile.
     pub fn fingerprint(&self) -> String {
@@ -70,6 +84,11 @@ impl Toolset {
 }
 
 impl Tool {
+    /// Also true of a view that its author serves, and names in `meta`.
+    pub fn has_view(&self) -> bool {
+        self.definition.tool["_meta"]["ui"]["resourceUri"].is_string()
+    }
+
     fn contract(&self) -> Value {
         let ToolDescription { key, confirm, timeout_ms, is_async, needs_handler, .. } =
             &self.description;

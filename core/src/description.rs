@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 pub type Str = Cow<'static, str>;
 
@@ -68,6 +68,8 @@ pub struct ToolDescription {
     pub icon: Option<Str>,
     /// MCP's `_meta`, as JSON text.
     pub meta: Option<Str>,
+    /// Absent from a module for a page.
+    pub view: Option<Box<ViewDescription>>,
     /// What a server's caller must have. `None` if the tool does not say.
     pub scopes: Option<Cow<'static, [Str]>>,
     pub confirm: bool,
@@ -78,6 +80,27 @@ pub struct ToolDescription {
     /// Lints named in the attribute's `allow(..)`.
     pub allow: Cow<'static, [Str]>,
     pub location: Location,
+}
+
+/// What a chat host shows with a tool's result.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ViewDescription {
+    pub html: Str,
+    /// A module to add to the document, or nothing.
+    pub script: Str,
+    /// The resource's `_meta.ui`, and the rest of its `_meta`, as JSON text.
+    pub policy: String,
+    pub meta: Option<Str>,
+}
+
+/// The `_meta` that its author wrote, with more keys under `ui`.
+pub fn with_ui(meta: Option<&str>, ui: &str) -> serde_json::Result<Map<String, Value>> {
+    let mut meta: Map<String, Value> = serde_json::from_str(meta.unwrap_or("{}"))?;
+    let written = meta.entry("ui").or_insert(json!({}));
+    let mut all: Map<String, Value> = serde_json::from_value(written.take())?;
+    all.extend(serde_json::from_str::<Map<String, Value>>(ui)?);
+    *written = all.into();
+    Ok(meta)
 }
 
 /// `None` leaves the protocol's cautious default in force.

@@ -10,6 +10,7 @@
 //! | [`plan`] | Schemas, compiled for the checker |
 //! | [`check`] | Holds a document to a plan |
 //! | `schema` | Turns what schemars says into shapes, and those into advertised schemas and a plan |
+//! | `view` | Makes a tool's view into one document, with the bindings in it |
 
 pub mod abi;
 pub mod check;
@@ -19,3 +20,5 @@ pub mod json;
 pub mod plan;
 #[cfg(feature = "schema")]
 pub mod schema;
+#[cfg(feature = "schema")]
+pub mod view;

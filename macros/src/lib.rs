@@ -45,6 +45,8 @@ use proc_macro::TokenStream;
 /// | `deny_unknown_fields` | advertise `additionalProperties: false`; unknown keys are refused either way |
 /// | `output_schema = Report` | the type of the structured content in an rmcp `CallToolResult` |
 /// | `icon = ..`, `meta = ..` | an icon's URL, and MCP's `_meta` as JSON text |
+/// | `view = CARD` | a constant `View`, which chat hosts show with the result |
+/// | `view_only` | for views to call, and not for models |
 /// | `scopes = ["notes:write"]` | what a server's caller must be allowed |
 /// | `confirm` | ask the person before the body runs |
 /// | `timeout_ms = 5000` | cancel the call after this long |

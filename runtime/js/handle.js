@@ -56,7 +56,24 @@ export function toolset(described, id, loader, convert) {
     });
   }
 
-  if (!id || !loader) return { definitions, remote };
+  /** @param {import("./app-types.js").AppOptions} options */
+  function app(options = {}) {
+    const owned = new Set();
+    /** @type {Promise<any>} */
+    const joined = import("./app.js").then(({ join }) => join(self, owned, described, options), notLoaded);
+    /** @type {(name: string) => (...all: unknown[]) => Promise<any>} */
+    const later =
+      (name) =>
+      async (...all) =>
+        (await joined)[name](...all);
+    /** @type {Parameters<typeof handle>[3]} */
+    const equip = (tool, watched) =>
+      (tool.run = watched((json, call) => (signal) => later("call")(tool, json, call, signal), true));
+    const self = handle(described, definitions, new Set(), equip, owned);
+    return { ...self, opening: later("opening"), updateContext: later("updateContext"), request: later("request") };
+  }
+
+  if (!id || !loader) return { definitions, remote, app };
 
   /** @type {(threaded: boolean) => (options?: any) => unknown} */
   const local =
@@ -83,7 +100,7 @@ export function toolset(described, id, loader, convert) {
     return localHandle(id, described, definitions, store, store.host, options);
   };
 
-  return { definitions, remote, wasm: local(false), worker: local(true), ...(id.className && { of }) };
+  return { definitions, remote, app, wasm: local(false), worker: local(true), ...(id.className && { of }) };
 }
 
 /** @type {Tool["inTurn"]} */

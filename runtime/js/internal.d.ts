@@ -35,6 +35,8 @@ export interface ToolsetId {
 export interface Described extends Omit<Tool, "run" | "inTurn" | "showDialog"> {
   waits?: boolean;
   needsHandler?: boolean;
+  /** Its output is a whole MCP result. Only a toolset that has views says so. */
+  isContent?: boolean;
 }
 
 export interface LocalTool extends Described {

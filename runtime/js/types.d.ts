@@ -1,6 +1,9 @@
 // The types that every toolset shares. `webmcp.d.ts` fills in `Spec` from the Rust signatures.
 
+import type { AppHandle, AppOptions } from "./app-types.js";
 import type { WasmBindgenExports } from "./exports.js";
+
+export type * from "./app-types.js";
 
 /** What one `toolset!` declares. */
 export interface Spec {
@@ -14,6 +17,8 @@ export interface Spec {
   errors?: object;
   /** The keys of the tools that return `Text`. */
   texts?: string;
+  /** The keys of the tools that have a view. */
+  views?: string;
   /** The state as the page reads it, or `undefined` if it has no JSON form. */
   state: unknown;
   /** The state as the page may give it, or `never`. */
@@ -60,7 +65,7 @@ export interface Definition {
   outputSchema?: ObjectSchema;
   annotations?: Annotations;
   icons?: { src: string }[];
-  _meta?: Record<string, unknown>;
+  _meta?: { ui?: { resourceUri?: string; visibility?: string[] }; [key: string]: unknown };
 }
 
 export type ObjectSchema = {
@@ -373,6 +378,8 @@ export interface RemoteToolset<S extends Spec> {
   readonly definitions: Definitions<S>;
   /** Calls the app's own backend. A function is asked for the URL once, as each call starts. */
   remote(url: string | URL | (() => string | URL), options?: RemoteOptions): Handle<S>;
+  /** In a view that an MCP Apps host shows, calls the view's own server through that host. */
+  app(options?: AppOptions): AppHandle<S>;
 }
 
 type OptionalIfEmpty<Options> = {} extends Options ? [options?: Options] : [options: Options];

@@ -39,8 +39,9 @@ mod host;
 mod toolset;
 
 pub use api::{
-    Amount, AsString, Attachment, Audio, Bytes, Call, ErrorKind, Image, Progress, Provided,
-    ReadOnly, ResourceLink, Shared, StateHeld, Text, ToolError, Untrusted, WithSummary, keep_null,
+    Amount, AsString, Attachment, Audio, Bytes, Call, ErrorKind, Image, Permission, Progress,
+    Provided, ReadOnly, ResourceLink, Shared, StateHeld, Text, ToolError, Untrusted, View,
+    WithSummary, keep_null,
 };
 #[cfg(feature = "page")]
 pub use host::page;

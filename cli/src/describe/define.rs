@@ -7,11 +7,11 @@ use anyhow::Result;
 use webmcp_tool_core::check::Schema;
 use webmcp_tool_core::description::{STATE_INDEX, Schemas, ToolsetDescription};
 use webmcp_tool_core::plan::Roots;
-use webmcp_tool_core::schema::{self, Definition, Definitions, Problem};
+use webmcp_tool_core::schema::{self, Definition, Definitions, Problem, bytes};
+use webmcp_tool_core::view;
 
 use super::trial::{self, Findings};
 use super::{Crash, Examined, Fault, Module, Question, ask};
-use crate::emit::bindings::bytes;
 use crate::model::{Tool, Toolset};
 
 /// Shapes are walked recursively, which needs more than a thread gets by default.
@@ -47,7 +47,7 @@ pub fn toolset(
     let Definitions { tools, state, types, plan, faults, warnings } =
         schema::define(raw, raw_state, &description.ignored_keys);
     let located = |fault: schema::Fault| Fault::new(&description, fault.tool, fault.problem);
-    found.faults.extend(faults.into_iter().map(located));
+    found.faults.extend(faults.into_iter().chain(view::faults(&description)).map(located));
     found.warnings.extend(warnings.into_iter().map(located));
 
     let of_tools =

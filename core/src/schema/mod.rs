@@ -8,6 +8,7 @@
 //!
 //! None of the user's deserialising code runs here.
 
+pub mod bytes;
 mod compile;
 mod define;
 pub mod formats;

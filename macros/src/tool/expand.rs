@@ -190,7 +190,7 @@ fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> Token
     let kind = quote_spanned!(output.span()=> __webmcp::Returns::<#output>::NEW.kind());
     let sent = run::sent(tool, &kind);
     let output = quote_spanned!(output.span()=> #sent.schema());
-    let counterparts = counterparts(tool);
+    let (add_view, counterparts) = (optional(add_view(tool)), counterparts(tool));
     quote! {
         __webmcp::ToolDescriber {
             description: __webmcp::ToolDescription {
@@ -208,6 +208,7 @@ fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> Token
                 },
                 icon: #icon,
                 meta: #meta,
+                view: ::core::option::Option::None,
                 scopes: #scopes,
                 confirm: #confirm,
                 timeout_ms: #timeout_ms,
@@ -217,6 +218,7 @@ fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> Token
                 location: #location,
             },
             has_doc_comments: #has_doc_comments,
+            add_view: #add_view,
             omissions: #omissions,
             input: #input,
             output: || #output,
@@ -224,6 +226,17 @@ fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> Token
             counterparts: #counterparts,
         }
     }
+}
+
+fn add_view(tool: &Tool) -> Option<TokenStream> {
+    let (view, described) = (tool.settings.view.as_ref(), run::local("described"));
+    let uri = view.map(|_| format!(r#""resourceUri":"ui://{}/view.html""#, tool.name()));
+    let visibility = tool.settings.view_only.then(|| r#""visibility":["app"]"#.to_owned());
+    let keys = Vec::from_iter(uri.into_iter().chain(visibility));
+    let ui = (!keys.is_empty()).then(|| format!("{{{}}}", keys.join(",")))?;
+    let view =
+        view.map(|it| quote!(__webmcp::add_view(#described, const { __webmcp::if_served(#it) });));
+    Some(quote!(|#described| { __webmcp::add_ui(#described, #ui); #view }))
 }
 
 /// Hands the signature's types to the feature `ts-rs`. Without it they expand to nothing.

@@ -21,6 +21,8 @@ const KNOWN: &[&str] = &[
     "output_schema",
     "icon",
     "meta",
+    "view",
+    "view_only",
     "scopes",
     "confirm",
     "timeout_ms",
@@ -44,6 +46,8 @@ pub(super) struct Settings {
     pub(super) output_schema: Option<Path>,
     pub(super) icon: Option<Expr>,
     pub(super) meta: Option<Expr>,
+    pub(super) view: Option<Expr>,
+    pub(super) view_only: bool,
     pub(super) scopes: Option<Vec<Expr>>,
     pub(super) confirm: bool,
     pub(super) timeout_ms: Option<Expr>,
@@ -72,6 +76,10 @@ impl Settings {
                 "output_schema" => it.output_schema = Some(option.path("YourStruct")?),
                 "icon" => it.icon = Some(option.expression("\"https://example.com/icon.png\"")?),
                 "meta" => it.meta = Some(option.expression(r##"r#"{"key": 1}"#"##)?),
+                "view" => {
+                    it.view = Some(option.expression("View::new(include_str!(\"view.html\"))")?)
+                }
+                "view_only" => it.view_only = option.flag()?.value,
                 "scopes" => it.scopes = Some(option.array("\"notes:write\"")?),
                 "confirm" => it.confirm = option.flag()?.value,
                 "timeout_ms" => it.timeout_ms = Some(option.expression("5000")?),

@@ -18,6 +18,7 @@ pub(crate) mod signal;
 pub(crate) mod state;
 pub(crate) mod text;
 pub(crate) mod untrusted;
+mod view;
 
 pub use self::as_string::AsString;
 pub use self::bytes::Bytes;
@@ -28,6 +29,7 @@ pub use self::provided::Provided;
 pub use self::state::{ReadOnly, Shared, StateHeld};
 pub use self::text::{Text, WithSummary};
 pub use self::untrusted::Untrusted;
+pub use self::view::{Permission, View};
 
 /// Says that a field's null means something, so that the schema offers it to agents:
 /// `#[schemars(transform = webmcp_tool::keep_null)]`.

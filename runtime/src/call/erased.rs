@@ -54,6 +54,8 @@ pub struct ToolDescriber {
     pub description: ToolDescription,
     /// The text is doc comments, a line each.
     pub has_doc_comments: bool,
+    /// Adds what the options `view` and `view_only` say.
+    pub add_view: Option<fn(&mut ToolDescription)>,
     pub input: MakeSchema,
     pub output: fn() -> (MakeSchema, ResultForm),
     pub error: fn() -> Option<MakeSchema>,

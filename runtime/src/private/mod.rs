@@ -3,8 +3,6 @@
 mod argument;
 mod authorship;
 mod failure;
-#[cfg(not(target_family = "wasm"))]
-pub mod js;
 mod list;
 mod output;
 #[cfg(all(feature = "mcp", not(target_family = "wasm")))]
@@ -13,6 +11,7 @@ mod sendness;
 mod state;
 #[cfg(all(feature = "ts-rs", feature = "describe"))]
 pub mod ts_rs;
+mod view;
 
 pub use argument::{Checked, IsExtractor, IsPatch, is_argument, no_arguments, present};
 pub use authorship::Authorship;
@@ -24,6 +23,7 @@ pub use output::{Declares, Returns};
 pub use sendness::{CanBeServed, FutureOf, Served, is_send, unreachable};
 pub use state::{DefaultState, Lacks, StateTraits, join};
 pub use std::borrow::Cow;
+pub use view::{add_ui, add_view, if_served};
 
 pub use {schemars, serde};
 
@@ -43,6 +43,8 @@ pub use crate::call::{
     Sendness, Started, Strings, ToolDescriber, ToolsetDescriber,
 };
 pub use crate::toolset::AllToolsAreSend;
+#[cfg(not(target_family = "wasm"))]
+pub use crate::toolset::js;
 pub use crate::{ReadOnly, keep_null};
 pub use webmcp_tool_core::check::Extras;
 pub use webmcp_tool_core::description::{ClassDescription, Hints, Location, ToolDescription};

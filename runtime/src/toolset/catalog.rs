@@ -39,6 +39,11 @@ impl Catalog {
             None,
             &description.ignored_keys,
         );
+        #[cfg(not(target_family = "wasm"))]
+        let definitions = {
+            let faults = webmcp_tool_core::view::faults(&description).chain(definitions.faults);
+            Definitions { faults: faults.collect(), ..definitions }
+        };
         let mut by_name: Vec<usize> = (0..toolset.tools.len()).collect();
         by_name.sort_unstable_by_key(|&index| &description.tools[index].name);
         Self { toolset, description, definitions, by_name }
@@ -61,6 +66,11 @@ impl Catalog {
         let found =
             self.by_name.binary_search_by_key(&name, |&index| &self.description.tools[index].name);
         Some(self.by_name[found.ok()?])
+    }
+
+    #[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+    pub(crate) fn has_views(&self) -> bool {
+        self.description.tools.iter().any(|tool| tool.view.is_some())
     }
 
     pub(crate) fn callable(&'static self, index: usize) -> Callable {

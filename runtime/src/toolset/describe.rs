@@ -87,13 +87,15 @@ impl ErasedTool {
     }
 
     fn describe(&self) -> ToolDescription {
-        let ToolDescriber { description, has_doc_comments, .. } = self.describer();
+        let ToolDescriber { description, has_doc_comments, add_view, .. } = self.describer();
         let text = match has_doc_comments {
             true => from_doc_comments(&description.description),
             // An included file has the line ends and byte order mark that it was saved with.
             false => description.description.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
         };
-        ToolDescription { description: text.into(), ..description.clone() }
+        let mut tool = ToolDescription { description: text.into(), ..description.clone() };
+        add_view.inspect(|add| add(&mut tool));
+        tool
     }
 }
 

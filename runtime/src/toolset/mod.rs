@@ -4,6 +4,8 @@
 pub(crate) mod catalog;
 #[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
 mod describe;
+#[cfg(not(target_family = "wasm"))]
+pub mod js;
 #[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
 pub(crate) mod schemas;
 

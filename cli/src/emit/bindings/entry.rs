@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use webmcp_tool::__private::ToolsetDescriber;
-use webmcp_tool_core::schema::Shape;
+use webmcp_tool_core::description::ResultForm;
+use webmcp_tool_core::schema::{Shape, bytes};
 
-use super::bytes;
 use crate::model::{Tool, Toolset, exports_load};
 
 pub fn source(toolsets: &[Toolset], native: bool) -> String {
@@ -64,10 +64,12 @@ fn identity(toolset: &Toolset) -> Vec<String> {
 }
 
 fn described(toolset: &Toolset, Tool { description, definition, .. }: &Tool) -> Vec<String> {
+    let is_content = definition.form == ResultForm::Content;
     let limit = Some(toolset.description.max_result_bytes);
     let fields = [
         ("key", json!(description.key)),
         ("wrapped", json!(definition.wrapped)),
+        ("isContent", json!(is_content && toolset.tools.iter().any(Tool::has_view))),
         ("waits", json!(description.is_async)),
         ("confirm", json!(description.confirm)),
         ("timeoutMs", json!(description.timeout_ms)),

@@ -1,11 +1,11 @@
 //! The JavaScript side of the bindings. Each function gives files as (relative path, contents).
 
-pub mod bytes;
 mod entry;
 mod glue;
 
 use anyhow::Result;
 use webmcp_tool::__private::js;
+use webmcp_tool_core::view::without_comments;
 
 use crate::model::Toolset;
 
@@ -111,20 +111,8 @@ fn file(path: &str, contents: impl Into<String>) -> (String, String) {
     (path.to_owned(), contents.into())
 }
 
-/// A runtime file without its comments, which would be a third of every download.
 fn script(source: &str) -> String {
-    let mut kept = String::new();
-    let mut rest = source;
-    while let Some((before, after)) = rest.split_once("/**") {
-        let after = after.split_once("*/").map_or("", |(_, after)| after);
-        let whole_lines = after.strip_prefix('\n').or(after.strip_prefix("\r\n"));
-        kept += if whole_lines.is_some() { before.trim_end_matches(' ') } else { before };
-        rest = whole_lines.unwrap_or(after.trim_start_matches(' '));
-    }
-    kept += rest;
-    let mut lines: Vec<&str> = kept.lines().filter(|line| !line.trim().starts_with("//")).collect();
-    lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
-    format!("// @ts-nocheck\n{}\n", lines.join("\n"))
+    format!("// @ts-nocheck{}", without_comments(source))
 }
 
 #[cfg(test)]

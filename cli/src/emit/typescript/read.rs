@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use webmcp_tool_core::plan::Count;
+use webmcp_tool_core::schema::bytes::is_bytes;
 use webmcp_tool_core::schema::{Array, Kind, Object, Shape, TypeId, Types, View};
 
 use super::syntax::{Alias, AliasId, Field, Index, Item, Type, User, Variant};
 use super::{docs, objects, text};
-use crate::emit::bindings::bytes::is_bytes;
 
 /// A fixed array with more values than this, counting nested ones, is not spelt out as a tuple.
 const LARGEST_TUPLE: u64 = 256;

@@ -103,6 +103,9 @@ impl<'a> Spec<'a> {
         if tools.iter().any(gives_text) {
             members.push(format!("texts:{}", keys(gives_text)));
         }
+        if tools.iter().any(Tool::has_view) {
+            members.push(format!("views:{}", keys(Tool::has_view)));
+        }
 
         let (name, spec) = (&description.name, self.name());
         let kind = match self.toolset.class() {

@@ -11,6 +11,8 @@ pub enum ServeError {
     Duplicate(Vec<String>),
     /// The tools have `scopes`, and nothing says who has which.
     NoScopeRule,
+    /// The tools have views, which `merge` alone cannot serve.
+    UnservedViews,
     /// Standard input or output failed.
     Io(io::Error),
 }
@@ -28,6 +30,10 @@ impl fmt::Display for ServeError {
             Self::NoScopeRule => formatter.write_str(
                 "these tools have `scopes`, and nothing says who has which; \
                  serve them with `Server` or `Endpoints`, and give that a rule with `.scopes(..)`",
+            ),
+            Self::UnservedViews => formatter.write_str(
+                "these tools have views, and a router holds no resources; merge them with \
+                 `Views::merge`, and call the result's `read` in your handler's `read_resource`",
             ),
             Self::Io(error) => write!(formatter, "MCP over stdio failed: {error}"),
         }

@@ -38,23 +38,14 @@ macro_rules! requests {
     };
 }
 
-/// Gives another macro the requests that are passed on.
-macro_rules! with_requests {
-    ($then:ident) => {
-        $then! {
-            list_resources(Option<PaginatedRequestParams>) -> ListResourcesResult;
-            list_resource_templates(Option<PaginatedRequestParams>) -> ListResourceTemplatesResult;
-            read_resource(ReadResourceRequestParams) -> ReadResourceResponse;
-            list_prompts(Option<PaginatedRequestParams>) -> ListPromptsResult;
-            get_prompt(GetPromptRequestParams) -> GetPromptResponse;
-            complete(CompleteRequestParams) -> CompleteResult;
-        }
-    };
+requests! {
+    list_resources(Option<PaginatedRequestParams>) -> ListResourcesResult;
+    list_resource_templates(Option<PaginatedRequestParams>) -> ListResourceTemplatesResult;
+    read_resource(ReadResourceRequestParams) -> ReadResourceResponse;
+    list_prompts(Option<PaginatedRequestParams>) -> ListPromptsResult;
+    get_prompt(GetPromptRequestParams) -> GetPromptResponse;
+    complete(CompleteRequestParams) -> CompleteResult;
 }
-
-pub(super) use with_requests;
-
-with_requests!(requests);
 
 /// Has no resources and no prompts, and says so in rmcp's words.
 pub(super) struct NoFallback;

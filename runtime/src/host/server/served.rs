@@ -30,8 +30,8 @@ pub(super) struct Host {
     pub is_merged: bool,
     /// Raised after each call that may have written anywhere.
     pub wrote: Arc<Signal>,
+    pub catalog: &'static Catalog,
     toolset: Arc<dyn AnyToolset>,
-    catalog: &'static Catalog,
     tools: Arc<[McpTool]>,
 }
 

@@ -10,6 +10,7 @@ use tokio::time::timeout;
 
 use super::confirm::{self, Resumption};
 use super::reply::Reply;
+use super::views;
 use crate::Progress;
 use crate::host::server::log::{Origin, Trace};
 use crate::host::server::run::{Caller, Consent, Request, run};
@@ -76,6 +77,7 @@ impl McpCall {
         let origin =
             Origin { transport, id: Some(id), revision: Some(client.revision.clone()), trace };
         let tool = served.known_name(&name);
+        let stamp = views::stamp(&served, &name, &arguments);
         let request = Request {
             name,
             arguments: Ok(arguments),
@@ -88,12 +90,16 @@ impl McpCall {
             McpCaller { client: client.clone(), progress_token, resumption, route, link, reported };
         let running = Box::pin(run(served.clone(), request, caller, gone));
         async move {
+            let stamp = match stamp {
+                Some(stamp) => Some(stamp.await),
+                None => None,
+            };
             let reply = match running.await {
                 Ok(Ok(output)) => Reply::output(&served, tool.unwrap_or_default(), output, &client),
                 Ok(Err(failure)) => Reply::failure(failure, served.toolset().max_result_bytes),
                 Err(postponed) => *postponed,
             };
-            reply.for_client(&client, &served)
+            reply.with_meta(stamp).for_client(&client, &served)
         }
     }
 }

@@ -31,6 +31,7 @@ mod routed;
 mod server;
 mod stdio;
 mod streams;
+mod views;
 mod waiters;
 pub(super) mod wire;
 
@@ -38,6 +39,7 @@ pub use rmcp;
 
 pub use self::merge::{merge, merge_providing};
 pub use self::server::Server;
+pub use self::views::Views;
 pub use super::error::ServeError;
 pub use super::hook::{Next, Output, ToolCall};
 pub use super::lifecycle::signal;

@@ -139,6 +139,13 @@ impl Reply {
         }
     }
 
+    pub fn with_meta(mut self, entry: Option<(String, Value)>) -> Self {
+        if let Self::Complete(result) = &mut self {
+            result.meta.extend(entry);
+        }
+        self
+    }
+
     /// Adds what 2026-07-28 asks of a result, and earlier revisions lack.
     pub fn for_client(mut self, client: &Client, served: &Served) -> Self {
         let identity = || served.host.server_info();

@@ -14,8 +14,8 @@ use rmcp::{RoleServer, ServerHandler};
 
 use super::confirm::Resumption;
 use super::reply::SERVER_INFO_KEY;
-use super::{ServeError, listing, routed, signal, stdio};
-use crate::host::server::fallback::{Fallback, with_requests};
+use super::{ServeError, Views, listing, routed, signal, stdio};
+use crate::host::server::fallback::Fallback;
 use crate::host::server::log::Origin;
 use crate::host::server::run::{Caller, Consent, Request, run};
 use crate::host::server::served::{Host, Served, ServedTool};
@@ -144,6 +144,12 @@ impl Server {
         }
     }
 
+    /// It has resources, and none of them is the fallback's.
+    fn has_only_views(&self) -> bool {
+        let Host { catalog, settings, .. } = &*self.served.host;
+        catalog.has_views() && settings.fallback.info().capabilities.resources.is_none()
+    }
+
     fn fallback_for(&self, context: &mut RequestContext<RoleServer>) -> &dyn Fallback {
         self.served.attach(&mut context.extensions);
         &*self.served.host.settings.fallback
@@ -160,18 +166,6 @@ impl Caller for Test {
     }
 }
 
-macro_rules! pass_on {
-    ($($method:ident($request:ty) -> $result:ty;)*) => {$(
-        async fn $method(
-            &self,
-            request: $request,
-            mut context: RequestContext<RoleServer>,
-        ) -> Result<$result, ErrorData> {
-            Fallback::$method(self.fallback_for(&mut context), request, context).await
-        }
-    )*};
-}
-
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let settings = &self.served.host.settings;
@@ -183,6 +177,7 @@ impl ServerHandler for Server {
         capabilities.resources = theirs.resources.map(|_| Default::default());
         capabilities.prompts = theirs.prompts.map(|_| Default::default());
         capabilities.completions = theirs.completions;
+        Views::of(&self.served).declare(&mut capabilities);
         let mut info = ServerConfig::new(capabilities);
         info.server_info = settings.identity.clone();
         info.instructions = Some(settings.instructions.clone()).filter(|text| !text.is_empty());
@@ -252,5 +247,70 @@ impl ServerHandler for Server {
         Ok(())
     }
 
-    with_requests!(pass_on);
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        mut context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let is_first = request.as_ref().is_none_or(|it| it.cursor.is_none());
+        let mut result = match self.has_only_views() {
+            true => reject_cursor(request.as_ref()).map(|()| ListResourcesResult::default())?,
+            false => self.fallback_for(&mut context).list_resources(request, context).await?,
+        };
+        if self.served.host.catalog.has_views() && is_first {
+            result.resources.extend(Views::of(&self.served).list());
+            result = result.with_cache_scope(CacheScope::Private);
+        }
+        Ok(result)
+    }
+
+    async fn list_resource_templates(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        mut context: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        if self.has_only_views() {
+            return Ok(ListResourceTemplatesResult::default());
+        }
+        self.fallback_for(&mut context).list_resource_templates(request, context).await
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        mut context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        match Views::of(&self.served).read(&request.uri) {
+            Some(view) => Ok(view.into()),
+            None if self.has_only_views() => {
+                let data = serde_json::json!({ "uri": request.uri });
+                Err(ErrorData::resource_not_found("There is no such resource.", Some(data)))
+            }
+            None => self.fallback_for(&mut context).read_resource(request, context).await,
+        }
+    }
+
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        mut context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        self.fallback_for(&mut context).list_prompts(request, context).await
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        mut context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        self.fallback_for(&mut context).get_prompt(request, context).await
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        mut context: RequestContext<RoleServer>,
+    ) -> Result<CompleteResult, ErrorData> {
+        self.fallback_for(&mut context).complete(request, context).await
+    }
 }

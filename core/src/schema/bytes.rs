@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
-use webmcp_tool_core::description::BYTES;
-use webmcp_tool_core::schema::{Kind, Object, Problem, Shape, Types};
+
+use crate::description::BYTES;
+use crate::schema::{Kind, Object, Problem, Shape, Types};
 
 pub fn is_bytes(shape: &Shape) -> bool {
     matches!(&shape.kind, Kind::Text(text) if text.formats.iter().any(|it| it == BYTES))

@@ -1,4 +1,4 @@
-//! The page's JavaScript, which `cargo webmcp` copies into the bindings.
+//! The page's JavaScript, which `cargo webmcp` copies into the bindings, and a server into views.
 
 macro_rules! sources {
     ($($name:literal),* $(,)?) => {
@@ -8,6 +8,8 @@ macro_rules! sources {
 
 /// Names and contents of the files that all bindings hold.
 pub const FILES: &[(&str, &str)] = sources![
+    "app-types.d.ts",
+    "app.js",
     "bindgen.js",
     "bytes.js",
     "choices.js",
@@ -37,6 +39,11 @@ pub const FILES: &[(&str, &str)] = sources![
     "types.d.ts",
     "worker-client.js",
 ];
+
+/// What the bindings in a view are made of, starting with their entry.
+pub fn for_views() -> Vec<(&'static str, &'static str)> {
+    [sources!["view.js"], FILES].concat()
+}
 
 /// The files that need React.
 pub const REACT_FILES: &[(&str, &str)] = sources!["react.d.ts", "react.js"];
