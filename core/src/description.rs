@@ -93,6 +93,12 @@ pub struct ViewDescription {
     pub meta: Option<Str>,
 }
 
+impl ViewDescription {
+    pub fn resource_meta(&self) -> serde_json::Result<Map<String, Value>> {
+        with_ui(self.meta.as_deref(), &self.policy)
+    }
+}
+
 /// The `_meta` that its author wrote, with more keys under `ui`.
 pub fn with_ui(meta: Option<&str>, ui: &str) -> serde_json::Result<Map<String, Value>> {
     let mut meta: Map<String, Value> = serde_json::from_str(meta.unwrap_or("{}"))?;

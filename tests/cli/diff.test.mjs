@@ -61,7 +61,9 @@ const cases = {
   ],
   writes: [marked("read_only"), marked(""), "is no longer read-only"],
   asks: [marked(""), marked("confirm"), "now needs confirmation, so it is refused where nobody can be asked"],
+  hidden: [marked(""), marked("view_only"), "is no longer offered to models"],
 
+  shown: [marked("view_only"), marked('view = webmcp_tool::View::new("<p>")')],
   added: [null, takes("a: u8")],
   new_text: [marked(""), marked('title = "Title", description = "Other words."')],
   new_optional: [takes("a: u8"), takes("a: Option<u64>, #[serde(default)] b: bool")],

@@ -12,7 +12,7 @@ const summary = (stdout) => JSON.parse(stdout).findings.map(({ level, lint, tool
 test("each lint that the manual lists finds its own tool, once, and no other", async () => {
   const manual = readFileSync(join(root, "docs/lint.md"), "utf8");
   const listed = [...manual.matchAll(/^\| `(\w+)` \| (?:warn|off) /gm)].map(([, name]) => name);
-  const { status, stdout } = await lintFixture("--json", "--warn", "union_argument,map-argument");
+  const { status, stdout } = await lintFixture("--json", "--warn", "union_argument,map-argument,missing_app_domain");
   assert.equal(status, 0);
   // Two other constructs are advertised with a union in them, so those tools are found twice.
   const isExtra = ({ lint, tool }) => ["any_value", "mixed_tuple"].includes(tool) && lint !== tool;
@@ -42,7 +42,7 @@ test("warnings pass, and fail once denied", async () => {
 
   const denied = await lintFixture("--deny", "warnings", "--allow", "long_name");
   assert.equal(denied.status, 1);
-  assert.match(denied.stderr, /lint found 13 errors and 0 warnings/);
+  assert.match(denied.stderr, /lint found 14 errors and 0 warnings/);
 });
 
 test("a reader is found lenient wherever it is, and only if the checker keeps a value from it", async () => {

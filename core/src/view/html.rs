@@ -11,8 +11,11 @@ pub(super) struct Tag<'a> {
 
 impl<'a> Tag<'a> {
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
-        let (before, after) = self.attributes.split_at(find(self.attributes, &format!("{name}="))?);
-        let value = before.ends_with(char::is_whitespace).then(|| &after[name.len() + 1..])?;
+        let value = self.attributes.match_indices(char::is_whitespace).find_map(|(at, space)| {
+            let (key, rest) = self.attributes[at + space.len()..].split_at_checked(name.len())?;
+            rest.trim_start().strip_prefix('=').filter(|_| key.eq_ignore_ascii_case(name))
+        });
+        let value = value?.trim_start();
         match value.strip_prefix(['"', '\'']) {
             Some(quoted) => quoted.split(&value[..1]).next(),
             None => value.split_whitespace().next(),

@@ -5,14 +5,14 @@
 
 mod html;
 mod script;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 pub use self::script::without_comments;
-use crate::description::{
-    ResultForm, ToolDescription, ToolsetDescription, ViewDescription, with_ui,
-};
+use crate::description::{ResultForm, ToolDescription, ToolsetDescription, ViewDescription};
 use crate::schema::{Definition, Fault, Problem, Types, bytes};
 
 pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
@@ -74,7 +74,7 @@ impl Bindings<'_> {
             // Modules run once the document has been read, so after this.
             text = html::with_script(&text, "", &code);
         }
-        let meta = meta(view).unwrap_or_default();
+        let meta = view.resource_meta().unwrap_or_default();
         Some(Resource { uri: uri(&tool.name), mime_type: MIME_TYPE, text, meta })
     }
 
@@ -110,10 +110,6 @@ fn is_of_bindings(import: &script::Import) -> bool {
     import.from.rsplit('/').next() == Some("webmcp.js")
 }
 
-fn meta(view: &ViewDescription) -> serde_json::Result<Map<String, Value>> {
-    with_ui(view.meta.as_deref(), &view.policy)
-}
-
 /// What would leave a view blank in every host.
 pub fn faults(toolset: &ToolsetDescription) -> impl Iterator<Item = Fault> {
     let views =
@@ -127,12 +123,12 @@ fn problems(view: &ViewDescription) -> Vec<Problem> {
     if !view.html.contains('<') {
         add("its view is not HTML".into(), "write `View::new(include_str!(\"view.html\"))`");
     }
-    if let Err(error) = meta(view) {
+    if let Err(error) = view.resource_meta() {
         let fix = r##"write it as in `.meta(r#"{"example.com/key": 3}"#)`"##;
         add(format!("its view's `meta` is not a JSON object: {error}"), fix);
     }
     let source = source(view);
-    // With a base, or an import map, a name can lead to another origin.
+    // With a base a path can lead, and with an import map a name, to another origin.
     let has_base = html::tags(&source, "base").next().is_some();
     let has_map = html::tags(&source, "script").any(|it| it.attribute("type") == Some("importmap"));
     let mut refuse = |url: &str, fix| {
@@ -144,8 +140,9 @@ fn problems(view: &ViewDescription) -> Vec<Problem> {
         if let Some(url) = tag.attribute("src") {
             refuse(url, "remove the tag, and give the view `.script(include_str!(\"..\"))`");
         }
-        let imports = script::imports(&source[tag.contents]).filter(|it| !is_of_bindings(it));
-        for import in imports.filter(|it| !has_map && it.from.starts_with(['.', '/'])) {
+        let imports =
+            script::leading_imports(&source[tag.contents]).filter(|it| !is_of_bindings(it));
+        for import in imports.filter(|it| !has_map || it.from.starts_with(['.', '/'])) {
             refuse(import.from, "bundle the script into one file that imports only webmcp.js");
         }
     }

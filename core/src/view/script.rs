@@ -6,7 +6,7 @@ use std::ops::Range;
 pub(super) struct Import<'a> {
     pub range: Range<usize>,
     /// `{ a, b as c }`, `* as all`, a name, or nothing.
-    names: &'a str,
+    names: String,
     pub from: &'a str,
 }
 
@@ -15,7 +15,7 @@ impl Import<'_> {
     pub fn taking(&self, module: &str) -> String {
         let words = self.names.trim_start_matches('*').split_whitespace();
         let pattern: Vec<_> = words.map(|it| if it == "as" { ":" } else { it }).collect();
-        match pattern.join(" ").trim_start_matches(':') {
+        match pattern.join(" ").trim_start_matches(": ") {
             "" => String::new(),
             pattern => format!("const {pattern} = {module}"),
         }
@@ -32,22 +32,59 @@ pub(super) fn mentions(code: &str, name: &str) -> bool {
 
 /// It also reads what minifiers write.
 pub(super) fn imports(code: &str) -> impl Iterator<Item = Import<'_>> {
-    code.match_indices("import").filter_map(|(start, word)| {
-        let (before, rest) =
-            (code[..start].trim_end_matches([' ', '\t']), &code[start + word.len()..]);
-        let starts_statement =
-            before.is_empty() || before.ends_with(['\n', ';', '}']) || before.ends_with("*/");
-        let line = before.rsplit('\n').next()?.trim_start();
-        if !starts_statement || line.starts_with("//") || rest.starts_with(is_in_name) {
-            return None;
+    // A bundle may have statements between its imports. Only at the start of a line is `//` sure
+    // enough to be a comment, and not a part of `${scheme}//${host}`.
+    let mut at = 0;
+    let starts = std::iter::from_fn(move || {
+        let rest = code.get(at..)?;
+        let starts_line = at == 0 || code[..at].ends_with('\n');
+        let rest = if starts_line { skip_comments(rest) } else { rest.trim_start_matches(' ') };
+        let start = code.len() - rest.len();
+        at = start + rest.find(['\n', ';', '}']).unwrap_or(rest.len()) + 1;
+        Some(start)
+    });
+    starts.filter_map(|start| {
+        let mut rest =
+            code[start..].strip_prefix("import").filter(|it| !it.starts_with(is_in_name))?;
+        let mut clause = String::new();
+        while !rest.starts_with(['"', '\'']) {
+            let letter = rest.chars().next()?;
+            let later = skip_comments(rest);
+            if later.len() < rest.len() {
+                clause.push(' ');
+                rest = later;
+            } else {
+                clause.push(Some(letter).filter(|&it| is_in_name(it) || "{},*".contains(it))?);
+                rest = &rest[letter.len_utf8()..];
+            }
         }
-        let quote =
-            rest.find(|it: char| !is_in_name(it) && !it.is_whitespace() && !"{},*".contains(it))?;
-        let (clause, quoted) = (rest[..quote].trim(), rest[quote..].strip_prefix(['"', '\''])?);
+        let clause = clause.trim();
         let names = if clause.is_empty() { "" } else { clause.strip_suffix("from")? };
-        let (from, after) = quoted.split_once(&rest[quote..=quote])?;
-        Some(Import { range: start..code.len() - after.len(), names, from })
+        let (from, after) = rest[1..].split_once(&rest[..1])?;
+        Some(Import { range: start..code.len() - after.len(), names: names.to_owned(), from })
     })
+}
+
+/// Those before any other statement, which cannot be text in a string.
+pub(super) fn leading_imports(code: &str) -> impl Iterator<Item = Import<'_>> {
+    let mut end = 0;
+    imports(code).take_while(move |import| {
+        let before = &code[std::mem::replace(&mut end, import.range.end)..import.range.start];
+        skip_comments(before.trim_start_matches(';')).is_empty()
+    })
+}
+
+/// And white space.
+fn skip_comments(mut code: &str) -> &str {
+    loop {
+        code = code.trim_start();
+        let end = match code.get(..2) {
+            Some("//") => "\n",
+            Some("/*") => "*/",
+            _ => return code,
+        };
+        code = code[2..].split_once(end).map_or("", |(_, after)| after);
+    }
 }
 
 const LOADER: &str =

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension as _, Row};
 use schemars::JsonSchema;
 use serde::Serialize;
-use webmcp_tool::{Provided, Untrusted, toolset, webmcp_tool};
+use webmcp_tool::{Provided, Untrusted, View, toolset, webmcp_tool};
 
 use crate::accounts::Account;
 use crate::database::{Database, Error};
@@ -59,8 +59,19 @@ impl Comment {
     }
 }
 
+const COMMENTS: View = View::new(include_str!("../view/comments.html"))
+    .script(include_str!("../view/comments.js"))
+    .prefers_border(true);
+
 /// Lists the review comments on this change, oldest first.
-#[webmcp_tool(read_only, open_world = false, title = "Get review comments", scopes = ["comments:read"])]
+#[webmcp_tool(
+    read_only,
+    destructive = false,
+    open_world = false,
+    title = "Get review comments",
+    view = COMMENTS,
+    scopes = ["comments:read"]
+)]
 pub fn get_review_comments(
     database: Provided<Database>,
     context: Provided<Context>,
@@ -78,6 +89,7 @@ pub fn get_review_comments(
 
 /// Marks a review comment as resolved, once what it asks for has been done.
 #[webmcp_tool(
+    read_only = false,
     idempotent,
     destructive = false,
     open_world = false,
@@ -99,7 +111,14 @@ pub fn resolve_review_comment(
 }
 
 /// Deletes a review comment for good. To mark one as done, use `resolve_review_comment`.
-#[webmcp_tool(confirm, destructive, open_world = false, title = "Delete review comment", scopes = ["comments:write"])]
+#[webmcp_tool(
+    confirm,
+    read_only = false,
+    destructive,
+    open_world = false,
+    title = "Delete review comment",
+    scopes = ["comments:write"]
+)]
 pub fn delete_review_comment(
     database: Provided<Database>,
     context: Provided<Context>,

@@ -30,6 +30,7 @@ pub enum Kind {
     Confirm,
     Scope,
     Text,
+    View,
 }
 
 /// Damage inside a stored schema would otherwise read as "anything goes".
@@ -126,9 +127,30 @@ impl Changes {
                 self.add(false, Kind::Hint, old, format!("`{hint}` is now {is}"));
             }
         }
+        self.views(old, new);
         for text in ["title", "description"].into_iter().filter(|it| old[it] != new[it]) {
             self.add(false, Kind::Text, old, format!("has a new {text}"));
         }
+    }
+
+    fn views(&mut self, old: &Value, new: &Value) {
+        let [was, is] = [old, new].map(|tool| &tool["_meta"]["ui"]);
+        for (caller, callers) in [("model", "models"), ("app", "views")] {
+            let is_open = |ui: &Value| {
+                ui["visibility"].as_array().is_none_or(|all| all.iter().any(|it| it == caller))
+            };
+            if is_open(was) != is_open(is) {
+                let now = if is_open(is) { "now" } else { "no longer" };
+                self.add(is_open(was), Kind::View, old, format!("is {now} offered to {callers}"));
+            }
+        }
+        let message = match [was, is].map(|ui| ui["resourceUri"].as_str()) {
+            [was, is] if was == is => return,
+            [None, _] => "now has a view",
+            [_, None] => "no longer has a view",
+            _ => "has another view",
+        };
+        self.add(false, Kind::View, old, message);
     }
 
     fn compare_members(&mut self, tool: &Value, old: &Member, new: &Member) {

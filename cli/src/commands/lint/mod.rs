@@ -1,5 +1,6 @@
 //! `cargo webmcp lint`: reports what will trip a model or a client.
 
+mod apps;
 mod levels;
 mod rules;
 
@@ -10,7 +11,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::json;
 use webmcp_tool_core::description::ToolDescription;
-use webmcp_tool_core::schema::{Problem, Types};
+use webmcp_tool_core::schema::Problem;
 
 use self::levels::{Level, Levels, Unknown};
 use self::rules::LINTS;
@@ -70,8 +71,8 @@ pub fn run(Args { allow, warn, deny, json, native, cargo }: Args) -> Result<()> 
     let mut findings = Findings { project: &project, list: Vec::new() };
     let Examined { toolsets, faults, .. } = pipeline::examine(&project, native)?;
     faults.into_iter().for_each(|fault| findings.add_fault(fault));
-    for Toolset { tools, types, .. } in &toolsets {
-        tools.iter().for_each(|tool| findings.check(tool, types, &levels));
+    for toolset in &toolsets {
+        toolset.tools.iter().for_each(|tool| findings.check(tool, toolset, &levels));
     }
 
     // A tool may be in several toolsets.
@@ -99,8 +100,8 @@ impl Findings<'_> {
         });
     }
 
-    fn check(&mut self, tool: &Tool, types: &Types, levels: &Levels) {
-        let subject = rules::Subject::new(tool, types);
+    fn check(&mut self, tool: &Tool, toolset: &Toolset, levels: &Levels) {
+        let subject = rules::Subject::new(tool, toolset);
         let mut allowed = Vec::new();
         // That one is no lint's name, but lets generation go on.
         for name in tool.description.allow.iter().filter(|it| *it != "unenforced_rule") {

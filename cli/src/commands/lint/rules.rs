@@ -2,7 +2,8 @@
 
 use webmcp_tool_core::schema::{Kind, Property, Shape, Types, View, read_advertised};
 
-use crate::model::Tool;
+use super::apps;
+use crate::model::{Tool, Toolset};
 
 // Chrome's advice for WebMCP tools, in characters.
 const LONGEST_NAME: usize = 30;
@@ -15,15 +16,21 @@ const LARGEST_SCHEMA: usize = 5000;
 
 /// A tool as its author wrote it, and its input as agents are shown it.
 pub struct Subject<'a> {
-    written: &'a Tool,
+    pub written: &'a Tool,
+    pub toolset: &'a Toolset,
     types: &'a Types,
     advertised: (Shape, Types),
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(written: &'a Tool, types: &'a Types) -> Self {
+    pub fn new(written: &'a Tool, toolset: &'a Toolset) -> Self {
         let advertised = read_advertised(&written.definition.tool["inputSchema"], View::Input);
-        Self { written, types, advertised: advertised.expect("we wrote it") }
+        Self {
+            written,
+            toolset,
+            types: &toolset.types,
+            advertised: advertised.expect("we wrote it"),
+        }
     }
 }
 
@@ -113,6 +120,16 @@ pub const LINTS: &[Lint] = &[
         "map_argument",
         map_argument,
         "take a list of structs that each hold a key and a value",
+    )),
+    lint(
+        "missing_app_hint",
+        apps::missing_app_hint,
+        "write each in the attribute, as in `read_only, destructive = false, open_world = false`",
+    ),
+    opt_in(lint(
+        "missing_app_domain",
+        apps::missing_app_domain,
+        "give its view a `.domain(\"..\")` that no other app has",
     )),
 ];
 
