@@ -169,7 +169,7 @@ export function register(tools, options = {}) {
     const chosen = new Set(only?.map((key) => find(tools, key)) ?? tools);
     if (!host || isDenied || isOver) return Promise.resolve();
     for (const tool of chosen)
-      if (tool.definition._meta?.ui?.visibility?.includes("model") === false) chosen.delete(tool);
+      if (tool.definition._meta?.ui?.visibility?.includes?.("model") === false) chosen.delete(tool);
     cancels = cancelOnUnregister;
     for (const tool of entries.keys()) if (!chosen.has(tool)) withdraw(tool);
     const added = [...chosen].filter((tool) => !entries.has(tool));

@@ -350,3 +350,14 @@ mod lending {
         assert_eq!(tools.state().read(|counter| counter.count), 7);
     }
 }
+
+#[test]
+fn a_view_that_no_host_could_load_is_refused() {
+    /// Shows nothing.
+    #[webmcp_tool(view = webmcp_tool::View::new("<p>").script("import './more.js';"))]
+    fn blank() {}
+
+    toolset!(Blank { blank });
+    let error = <Blank as webmcp_tool::Toolset>::definitions().unwrap_err().to_string();
+    assert!(error.contains("`blank`") && error.contains("loads `./more.js`"), "{error}");
+}

@@ -263,3 +263,17 @@ test("a revision without links or audio gets them only as data", async () => {
   const [, answer] = (await child.stdout.setEncoding("utf8").toArray()).join("").split("\n");
   assert.deepEqual(JSON.parse(answer).result.content.slice(1), MEDIA.slice(2));
 });
+
+test("a Rust frontend neither offers a view-only tool nor holds a view", async (t) => {
+  const tab = await browser.open(site.url);
+  t.after(tab.close);
+  await tab.page.evaluate(async () => {
+    const app = await import("/module.js");
+    await app.default();
+    app.mount_desk();
+  });
+  await Promise.all(["show", "measure"].map(tab.waitForTool));
+  assert.ok(!tab.listTools().some(({ name }) => name === "wait"));
+  const module = await (await fetch(`${site.url}module_bg.wasm`)).text();
+  assert.ok(module.includes("Shows a map") && !module.includes("<p>A map</p>"));
+});

@@ -9,7 +9,7 @@ import { gzipSync } from "node:zlib";
 import { bundle, startChat } from "../support/chat.mjs";
 import { binary, root, webmcp } from "../support/cli.mjs";
 import { connectHttp, connectStdio, listen, until, VERSIONS } from "../support/mcp.mjs";
-import { folder } from "../support/project.mjs";
+import { folder, project } from "../support/project.mjs";
 import { serve } from "../support/serve.mjs";
 import { tsc } from "../support/tsc.mjs";
 
@@ -146,6 +146,7 @@ for (const version of VERSIONS) {
       const expected = await calls(bindings.Desk.remote(`${desk}/page`), bindings.ToolError);
       assert.deepEqual(expected[1].slice(0, 2), [true, "failed"]);
       assert.deepEqual(await frame.evaluate(`(${calls})(view, ToolError)`), expected);
+      assert.equal(await frame.evaluate(async () => (await view.tools.asContent()).content[1].text), "Two");
     });
 
     test("hears of its own writes, and an agent's hooks run no tool twice", async () => {
@@ -247,6 +248,17 @@ test("a write whose answer is lost has an unknown outcome", async () => {
   });
   const kindOf = (key) => shown.view.evaluate(async (it) => (await view.try[it]()).error.kind, key);
   assert.deepEqual([await kindOf("showMap"), await kindOf("asText")], ["unknown", "unavailable"]);
+});
+
+test("the CLI names a file that no host could load", async () => {
+  const source = `const VIEW: webmcp_tool::View = webmcp_tool::View::new("<script src=view.js></script>");
+    /// Shows nothing.
+    #[webmcp_tool::webmcp_tool(view = VIEW)] fn blank() {}
+    webmcp_tool::toolset!(pub Tools { blank });`;
+  await assert.rejects(
+    project({ files: { "src/lib.rs": source } }).webmcp(["generate"]),
+    /tool `blank`: its view loads `view.js`.*\n.*lib.rs:3/,
+  );
 });
 
 describe("the bindings that the CLI writes", () => {

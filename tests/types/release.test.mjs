@@ -51,7 +51,7 @@ pub struct Price {
 fn as_text<S: Serializer>(cents: &u32, json: S) -> Result<S::Ok, S::Error> { json.collect_str(cents) }
 
 /// Prices.
-#[webmcp_tool]
+#[webmcp_tool(view = webmcp_tool::View::new("<p>Only servers show this.</p>"))]
 fn price() -> Price { Price { cents: 7 } }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -149,4 +149,9 @@ test("the page's state is checked as arguments are", async () => {
   assert.equal(await read({ reading: 1e18 }), 1e18);
   await assert.rejects(read({ raeding: 1 }), /raeding: unknown key.*"reading"/s);
   await assert.rejects(read({ scale: 10 }), /scale: expected an integer from 0 to 9/);
+});
+
+test("the module holds no view", () => {
+  assert.equal(bindings.Tools.definitions.price._meta.ui.resourceUri, "ui://price/view.html");
+  assert.doesNotMatch(app.read("webmcp/tools.wasm") + app.read("webmcp/webmcp.js"), /Only servers show/);
 });

@@ -33,6 +33,7 @@ pub struct Resource {
     pub meta: Map<String, Value>,
 }
 
+/// The attribute writes the same into the tool's `_meta`.
 pub fn uri(tool: &str) -> String {
     format!("ui://{tool}/view.html")
 }
@@ -78,12 +79,12 @@ impl Bindings<'_> {
         Some(Resource { uri: uri(&tool.name), mime_type: MIME_TYPE, text, meta })
     }
 
-    /// A tool that the reader may not see is left out. If the view names it, it keeps what a call
+    /// A tool that the reader may not see is left out. If the view calls it, it keeps what a call
     /// needs, so that the server can refuse that.
     fn describe(&self, tool: &ToolDescription, it: &Definition, source: &str) -> Option<Value> {
         let definition = if (self.is_offered)(&tool.name) {
             it.tool.clone()
-        } else if script::mentions(source, &tool.key) {
+        } else if script::uses_tool(source, &tool.key) {
             json!({ "name": tool.name, "annotations": it.tool["annotations"] })
         } else {
             return None;

@@ -26,8 +26,13 @@ fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '_' | '$')
 }
 
-pub(super) fn mentions(code: &str, name: &str) -> bool {
-    code.split(|it| !is_in_name(it)).any(|word| word == name)
+/// Whether `code` seems to call or watch the tool with this key.
+pub(super) fn uses_tool(code: &str, key: &str) -> bool {
+    code.match_indices(key).any(|(at, _)| {
+        let before = code[..at].trim_end_matches(['"', '\'', '`']).trim_end();
+        !code[at + key.len()..].starts_with(is_in_name)
+            && ["tools.", "try.", "watch("].iter().any(|it| before.ends_with(it))
+    })
 }
 
 /// It also reads what minifiers write.

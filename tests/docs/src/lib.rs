@@ -20,4 +20,5 @@ pages! {
     servers "docs/servers.md"
     types "docs/types.md"
     typescript "docs/typescript.md"
+    views "docs/views.md"
 }
