@@ -1,55 +1,19 @@
 // @ts-check
-// Our MCP server beside rmcp's `#[tool]`, and how it scales with the payload. Needs Linux and valgrind.
+// The size of our tool list beside rmcp's, and how our server scales with the payload. Needs Linux.
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { listen, request } from "../tests/support/mcp.mjs";
-import {
-  build,
-  call,
-  cpuTime,
-  mcpHeaders,
-  memory,
-  numberAfter,
-  openStdio,
-  pageHeaders,
-  post,
-} from "./server/support.mjs";
+import { build, call, cpuTime, mcpHeaders, memory, openStdio, pageHeaders, post, records } from "./server/support.mjs";
 import { table, whole } from "./support/report.mjs";
-
-const INPUTS = {
-  add: { a: 2, b: 40 },
-  place_order: {
-    items: [
-      { sku: "TEA-1", qty: 2, size: "large" },
-      { sku: "CUP-7", qty: 1 },
-    ],
-    address: { street: "1 Main Street", city: "Springfield", zip: "12345" },
-    shipping: "express",
-    note: "Ring twice.",
-  },
-};
 
 const ROUNDS = 9;
 
 export async function run() {
   const { ours, rmcp } = await build();
 
-  const rows = [];
-  for (const [name, input] of Object.entries(INPUTS)) {
-    const own = await perCall([ours], name, input);
-    const rebuilt = await perCall([rmcp], name, input);
-    const stored = await perCall([rmcp, "stored"], name, input);
-    rows.push([name, ...[own, rebuilt, stored].map(whole), own / rebuilt, own / stored]);
-  }
-  table(
-    "Instructions per MCP call over stdio (callgrind, 250 calls less 50)",
-    ["Tool", "Ours", "rmcp default", "rmcp stored", "Of default", "Of stored"],
-    rows,
-  );
-
   const [own, theirs] = [await listBytes(ours), await listBytes(rmcp)];
   table(
-    "Bytes in tools/list, for three tools",
+    "Bytes in tools/list, for four tools",
     ["Part", "Ours", "rmcp", "Ratio"],
     [
       ["Input schemas", whole(own.schemas), whole(theirs.schemas), own.schemas / theirs.schemas],
@@ -62,19 +26,6 @@ export async function run() {
     ["Transport", "kB", "ms", "× last row", "Memory, kB", "× payload"],
     await scaling(ours),
   );
-}
-
-/** @param {string[]} server Its command line. @param {string} name @param {object} input */
-async function perCall(server, name, input) {
-  /** @param {number} calls */
-  async function total(calls) {
-    const stdio = openStdio("valgrind", ["--tool=callgrind", "--callgrind-out-file=/dev/null", ...server]);
-    for (let id = 0; id < calls; id++) {
-      assert.ok(JSON.parse(await stdio.send(JSON.stringify(call(id, name, input)))).result.structuredContent);
-    }
-    return numberAfter("Collected :", await stdio.close());
-  }
-  return Math.round(((await total(250)) - (await total(50))) / 200);
 }
 
 /** @param {string} server */
@@ -118,12 +69,6 @@ const TRANSPORTS = {
     };
   },
 };
-
-/** @param {number} bytes */
-function records(bytes) {
-  const record = (/** @type {number} */ id) => ({ id: 100_000 + id, name: `record ${100_000 + id}`, score: 0.5 });
-  return { records: Array.from({ length: bytes / (JSON.stringify(record(0)).length + 1) }, (_, id) => record(id)) };
-}
 
 /** @param {string} server */
 async function scaling(server) {

@@ -13,12 +13,12 @@ import { headersFor, request } from "../../tests/support/mcp.mjs";
 
 /** @typedef {import("node:child_process").ChildProcess["pid"]} Pid */
 
-/** Resolves to the paths of `{ ours, rmcp }`, both in cargo's default release profile. */
+/** Resolves to the path of each server, all in cargo's default release profile. */
 export async function build() {
   const cwd = join(root, "bench/server");
   await run("cargo", ["build", "--quiet", "--release", "--target-dir", "target"], { cwd });
   const binary = (/** @type {string} */ name) => join(cwd, "target/release", name + exe);
-  return { ours: binary("ours"), rmcp: binary("rmcp") };
+  return { ours: binary("ours"), rmcp: binary("rmcp"), turbomcp: binary("turbomcp"), axum: binary("axum") };
 }
 
 /** @param {number} id @param {string} name @param {object} [input] */
@@ -73,7 +73,7 @@ export async function post(url, headers, body, agent) {
 }
 
 /** @param {string} label @param {string} report */
-export function numberAfter(label, report) {
+function numberAfter(label, report) {
   const match = new RegExp(`${label}\\s*(\\d+)`).exec(report);
   assert.ok(match, `no number after "${label}" in:\n${report}`);
   return Number(match[1]);
@@ -94,4 +94,10 @@ export function cpuTime(pid) {
   /** @param {string} thread */
   const nanoseconds = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"));
   return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
+}
+
+/** About this many bytes of arguments for the tool `echo`. @param {number} bytes */
+export function records(bytes) {
+  const record = (/** @type {number} */ id) => ({ id: 100_000 + id, name: `record ${100_000 + id}`, score: 0.5 });
+  return { records: Array.from({ length: bytes / (JSON.stringify(record(0)).length + 1) }, (_, id) => record(id)) };
 }

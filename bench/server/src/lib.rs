@@ -1,4 +1,4 @@
-//! The types and the work that both servers share.
+//! The types and the work that the servers share.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -73,4 +73,15 @@ pub fn receipt(
         express: matches!(shipping, Shipping::Express),
         note,
     }
+}
+
+pub fn wants_http() -> bool {
+    std::env::args().any(|argument| argument == "http")
+}
+
+/// Serves on a loopback port, whose address it prints.
+pub async fn serve(app: axum::Router) -> std::io::Result<()> {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+    println!("http://{}/", listener.local_addr()?);
+    axum::serve(listener, app).await
 }

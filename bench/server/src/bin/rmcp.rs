@@ -1,7 +1,12 @@
-//! Serves on stdio with the macro's default router, or with the argument `stored` a stored one.
+//! Serves on stdio, or with the argument `http` on a loopback port. It is rmcp at its cheapest: the
+//! router is stored, and HTTP has no sessions and answers in plain JSON.
+
+use std::sync::Arc;
 
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::wrapper::Parameters;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{Json, ServerHandler, ServiceExt as _, tool, tool_handler, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -28,47 +33,46 @@ struct Echo {
     records: Vec<Record>,
 }
 
-macro_rules! tools {
-    ($server:ident) => {
-        #[tool_router]
-        impl $server {
-            #[tool(description = "Adds two integers.")]
-            fn add(&self, Parameters(Add { a, b }): Parameters<Add>) -> Json<Sum> {
-                Json(Sum { sum: i64::from(a) + i64::from(b) })
-            }
+#[derive(Clone)]
+struct Bench(Arc<ToolRouter<Self>>);
 
-            #[tool(description = "Places an order.")]
-            fn place_order(&self, Parameters(order): Parameters<Order>) -> Json<Receipt> {
-                Json(receipt(&order.items, order.address, order.shipping, order.note))
-            }
+#[tool_router]
+impl Bench {
+    #[tool(description = "Adds two integers.")]
+    async fn add(&self, Parameters(Add { a, b }): Parameters<Add>) -> Json<Sum> {
+        Json(Sum { sum: i64::from(a) + i64::from(b) })
+    }
 
-            #[tool(description = "Gives the records back.")]
-            fn echo(&self, Parameters(Echo { records }): Parameters<Echo>) -> Json<Records> {
-                Json(Records { records })
-            }
-        }
-    };
+    #[tool(description = "Adds two integers, in a function that may block.")]
+    fn add_sync(&self, Parameters(Add { a, b }): Parameters<Add>) -> Json<Sum> {
+        Json(Sum { sum: i64::from(a) + i64::from(b) })
+    }
+
+    #[tool(description = "Places an order.")]
+    async fn place_order(&self, Parameters(order): Parameters<Order>) -> Json<Receipt> {
+        Json(receipt(&order.items, order.address, order.shipping, order.note))
+    }
+
+    #[tool(description = "Gives the records back.")]
+    async fn echo(&self, Parameters(Echo { records }): Parameters<Echo>) -> Json<Records> {
+        Json(Records { records })
+    }
 }
 
-struct Rebuilt;
-tools!(Rebuilt);
-
-#[tool_handler]
-impl ServerHandler for Rebuilt {}
-
-struct Stored(ToolRouter<Self>);
-tools!(Stored);
-
 #[tool_handler(router = self.0)]
-impl ServerHandler for Stored {}
+impl ServerHandler for Bench {}
 
-#[tokio::main(flavor = "current_thread")]
+#[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let stdio = rmcp::transport::stdio();
-    if std::env::args().nth(1).as_deref() == Some("stored") {
-        Stored(Stored::tool_router()).serve(stdio).await?.waiting().await?;
-    } else {
-        Rebuilt.serve(stdio).await?.waiting().await?;
+    let bench = Bench(Arc::new(Bench::tool_router()));
+    if !server_bench::wants_http() {
+        bench.serve(rmcp::transport::stdio()).await?.waiting().await?;
+        return Ok(());
     }
-    Ok(())
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
+    let sessions = Arc::new(NeverSessionManager::default());
+    let service = StreamableHttpService::new(move || Ok(bench.clone()), sessions, config);
+    Ok(server_bench::serve(axum::Router::new().route_service("/mcp", service)).await?)
 }
