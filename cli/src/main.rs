@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 
 use self::cargo::compile::wrapper;
-use self::commands::{dev, diff, generate, init, lint};
+use self::commands::{dev, diff, generate, init, lint, package};
 
 #[derive(Parser)]
 #[command(name = "cargo", bin_name = "cargo", styles = shell::HELP_STYLES)]
@@ -49,6 +49,8 @@ enum Command {
     Build(generate::BuildArgs),
     /// Write the bindings alone, or check that they are up to date
     Generate(generate::GenerateArgs),
+    /// Make an npm package that is an MCP server
+    Package(package::Args),
     /// Try the tools in a browser, and rebuild them as you edit
     Dev(dev::Args),
     /// Report what will trip a model or a client
@@ -79,6 +81,7 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Build(args) => generate::build(&args),
         Command::Generate(args) => generate::generate(&args),
+        Command::Package(args) => package::run(&args),
         Command::Dev(args) => dev::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Diff(args) => diff::run(args),

@@ -50,7 +50,6 @@ impl Toolset {
     }
 
     /// Each tool's view, as `resources/read` gives it.
-    #[expect(dead_code, reason = "no command writes views yet")]
     pub fn views(&self) -> Vec<Resource> {
         let bindings = Bindings {
             runtime: js::for_views(),

@@ -61,7 +61,7 @@ export async function keepCurrent(tool, offer, signal, ask, listen) {
 }
 
 /** @type {(schema: import("./types.js").ObjectSchema, choices: Choices) => import("./types.js").ObjectSchema} */
-function withChoices(schema, choices) {
+export function withChoices(schema, choices) {
   const copy = structuredClone(schema);
   for (const [key, values] of Object.entries(choices)) {
     let text = copy.properties?.[key];

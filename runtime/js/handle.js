@@ -109,6 +109,9 @@ const inTurn = async (...all) => (await import("./questions.js").catch(notLoaded
 /** @type {Tool["showDialog"]} */
 const showDialog = async (...all) => (await import("./dialog.js").catch(notLoaded)).showDialog(...all);
 
+/** Where a handle has its `Tool`s, for the MCP server. */
+export const TOOLS = Symbol();
+
 /** @type {WeakMap<object, Store>} By handle. */
 const stores = new WeakMap();
 
@@ -144,7 +147,7 @@ const originOf = (store, { state, build }) =>
  * @param {(tool: any, watched: (run: Tool["run"], announces: boolean) => Tool["run"], index: number) => void} equip
  *   Gives a tool its `run` or its `pin`. One that `announces` is taken to have written, since no state says so.
  * @param {Set<() => void>} owned
- * @returns {Handle<any>}
+ * @returns {Handle<any> & { [TOOLS]: Tool[] }}
  */
 function handle(described, definitions, listeners, equip, owned = new Set()) {
   const tools = /** @type {Tool[]} */ (described.map((tool) => ({ ...tool, owned, inTurn, showDialog })));
@@ -202,6 +205,7 @@ function handle(described, definitions, listeners, equip, owned = new Set()) {
     );
 
   return {
+    [TOOLS]: tools,
     tools: Object.fromEntries(tools.map((tool) => [tool.key, method(tool)])),
     try: /** @type {any} */ (Object.fromEntries(tools.map((tool) => [tool.key, attempt(tool)]))),
     definitions,

@@ -173,7 +173,7 @@ export type Step =
       json: string;
       progress: boolean;
     }
-  | { op: "poll" | "cancel"; id: number };
+  | { op: "poll" | "warn" | "cancel"; id: number };
 
 export interface Trap extends PanicEvent {
   /** The worker is gone with it. */

@@ -31,6 +31,8 @@
  * @property {boolean} [check] Only check the arguments, and give them back repaired.
  * @property {boolean} [choices] With `check`: only list the choices that the arguments have now.
  * @property {boolean} [confirmed] The person made this call, or agreed to it.
+ * @property {(warn: () => void) => void} [onStart] `warn` tells the tool that it is cancelled, without
+ *   stopping it. Only the wasm of an npm package can do that.
  */
 
 /**
@@ -348,7 +350,7 @@ export async function execute(tool, input, hooks, client) {
 }
 
 /** @type {(tool: Tool, json: string) => ToolError | undefined} The default is that of `toolset!`. */
-function tooLarge({ definition, maxResultBytes: limit = 3 << 20 }, json) {
+export function tooLarge({ definition, maxResultBytes: limit = 3 << 20 }, json) {
   const size = json.length * 3 > limit ? new Blob([json]).size : 0;
   if (size <= limit) return undefined;
   const error = new ToolError(

@@ -33,7 +33,7 @@ export function createScheduler({ connect, origin, state: own, onPanic, onInterr
   const queued = new Set();
   /** @type {Map<number, Pending>} */
   const started = new Map();
-  /** @type {Map<number, "poll" | "cancel">} */
+  /** @type {Map<number, "poll" | "warn" | "cancel">} */
   const due = new Map();
   /** @type {Map<number, State>} */
   const states = new Map();
@@ -61,13 +61,15 @@ export function createScheduler({ connect, origin, state: own, onPanic, onInterr
   /** @type {Emit} */
   function hear(kind, id, text, trap) {
     if (kind === RESULT) finish(id, text);
-    else if (kind === FAILURE) finish(id, received(JSON.parse(text)));
-    else if (kind === PROGRESS) tell(started.get(id)?.call.onProgress, JSON.parse(text));
+    else if (kind === FAILURE) {
+      const sent = JSON.parse(text);
+      finish(id, received(sent, sent.cause && { cause: sent.cause }));
+    } else if (kind === PROGRESS) tell(started.get(id)?.call.onProgress, JSON.parse(text));
     else if (kind === WRITTEN) written(id);
     else if (kind === WAKE) {
       // A write wakes its waiters at once. Anything else could go on for ever, so it lets the page run first.
       (active?.step.op === "call" && active.step.id !== id ? queueMicrotask : nextTask)(() => {
-        if (started.has(id)) due.set(id, "poll");
+        if (started.has(id) && !due.has(id)) due.set(id, "poll");
         pump();
       });
     } else if (kind === PANIC && trap) panicked(id, trap);
@@ -209,6 +211,7 @@ export function createScheduler({ connect, origin, state: own, onPanic, onInterr
     const { id, tool, state, json, call } = pending;
     started.set(id, pending);
     pending.start?.();
+    call.onStart?.(() => (started.has(id) && due.set(id, "warn"), pump()));
     run(on, {
       op: call.choices ? "choices" : call.check ? "check" : "call",
       id,
@@ -332,8 +335,13 @@ export function createScheduler({ connect, origin, state: own, onPanic, onInterr
  */
 const detached = ({ message, kind, cause, data }) => new ToolError(message, kind, cause ? { cause, data } : { data });
 
+let nextTask = byMessage;
+
+/** For workerd, which hears nothing else while one message leads to the next. */
+export const yieldByTimers = () => void (nextTask = (task) => void setTimeout(task));
+
 /** @param {() => void} task Unlike a timer, a message is not delayed, even in a background tab. */
-function nextTask(task) {
+function byMessage(task) {
   const { port1, port2 } = new MessageChannel();
   port1.addEventListener("message", () => {
     port1.close();

@@ -17,7 +17,7 @@ export const POLYFILL = "/node_modules/@w3c/webmcp-polyfill/dist/polyfill.js";
 
 const PATIENCE_MS = 60_000;
 
-function chromiumPath() {
+export function chromiumPath() {
   const candidates = process.env.PATH.split(delimiter).map((dir) => join(dir, "chromium"));
   const path = process.env.CHROMIUM ?? candidates.find((candidate) => existsSync(candidate));
   if (!path) throw new Error("Install Chromium 156 or later, or set CHROMIUM to its path.");

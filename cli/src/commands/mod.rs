@@ -5,3 +5,4 @@ pub mod diff;
 pub mod generate;
 pub mod init;
 pub mod lint;
+pub mod package;

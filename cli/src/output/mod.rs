@@ -2,7 +2,7 @@
 
 pub mod check;
 mod ownership;
-mod staging;
+pub mod staging;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -93,7 +93,7 @@ fn changes_to_hold(
 }
 
 /// `None` if there is no such file.
-fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
+pub fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
     let path = folder.join(name);
     match fs::read(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -102,7 +102,7 @@ fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
 }
 
 /// A file's text, without what git or an editor on Windows may have added to it.
-fn text(contents: &[u8]) -> Option<String> {
+pub fn text(contents: &[u8]) -> Option<String> {
     Some(str::from_utf8(contents).ok()?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 

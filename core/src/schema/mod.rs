@@ -13,6 +13,7 @@ mod compile;
 mod define;
 pub mod formats;
 mod limits;
+pub mod media;
 pub mod pattern;
 mod problem;
 mod read;

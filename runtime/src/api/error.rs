@@ -23,14 +23,17 @@ pub struct ToolError {
     pub(crate) message: String,
     pub(crate) kind: ErrorKind,
     pub(crate) data: Option<String>,
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
     pub(crate) sharing: Sharing,
 }
 
 /// How a server passes an error on. On stdio, whose client owns it, the first three are alike.
-#[cfg(not(target_family = "wasm"))]
+#[cfg(any(not(target_family = "wasm"), feature = "npm"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "http"), allow(dead_code, reason = "only a server reads it"))]
+#[cfg_attr(
+    any(not(feature = "http"), target_family = "wasm"),
+    allow(dead_code, reason = "only a native server uses them all")
+)]
 pub(crate) enum Sharing {
     All,
     /// This text, without the causes around it.
@@ -93,7 +96,7 @@ impl ToolError {
             message: message.into(),
             kind: ErrorKind::Failed,
             data: None,
-            #[cfg(not(target_family = "wasm"))]
+            #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
             sharing: Sharing::All,
         }
     }
@@ -120,7 +123,7 @@ impl ToolError {
         self.data.as_deref()
     }
 
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
     pub(crate) fn shared_as(self, sharing: Sharing) -> Self {
         Self { sharing, ..self }
     }
@@ -140,9 +143,21 @@ impl ToolError {
         let mut json = String::from(r#"{"error":"#);
         webmcp_tool_core::json::push_string(&mut json, &self.message);
         let data = self.data().map_or(["", ""], |data| [r#","data":"#, data]);
-        for part in [r#","kind":""#, self.kind.as_str(), "\"", data[0], data[1], "}"] {
+        for part in [r#","kind":""#, self.kind.as_str(), "\"", data[0], data[1]] {
             json.push_str(part);
         }
+        // What the package's HTTP handler may show: all of the message, this text, or nothing.
+        #[cfg(all(target_family = "wasm", feature = "npm"))]
+        {
+            json.push_str(r#","cause":{"shown":"#);
+            match &self.sharing {
+                Sharing::Only(text) => webmcp_tool_core::json::push_string(&mut json, text),
+                Sharing::All => json.push_str("true"),
+                _ => json.push_str("false"),
+            }
+            json.push('}');
+        }
+        json.push('}');
         json
     }
 

@@ -40,7 +40,7 @@ impl Output {
         to_json(self.value, value, "result").map_err(|why| {
             let error = ToolError::new(format!("The tool ran, but its result {why}"))
                 .with_kind(ErrorKind::Unsendable);
-            #[cfg(not(target_family = "wasm"))]
+            #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
             if value
                 .write(&mut Encoder::new(Integers::Strings, None))
                 .is_err_and(|it| it.is_custom())

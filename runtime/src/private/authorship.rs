@@ -3,7 +3,7 @@
 //! Where it cannot tell, the error counts as another library's, and a server hides it.
 
 use super::failure::Worded;
-#[cfg(not(target_family = "wasm"))]
+#[cfg(any(not(target_family = "wasm"), feature = "npm"))]
 use crate::api::error::Sharing;
 
 /// What the macro found out about a tool's crate and its error type.
@@ -18,7 +18,7 @@ pub struct Authorship {
 }
 
 /// In a page nothing is hidden, and the names stay out of the download.
-const IS_NEEDED: bool = cfg!(not(target_family = "wasm"));
+const IS_NEEDED: bool = cfg!(any(not(target_family = "wasm"), feature = "npm"));
 
 impl Authorship {
     #[inline(always)]
@@ -28,11 +28,11 @@ impl Authorship {
 
     #[inline(always)]
     pub(super) fn passes_on(self, _error: &Worded) -> bool {
-        #[cfg(not(target_family = "wasm"))]
+        #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
         return self.wrappers.iter().any(|&(form, causes)| {
             causes <= _error.echoes && _error.forms.iter().any(|it| it.starts_with(form))
         });
-        #[cfg(target_family = "wasm")]
+        #[cfg(all(target_family = "wasm", not(feature = "npm")))]
         false
     }
 }
@@ -48,7 +48,7 @@ fn crate_of(mut type_name: &str) -> &str {
     }
 }
 
-#[cfg(not(target_family = "wasm"))]
+#[cfg(any(not(target_family = "wasm"), feature = "npm"))]
 impl Worded {
     pub(super) fn sharing(&self, is_for_agents: bool) -> Sharing {
         let text = match &self.inner {

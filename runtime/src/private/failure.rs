@@ -28,15 +28,18 @@ pub struct Worded {
     /// With its causes.
     pub(super) whole: String,
     /// How much of that is the error's own text.
-    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page hides nothing"))]
+    #[cfg_attr(
+        all(target_family = "wasm", not(feature = "npm")),
+        expect(dead_code, reason = "a page hides nothing")
+    )]
     pub(super) own_len: usize,
     /// The first one among the error and its causes.
     pub(super) inner: Option<ToolError>,
     /// Its `Debug` form and its discriminant's, which tell the variant.
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
     pub(super) forms: [String; 2],
     /// How many of its first causes have the same text as it has.
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
     pub(super) echoes: usize,
 }
 
@@ -49,9 +52,9 @@ impl Worded {
             own_len: whole.len(),
             whole,
             inner: None,
-            #[cfg(not(target_family = "wasm"))]
+            #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
             forms: Default::default(),
-            #[cfg(not(target_family = "wasm"))]
+            #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
             echoes: 0,
         }
     }
@@ -65,7 +68,7 @@ impl Worded {
             for cause in std::iter::successors(source, |&it| it.source()).take(MOST_CAUSES) {
                 // Many errors quote their source.
                 let cause = format!("{cause}");
-                #[cfg(not(target_family = "wasm"))]
+                #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
                 (worded.echoes += usize::from(worded.whole == cause));
                 if !worded.whole.ends_with(&cause) {
                     worded.whole.extend(["\nCaused by: ", &cause]);
@@ -77,22 +80,22 @@ impl Worded {
 
     #[inline(always)]
     fn of_variant(self, _error: &impl Debug) -> Self {
-        #[cfg(not(target_family = "wasm"))]
+        #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
         return Self {
             forms: [format!("{_error:?}"), format!("{:?}", std::mem::discriminant(_error))],
             ..self
         };
-        #[cfg(target_family = "wasm")]
+        #[cfg(all(target_family = "wasm", not(feature = "npm")))]
         self
     }
 
     /// `is_for_agents` says that the author wrote the error's own text.
     pub(super) fn into_error(self, _is_for_agents: bool) -> ToolError {
-        #[cfg(not(target_family = "wasm"))]
+        #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
         let sharing = self.sharing(_is_for_agents);
         let mut error = ToolError::new(self.whole);
         error.kind = self.inner.map_or(error.kind, |inner| inner.kind);
-        #[cfg(not(target_family = "wasm"))]
+        #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
         (error.sharing = sharing);
         error
     }

@@ -48,5 +48,18 @@ pub fn for_views() -> Vec<(&'static str, &'static str)> {
 /// The files that need React.
 pub const REACT_FILES: &[(&str, &str)] = sources!["react.d.ts", "react.js"];
 
+/// The files that make an npm package an MCP server.
+pub const SERVER_FILES: &[(&str, &str)] = sources![
+    "mcp/call.js",
+    "mcp/confirm.js",
+    "mcp/fetch.js",
+    "mcp/guard.js",
+    "mcp/message.js",
+    "mcp/reply.js",
+    "mcp/server.js",
+    "mcp/stdio.js",
+    "mcp/types.d.ts",
+];
+
 /// Stands in for the types of a crate's own exports until they are known.
 pub const EXPORTS_STUB: &str = include_str!("../../js/exports.d.ts");

@@ -111,7 +111,7 @@ fn file(path: &str, contents: impl Into<String>) -> (String, String) {
     (path.to_owned(), contents.into())
 }
 
-fn script(source: &str) -> String {
+pub fn script(source: &str) -> String {
     format!("// @ts-nocheck{}", without_comments(source))
 }
 

@@ -59,7 +59,7 @@ impl EncodeError {
         self
     }
 
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(any(not(target_family = "wasm"), feature = "npm"))]
     pub fn is_custom(&self) -> bool {
         self.0.is_custom
     }

@@ -3,43 +3,7 @@
 use rmcp::model::{ContentBlock, ProtocolVersion};
 use serde::Deserialize as _;
 use serde_json::Value;
-use webmcp_tool_core::schema::{Shape, Types};
-
-pub(super) struct Medium {
-    tag: &'static str,
-    required: &'static [&'static str],
-    /// JSON pointers to what a model should not also have to read as text.
-    bulk: &'static [&'static str],
-    /// The first revision that has such a block.
-    since: &'static str,
-}
-
-static MEDIA: [Medium; 4] = [
-    Medium { tag: "image", required: &["data", "mimeType"], bulk: &["/data"], since: "" },
-    Medium { tag: "audio", required: &["data", "mimeType"], bulk: &["/data"], since: "2025-03-26" },
-    Medium {
-        tag: "resource",
-        required: &["resource"],
-        bulk: &["/resource/blob", "/resource/text"],
-        since: "",
-    },
-    Medium { tag: "resource_link", required: &["uri", "name"], bulk: &[], since: "2025-06-18" },
-];
-
-/// Those that an output's type has anywhere in it.
-pub(super) fn declared_in(output: &Shape, types: &Types) -> Vec<&'static Medium> {
-    let is_declared = |medium: &&Medium| {
-        let mut found = false;
-        types.walk(output, |_, shape| {
-            found |= shape.as_object().is_some_and(|object| {
-                object.tags().any(|(key, value)| key == "type" && value == medium.tag)
-                    && medium.required.iter().all(|key| object.property(key).is_some())
-            });
-        });
-        found
-    };
-    MEDIA.iter().filter(is_declared).collect()
-}
+use webmcp_tool_core::schema::media::Medium;
 
 /// Copies the media in `output` to `blocks`, and leaves a pointer in place of the contents of each.
 pub(super) fn lift(

@@ -7,12 +7,12 @@ use rmcp::model::{Extensions, Tool};
 use serde::Deserialize as _;
 use webmcp_tool_core::description::{ToolDescription, ToolsetDescription};
 use webmcp_tool_core::schema::Definition;
+use webmcp_tool_core::schema::media::{self, Medium};
 
 use super::blocking::{self, Job};
 use super::error::ServeError;
 use super::lifecycle::Lifecycle;
 use super::log;
-use super::media::{self, Medium};
 use super::settings::{Rule, Settings};
 use crate::api::error::Sharing;
 use crate::api::signal::Signal;

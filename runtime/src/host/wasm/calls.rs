@@ -119,3 +119,13 @@ extern "C" fn __webmcp_cancel(id: u32) {
         task.call.cancel();
     }
 }
+
+/// Tells the tool that its caller has gone, and lets it go on.
+#[cfg(feature = "npm")]
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_warn(id: u32) {
+    if let Some(task) = take_task(id) {
+        task.call.cancel();
+        poll(task);
+    }
+}
