@@ -4,19 +4,21 @@ import { ToolError, received, serialize, tell, toToolError, typed, unlessAborted
 
 /** @import { Call } from "./register.js" */
 /** @import { Described } from "./internal.js" */
-/** @import { AppOptions } from "./app-types.js" */
+/** @import { AppOptions, Handle } from "./types.js" */
 
 /** @type {() => { opener: string, tools: Described[] } | undefined} What the server wrote into this document. */
 const served = () => /** @type {any} */ (globalThis).__webmcpView;
 
 /** @type {Map<unknown, (answer: any) => void>} By id. */
 const requests = new Map();
-/** @type {Map<{ dispose(): void }, AppOptions>} By handle. They share one connection. */
-const members = new Map();
+/** @type {{ handle: Handle<any>, listeners: Set<unknown>, options: AppOptions }[]} They share one connection. */
+const members = [];
+/** Disposing of a handle stops its listeners, and `join` gives each one. */
+const live = () => members.filter(({ listeners }) => listeners.size);
 /** @type {Promise<any> | undefined} The host's capabilities. */
 let connection;
 /** @type {any} */
-let context = {};
+let context;
 /** @type {string[]} The arguments that the host has announced, as JSON. */
 const inputs = [];
 /** @type {[string, Promise<any>][] | undefined} The view's own calls, until the opening one has ended. */
@@ -55,7 +57,7 @@ const handlers = {
   ping() {},
   "ui/notifications/host-context-changed": follow,
   "ui/notifications/tool-input"({ arguments: input = {} }) {
-    if (inputs.push(JSON.stringify(input)) === 1) members.forEach(({ onInput }) => tell(onInput, input));
+    if (inputs.push(JSON.stringify(input)) === 1) live().forEach(({ options }) => tell(options.onInput, input));
   },
   async "ui/notifications/tool-result"(result) {
     // A host may announce the view's own calls in the same way. Our servers say whose result it is.
@@ -66,8 +68,8 @@ const handlers = {
   },
   "ui/notifications/tool-cancelled": () => endOpening(),
   async "ui/resource-teardown"() {
-    for (const [handle, { onTeardown }] of members) {
-      await Promise.resolve().then(onTeardown).catch(console.error);
+    for (const { handle, options } of live()) {
+      await Promise.resolve().then(options.onTeardown).catch(console.error);
       handle.dispose();
     }
   },
@@ -76,7 +78,7 @@ const handlers = {
 /** @type {(a: unknown, b: unknown) => boolean} */
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
-const openerName = () => served()?.opener ?? context.toolInfo?.tool.name;
+const openerName = () => served()?.opener ?? context?.toolInfo?.tool.name;
 
 /** @param {MessageEvent} event */
 async function receive({ source, data }) {
@@ -92,13 +94,13 @@ async function receive({ source, data }) {
 /** @param {any} changes */
 function follow(changes) {
   const root = document.documentElement;
-  for (const name in context.styles?.variables) root.style.removeProperty(name);
+  for (const name in context?.styles?.variables) root.style.removeProperty(name);
   const { theme, styles } = (context = { ...context, ...changes });
   if (theme) root.style.colorScheme = root.dataset.theme = theme;
   for (const name in styles?.variables) root.style.setProperty(name, styles.variables[name] ?? "");
   const fonts = changes?.styles?.css?.fonts;
   if (fonts) root.appendChild(document.createElement("style")).append(fonts);
-  members.forEach(({ onHostChange }) => tell(onHostChange, context));
+  live().forEach(({ options }) => tell(options.onHostChange, context));
 }
 
 function reportSizes() {
@@ -150,16 +152,16 @@ function outputOf({ definition, wrapped, isContent }, result) {
 /**
  * Connects a handle to the host, and gives what its methods do.
  *
- * @param {{ dispose(): void }} handle
- * @param {Set<() => void>} owned
  * @param {Described[]} tools
- * @param {AppOptions} options
+ * @param {Handle<any>} handle
+ * @param {Set<unknown>} listeners
+ * @param {AppOptions} [options]
  */
-export function join(handle, owned, tools, options) {
-  if (context.theme || inputs[0]) tell(options.onHostChange, context);
-  if (inputs[0]) tell(options.onInput, JSON.parse(inputs[0]));
-  members.set(handle, options);
-  owned.add(() => members.delete(handle));
+export function join(tools, handle, listeners, options = {}) {
+  handle.onChange(() => {});
+  members.push({ handle, listeners, options });
+  if (listeners.size && context) tell(options.onHostChange, context);
+  if (listeners.size && inputs[0]) tell(options.onInput, JSON.parse(inputs[0]));
   (connection ??= connect()).catch(console.error);
 
   return {

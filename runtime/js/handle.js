@@ -56,21 +56,18 @@ export function toolset(described, id, loader, convert) {
     });
   }
 
-  /** @param {import("./app-types.js").AppOptions} options */
-  function app(options = {}) {
-    const owned = new Set();
+  /** @param {import("./app-types.js").AppOptions} [options] */
+  function app(options) {
+    const listeners = new Set();
+    /** @type {any} */
+    const self = handle(described, definitions, listeners, (tool, watched) => {
+      tool.run = watched((json, call) => async (signal) => (await host).call(tool, json, call, signal), true);
+    });
     /** @type {Promise<any>} */
-    const joined = import("./app.js").then(({ join }) => join(self, owned, described, options), notLoaded);
-    /** @type {(name: string) => (...all: unknown[]) => Promise<any>} */
-    const later =
-      (name) =>
-      async (...all) =>
-        (await joined)[name](...all);
-    /** @type {Parameters<typeof handle>[3]} */
-    const equip = (tool, watched) =>
-      (tool.run = watched((json, call) => (signal) => later("call")(tool, json, call, signal), true));
-    const self = handle(described, definitions, new Set(), equip, owned);
-    return { ...self, opening: later("opening"), updateContext: later("updateContext"), request: later("request") };
+    const host = import("./app.js").then(({ join }) => join(described, self, listeners, options), notLoaded);
+    for (const key of ["opening", "updateContext", "request"])
+      self[key] = async (/** @type {unknown[]} */ ...all) => (await host)[key](...all);
+    return self;
   }
 
   if (!id || !loader) return { definitions, remote, app };

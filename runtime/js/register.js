@@ -168,8 +168,8 @@ export function register(tools, options = {}) {
   function update({ only, overrides, cancelOnUnregister }) {
     const chosen = new Set(only?.map((key) => find(tools, key)) ?? tools);
     if (!host || isDenied || isOver) return Promise.resolve();
-    for (const tool of chosen)
-      if (tool.definition._meta?.ui?.visibility?.includes?.("model") === false) chosen.delete(tool);
+    // A tool that is for views only is no agent's.
+    for (const tool of chosen) if (String(tool.definition._meta?.ui?.visibility) === "app") chosen.delete(tool);
     cancels = cancelOnUnregister;
     for (const tool of entries.keys()) if (!chosen.has(tool)) withdraw(tool);
     const added = [...chosen].filter((tool) => !entries.has(tool));

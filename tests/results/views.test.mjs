@@ -186,6 +186,16 @@ for (const version of VERSIONS) {
       }
     });
 
+    test("gives a later handle what it has missed, unless that is disposed of", async () => {
+      const told = await frame.evaluate(async () => {
+        const all = [];
+        const open = (name) => Desk.app({ onInput: () => all.push(name), onHostChange: () => all.push(name) });
+        open("gone").dispose();
+        return [(await open("late").opening()).ok, ...all];
+      });
+      assert.deepEqual(told, [true, "late", "late"]);
+    });
+
     test("is torn down once it has saved", async () => {
       await host.bridge("teardownResource", {});
       const sheets = await host.page.evaluate(() => globalThis.client.callTool({ name: "list_sheets" }));
