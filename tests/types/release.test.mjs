@@ -154,4 +154,5 @@ test("the page's state is checked as arguments are", async () => {
 test("the module holds no view", () => {
   assert.equal(bindings.Tools.definitions.price._meta.ui.resourceUri, "ui://price/view.html");
   assert.doesNotMatch(app.read("webmcp/tools.wasm") + app.read("webmcp/webmcp.js"), /Only servers show/);
+  assert.doesNotMatch(app.read("webmcp/tools.wasm"), /resourceUri|prefersBorder/);
 });
