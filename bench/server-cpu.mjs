@@ -54,6 +54,7 @@ async function overHttp(server) {
   const url = `${http.url}mcp`;
   /** @type {Record<string, string>} */
   const headers = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
+  headers.Origin = new URL(url).origin;
   const session = (await fetch(url, { method: "POST", headers, body: INITIALIZE })).headers.get("Mcp-Session-Id");
   Object.assign(headers, { "Mcp-Protocol-Version": REVISION }, session && { "Mcp-Session-Id": session });
   await fetch(url, { method: "POST", headers, body: INITIALIZED });

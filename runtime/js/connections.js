@@ -18,7 +18,7 @@ const servers = new Map();
  * @returns {Promise<() => void>}
  */
 export async function takeConnection(url, name, writes, signal) {
-  if (!globalThis.location || multiplexes(url)) return () => {};
+  if (!globalThis.location || !isLimited(url)) return () => {};
   const server = servers.get(url.origin) ?? { open: [], held: [] };
   servers.set(url.origin, server);
 
@@ -51,8 +51,10 @@ export async function takeConnection(url, name, writes, signal) {
   });
 }
 
-/** @param {URL} url Whether the page, or a request before this one, came from there by HTTP/2 or HTTP/3. */
-const multiplexes = (url) =>
+/** @param {URL} url Browsers speak HTTP/2 only over TLS, and hide another origin's protocol. */
+const isLimited = (url) =>
+  url.protocol === "http:" ||
   [...performance.getEntriesByType("navigation"), ...performance.getEntriesByName(url.href)].some(
-    (/** @type {any} */ entry) => entry.name.startsWith(`${url.origin}/`) && /^h[23]/.test(entry.nextHopProtocol),
+    (/** @type {any} */ entry) =>
+      entry.name.startsWith(`${url.origin}/`) && entry.nextHopProtocol?.startsWith("http/1"),
   );

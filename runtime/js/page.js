@@ -193,7 +193,7 @@ export function connect(shared, keepCurrent, inTurn, showDialog, start, poll, ca
       }
       await register(tools, { ...settings, signal, confirm: asks ? confirmer(owner, tools) : undefined }).ready;
     } catch (/** @type {any} */ error) {
-      offer.isRefused = !(error.refused?.length < tools.length);
+      offer.isRefused = !error.refused || error.refused.length === tools.length;
       if (!signal.aborted) console.error("webmcp-tool could not register a toolset:", error);
     }
   }

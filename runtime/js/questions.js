@@ -8,27 +8,25 @@
  */
 
 /** The usual limit on the time between the clicks of a double click. */
-const PAUSE_MS = 500;
+export const PAUSE_MS = 500;
 
 /** A hook that has its answer within this time, and without a promise, has asked nobody. */
 const UNSEEN_MS = 20;
 
-/** @returns {Queue} */
-export const createQueue = () => ({ last: Promise.resolve(), readyAt: 0 });
-
-/** One for every copy of this file. A server has none, since its callers are different people. */
+/** @returns {Queue | undefined} One for every copy of this file. A server has none: its callers are different people. */
 const pageQueue = () =>
-  globalThis.document && (Object(globalThis)[Symbol.for("webmcp-tool.questions")] ??= createQueue());
+  globalThis.document &&
+  (Object(globalThis)[Symbol.for("webmcp-tool.questions")] ??= { last: Promise.resolve(), readyAt: 0 });
 
 /**
  * Gives what `ask` answers once the earlier questions are over, or nothing if `signal` aborts first.
  *
  * @param {() => unknown} ask
  * @param {AbortSignal} signal
- * @param {Queue} [queue]
  * @returns {Promise<unknown>}
  */
-export async function inTurn(ask, signal, queue = pageQueue()) {
+export async function inTurn(ask, signal) {
+  const queue = pageQueue();
   if (!queue) return signal.aborted ? undefined : ask();
   const ended = new Promise((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
   const turn = queue.last.then(async () => {
@@ -42,7 +40,8 @@ export async function inTurn(ask, signal, queue = pageQueue()) {
     } finally {
       stopIgnoring();
       const now = performance.now();
-      if (typeof answer === "object" || now - shownAt > UNSEEN_MS) queue.readyAt = now + PAUSE_MS;
+      const mayHaveBeenSeen = typeof Object(answer).then === "function" || now - shownAt > UNSEEN_MS;
+      if (mayHaveBeenSeen) queue.readyAt = now + PAUSE_MS;
     }
   });
   queue.last = turn.catch(() => {});

@@ -45,7 +45,13 @@
 
 /** @typedef {import("./types.js").Definition & { execute(input: unknown, client?: Client): unknown }} Registered */
 /** @typedef {(tool: Registered, signal: AbortSignal) => Promise<void>} Offer */
-/** @typedef {import("./types.js").RegisterOptions<any> & { adapt?: (tool: Registered) => Registered }} Options */
+/** @typedef {import("./types.js").RegisterOptions<any> & { adapt?: Adapt }} Options */
+
+/**
+ * A form's way to stand between the host and a tool. `nextEnd` gives a signal that ends a question.
+ *
+ * @typedef {(tool: Registered, nextEnd: () => AbortSignal) => Registered} Adapt
+ */
 
 /**
  * Who makes an agent's call. If it came through a registration, it has the last two.
@@ -218,9 +224,11 @@ export function register(tools, options = {}) {
         return execute(tool, input, options, { signal, onProgress, definition, withdrawn });
       },
     };
+    const nextEnd = () => anyOf(withdrawn, tool.nextInterruption?.());
     /** @type {Offer} */
-    const show = async (it, signal) => offer(host, adapt?.(it) ?? it, exposedTo ? { signal, exposedTo } : { signal });
-    return tool.keep ? tool.keep(registered, show, until) : show(registered, until);
+    const toHost = async (it, signal) =>
+      offer(host, adapt?.(it, nextEnd) ?? it, exposedTo ? { signal, exposedTo } : { signal });
+    return tool.keep ? tool.keep(registered, toHost, until) : toHost(registered, until);
   }
 
   const ready = update(options);
@@ -253,7 +261,9 @@ async function offer(host, { outputSchema, ...tool }, options) {
     if (cause.name === "SecurityError" && !options.exposedTo) deny(cause.message);
     if (isDenied || signal.aborted) throw cause;
     // Hosts' errors do not tell a name that is taken from a schema that is refused.
-    if (names.has(name) || (await host.getTools?.())?.some((/** @type {Registered} */ it) => it.name === name)) {
+    /** @param {{ name: string, source?: unknown, window?: unknown }} other It may be a frame's. */
+    const hasName = (other) => other.name === name && (other.source ?? other.window ?? globalThis) === globalThis;
+    if (names.has(name) || (await host.getTools?.())?.some(hasName)) {
       const message = `${cause.message} (To offer two states at once, give each registration a "prefix".)`;
       throw Object.assign(new Error(message, { cause }), { name: cause.name, isNameTaken: true });
     }

@@ -44,7 +44,7 @@ export async function post(url, { name, annotations }, json, call, options) {
         )
       : new ToolError(what, "unavailable", details);
 
-  const release = await takeConnection(url, name, writes, signal);
+  const release = await takeConnection(url, name, !annotations?.readOnlyHint, signal);
   let response, answer;
   try {
     response = await fetch(url.href, {

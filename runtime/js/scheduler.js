@@ -140,11 +140,12 @@ export function createScheduler({ connect, origin, state: own, onPanic, onInterr
       if (!next) early.push([kind, id, text]);
       else if (next === instance) hear(kind, id, text, trap);
     });
-    if (!from.recording) {
+    const isFirst = !latest;
+    // A first instance interrupts nothing, unless it is not the one that was expected.
+    if (!from.recording && !(isFirst && from === origin)) {
       interruptAll("the tools were restarted");
       due.clear();
     }
-    const isFirst = !latest;
     retire(false);
     instance = next;
     if (isClosed) retire(false);

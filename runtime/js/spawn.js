@@ -13,8 +13,8 @@ export function spawn(loader) {
   if (builtin && loader.directory())
     return new (builtin("node:worker_threads").Worker)(`${loader.directory()}/worker.js`, { execArgv: [] });
   const { url, options } = locate(loader);
-  const script = new URL(url, document.baseURI);
-  return new Worker(trusted(script.origin === location.origin ? script.href : relay(script.href, options)), options);
+  const script = new URL(url, globalThis.document?.baseURI ?? location.href);
+  return new Worker(trusted(script.origin === globalThis.origin ? script.href : relay(script.href, options)), options);
 }
 
 /**

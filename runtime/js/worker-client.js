@@ -11,7 +11,7 @@ import { FAILURE, IDLE, PANIC } from "./wasm.js";
 export function connect({ module, toolset, origin, loader, startWorker }, emit) {
   return new Promise((resolve, reject) => {
     if (origin.build) throw new Error('A worker cannot call "build". Give it "state" instead.');
-    // Node's keeps the process alive only while a call is unanswered.
+    // Under Node, `ref` and `unref` keep the process alive only while a call is unanswered.
     const worker = start(startWorker ?? (() => spawn(/** @type {Loader} */ (loader))));
     /** @type {number | undefined} The call that the worker is busy with, or 0 while it starts. */
     let running = 0;

@@ -110,7 +110,7 @@ test("a bundle that is no module is told to pass `module` and `worker`, which wo
   await fromManual("esbuild")("iife", iife);
   assert.match((await outcomes("iife/main.js", STRICT_CSP, false))[0], /module: \(\) => url/);
   await fromManual("esbuild")("placed", (line) => iife(line).replace("main.js", "placed.js"));
-  assert.deepEqual(await outcomes("placed/placed.js", STRICT_CSP, false), [1]);
+  assert.deepEqual(await outcomes("placed/placed.js", STRICT_CSP, false), 1);
 });
 
 test("worker() runs under Trusted Types, or says which policy to allow", async () => {

@@ -75,7 +75,7 @@ describe("a form", () => {
       [{ ...ada, quantity: "many" }, /^- quantity: the form's number control cannot hold/m],
       [{ ...ada, name: "two\nlines" }, /^- name: the form's text control cannot hold/m],
       [{ ...ada, toppings: ["ham"] }, /^- toppings: the form offers "olives", "basil"$/m],
-      [{ ...ada, csrf: "mine" }, /^- csrf: the form has no such field to fill in. It has name, quantity/m],
+      [{ ...ada, csrf: "mine" }, /^- csrf: the form has no such field to fill in now. It has name, quantity/m],
     ]) {
       assert.match((await call("order", input)).content[0].text, expected);
       assert.deepEqual([await page.inputValue("[name=name]"), await page.isChecked("[name=gift]")], ["Mine", false]);
@@ -148,6 +148,88 @@ describe("a form", () => {
     await waitForTool("book");
   });
 
+  const BASE = '<input name="name"><input name="quantity" type="number">';
+  const order = async (t, controls, setUp) => {
+    const tab = await bind(t, BASE + controls, ["Plain", "order"]);
+    if (setUp) await tab.run(setUp);
+    const send = (more) => tab.call("order", { name: "Ada", quantity: 1, ...more });
+    return { ...tab, send, remark: async (more) => ((it) => it.content?.[0].text ?? it.remark)(await send(more)) };
+  };
+
+  test("runs once, with what a framework derives, if the page submits on each change", async (t) => {
+    const { remark, results } = await order(t, '<input name="remark" readonly>', () => {
+      const form = document.forms[0];
+      form.addEventListener("change", () => form.requestSubmit());
+      form.quantity.addEventListener("input", () =>
+        queueMicrotask(() => (form.remark.value = `${form.quantity.value}0`)),
+      );
+    });
+    assert.deepEqual(await Promise.all([remark({ quantity: 3 }), remark({ quantity: 5 })]), ["30", "50"]);
+    assert.equal((await results()).length, 2);
+  });
+
+  test("takes the form's default, but not one that a framework keeps equal to the value", async (t) => {
+    const { remark, run } = await order(t, '<input name="remark" value="usual">');
+    assert.deepEqual(
+      [await remark({ remark: "a" }), await remark(), await remark({ remark: null })],
+      ["a", "usual", null],
+    );
+    await run(() => addEventListener("input", ({ target }) => (target.defaultValue = target.value)));
+    assert.deepEqual([await remark({ remark: "secret" }), await remark()], ["secret", null]);
+  });
+
+  const radios = '<input type="radio" name="remark" value="mild"><input type="radio" name="remark" value="hot">';
+  const options = '<select name="remark"><option>mild<optgroup disabled><option>hot</optgroup></select>';
+  for (const [kind, controls, outcomes] of [
+    [
+      "radio buttons beside a text box",
+      `${radios}<input name="remark">`,
+      { hot: /^hot$/, other: /^other$/, mild: /^mild$/ },
+    ],
+    [
+      "submit buttons",
+      '<button name="remark" value="a"></button><button name="remark" value="b"></button>',
+      { b: /^b$/, c: /offers "a", "b"/ },
+    ],
+    ["a select", options, { mild: /^mild$/, hot: /offers "mild"$/, "": /offers "mild"$/ }],
+    ["limits", '<input name="remark" maxlength="3" pattern="a+">', { aaa: /^aaa$/, aaaa: /at most 3/, b: /format/ }],
+    ["a disabled button", '<input name="remark"><button disabled></button>', { a: /page stopped the form/ }],
+  ]) {
+    test(`with ${kind} sends the agent's value or refuses it`, async (t) => {
+      const { remark } = await order(t, controls);
+      for (const [sent, expected] of Object.entries(outcomes)) assert.match(await remark({ remark: sent }), expected);
+    });
+  }
+
+  test("reads and fills a custom element", async (t) => {
+    const { remark } = await order(t, '<my-input name="remark"></my-input>', () => {
+      class MyInput extends HTMLElement {
+        static formAssociated = true;
+        internals = this.attachInternals();
+        set value(text) {
+          this.internals.setFormValue((this.text = text));
+        }
+        get value() {
+          return this.text ?? "";
+        }
+      }
+      customElements.define("my-input", MyInput);
+    });
+    assert.equal(await remark({ remark: "no nuts" }), "no nuts");
+  });
+
+  test("takes over the name from a form that leaves later", async (t) => {
+    const { run, page, until, listTools } = await order(t, "");
+    const clash = page.waitForEvent("console", (message) => message.type() === "error");
+    await run(() => {
+      document.body.insertAdjacentHTML("beforeend", '<form><input name="remark"></form>');
+      bindForm(document.forms[1], handle, "order");
+    });
+    await clash;
+    await run(() => document.forms[0].remove());
+    await until("the second form", () => listTools()[0]?.inputSchema.properties.remark);
+  });
+
   test("lets the page's own listener stop an agent's submit", async (t) => {
     const { run, call, results } = await bind(t, '<input name="text">', ["Notes", "pinNote", "my_pin-note"], {
       prefix: "my_",
@@ -203,6 +285,53 @@ describe("the form of a tool that needs confirmation", () => {
     await tab.run(() => binding.unbind());
     assert.deepEqual(await withdrawn, failure("The call was cancelled."));
     assert.deepEqual([await tab.page.inputValue("input"), await left(tab)], ["", ["a", "b", "c"]]);
+  });
+
+  test("takes no submit of the page's own for a yes, at once or later", async (t) => {
+    const tab = await mount(t);
+    await tab.run(() => {
+      const form = document.forms[0];
+      window.submits = 0;
+      const submit = () => (submits++, form.requestSubmit());
+      form.addEventListener("input", () => (submit(), setTimeout(submit, 50)));
+    });
+    await tab.call("clear", { keep: 0, unknown: 1 });
+    const asking = tab.call("clear", { keep: 2 });
+    while ((await tab.run(() => submits)) < 6) await tab.run(() => new Promise(requestAnimationFrame));
+    assert.deepEqual(await tab.results(), []);
+    await tab.page.click("button");
+    assert.deepEqual([await asking, await left(tab)], [{ result: null }, ["a", "b"]]);
+  });
+
+  test("ignores an Enter that was meant for the person's own value", async (t) => {
+    const tab = await mount(t);
+    await tab.run(() => handle.load().then(() => {}));
+    await tab.page.type("input", "3");
+    await tab.run(() => {
+      // So that a slow machine is as quick as a person.
+      const now = performance.now();
+      performance.now = () => now;
+    });
+    const asking = tab.call("clear", { keep: 0 });
+    while (!(await tab.run(() => document.getAnimations().length))) await tab.holds("0");
+    await tab.page.keyboard.press("Enter");
+    await tab.run(() => handle.restart().then(() => {}));
+    assert.deepEqual(await asking, failure("The call was interrupted because the tools were restarted."));
+    assert.deepEqual([await tab.results(), await tab.page.inputValue("input")], [[], "3"]);
+  });
+
+  test("in a dialog is declined by Cancel, and refused while it is closed", async (t) => {
+    const tab = await bind(t, '<input name="keep"><button formmethod="dialog">Cancel</button>', ["Notes", "clear"]);
+    await tab.run(() => {
+      const form = document.forms[0];
+      document.body.appendChild(document.createElement("dialog")).append(form);
+    });
+    assert.match((await tab.call("clear", { keep: 0 })).content[0].text, /not on show/);
+    await tab.run(() => document.querySelector("dialog").showModal());
+    const asking = tab.call("clear", { keep: 0 });
+    await tab.holds("0");
+    await tab.page.click("text=Cancel");
+    assert.deepEqual([(await asking).content[0].text.includes("declined"), await left(tab)], [true, ["a", "b", "c"]]);
   });
 
   test("asks in the built-in dialog if the agent may submit it", async (t) => {

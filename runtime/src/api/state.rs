@@ -10,6 +10,13 @@ use crate::api::loan::Queue;
 use crate::api::lock::Lock;
 use crate::api::object::{Place, gone};
 use crate::api::signal::Signal;
+#[cfg(all(feature = "mcp", not(target_family = "wasm")))]
+use crate::host::server::blocking::for_lock;
+
+#[cfg(not(all(feature = "mcp", not(target_family = "wasm"))))]
+fn for_lock<T>(wait: impl FnOnce() -> T) -> T {
+    wait()
+}
 
 /// The toolset's state, borrowed for a synchronous call with the promise that nothing changes.
 ///
@@ -211,6 +218,11 @@ impl<S> Shared<S> {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn is_locked(&self) -> bool {
+        matches!(self.0.value.try_write(), Err(TryLockError::WouldBlock))
+    }
+
     fn hold<G>(
         &self,
         may_change: bool,
@@ -224,7 +236,7 @@ impl<S> Shared<S> {
             Err(TryLockError::WouldBlock) if Hold::is_on_this_thread(written) => {
                 return Err(StateHeld(()));
             }
-            Err(TryLockError::WouldBlock) => wait().unwrap_or_else(PoisonError::into_inner),
+            Err(TryLockError::WouldBlock) => for_lock(wait).unwrap_or_else(PoisonError::into_inner),
         };
         Ok((guard, Hold::new(written, may_change)))
     }

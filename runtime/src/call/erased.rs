@@ -127,6 +127,8 @@ pub trait AnyState: Any {
     fn queue(&self) -> &Queue;
     #[cfg(not(target_family = "wasm"))]
     fn is_lent(&self) -> bool;
+    #[cfg(not(target_family = "wasm"))]
+    fn is_locked(&self) -> bool;
 }
 
 impl<S: 'static> AnyState for Shared<S> {
@@ -146,6 +148,11 @@ impl<S: 'static> AnyState for Shared<S> {
     #[cfg(not(target_family = "wasm"))]
     fn is_lent(&self) -> bool {
         self.is_lent()
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn is_locked(&self) -> bool {
+        self.is_locked()
     }
 }
 

@@ -124,7 +124,6 @@ fn manifest(project: &Project) -> Object {
         "./stdio": path("stdio.js"),
         "./fetch": path("fetch.js"),
         "./form": path("form.js"),
-        "./vite": path("vite.js"),
         "./tools.wasm": path(WASM),
         "./package.json": "./package.json",
     });

@@ -9,7 +9,7 @@ use webmcp_tool_core::description::{ToolDescription, ToolsetDescription};
 use webmcp_tool_core::schema::Definition;
 use webmcp_tool_core::schema::media::{self, Medium};
 
-use super::blocking::{self, Job};
+use super::blocking::{self, Panic};
 use super::error::ServeError;
 use super::lifecycle::Lifecycle;
 use super::log;
@@ -21,6 +21,9 @@ use crate::call::{
 };
 use crate::toolset::catalog::{self, Catalog};
 use crate::{Call, ErrorKind, Provided, Servable, ToolError};
+
+/// Checking more bytes than this takes far longer than a trip to the blocking pool.
+const LARGEST_IN_PLACE: usize = 16 << 10;
 
 /// A toolset whose definitions have been checked.
 #[derive(Clone)]
@@ -229,14 +232,15 @@ impl ServedTool {
 
     /// Gives the repaired arguments, without running the tool.
     pub async fn check(&self, arguments: String) -> Outcome {
-        self.ask(move |tool, resources| tool.check(&arguments, resources)).await
+        let may_block = self.definition.has_choices || arguments.len() > LARGEST_IN_PLACE;
+        self.ask(may_block, move |tool, resources| tool.check(&arguments, resources)).await
     }
 
     /// The choices that its arguments have now, as a JSON object of lists. If listing them fails,
     /// there are none to show, and calls are still checked.
     pub async fn choices(&self) -> String {
         let listed = match self.definition.has_choices {
-            true => self.ask(Callable::choices).await.ok(),
+            true => self.ask(true, Callable::choices).await.ok(),
             false => None,
         };
         listed.unwrap_or_else(|| "{}".to_owned())
@@ -244,11 +248,13 @@ impl ServedTool {
 
     async fn ask(
         &self,
+        may_block: bool,
         question: impl FnOnce(Callable, Resources<'_>) -> Outcome + Send + 'static,
     ) -> Outcome {
         let (callable, served) = (self.callable, self.served.clone());
         let job = async move { question(callable, served.resources(&Call::default())) };
-        self.contain(Box::pin(job), self.definition.has_choices).await
+        let ended = blocking::drive(Box::pin(job), self.definition.has_choices, || may_block).await;
+        self.contain(ended)
     }
 
     /// Checks the arguments and runs the tool. `starting` is called once it is no longer sure that
@@ -260,6 +266,7 @@ impl ServedTool {
         starting: impl FnOnce() + Send + 'static,
     ) -> Outcome {
         let (callable, served) = (self.callable, self.served.clone());
+        let mut has_long_start = arguments.len() > LARGEST_IN_PLACE || self.definition.has_choices;
         let job = async move {
             let turn = callable.turn(|| served.host.toolset.state()).await;
             // In this order, whoever cancels either sees that it has started, or keeps it from starting.
@@ -278,14 +285,21 @@ impl ServedTool {
         let access = self.served.host.catalog.toolset.tools[self.index].access;
         let locks_state =
             access != Access::Lent && (access != Access::None || self.definition.has_choices);
-        self.contain(Box::pin(job), locks_state).await
+        let may_block = || {
+            let state = self.served.host.toolset.state();
+            std::mem::take(&mut has_long_start)
+                || !self.description.is_async
+                || (access != Access::None && state.is_locked())
+                || (access == Access::Shared && state.is_lent())
+        };
+        self.contain(blocking::drive(Box::pin(job), locks_state, may_block).await)
     }
 
     /// A panic's text may hold anything, so it goes to the log and not to the client.
-    async fn contain(&self, job: Job<Outcome>, locks_state: bool) -> Outcome {
-        blocking::drive(job, locks_state).await.unwrap_or_else(|panic| {
+    fn contain(&self, ended: Result<Outcome, Panic>) -> Outcome {
+        ended.unwrap_or_else(|panic| {
             let what = format_args!("the tool `{}` panicked", self.description.name);
-            Err(log::hidden(what, panic).with_kind(ErrorKind::Panicked))
+            Err(log::hidden(what, log::panic_text(&*panic)).with_kind(ErrorKind::Panicked))
         })
     }
 }

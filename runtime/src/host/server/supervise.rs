@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use tokio::task::coop::unconstrained;
 use tokio::time::sleep;
 
 use super::lifecycle::TIME_TO_READ;
@@ -33,12 +34,19 @@ pub(super) async fn supervise(
         pin!(tool.run(arguments, call.clone(), move || flag.store(true, Ordering::SeqCst)));
     // Declared later, so dropped first: the tool's destructors see that it was cancelled.
     let mut unfinished = Unfinished(Some(call));
+    // Unconstrained, since a busy tool uses up the task's whole budget on each poll.
+    let given_up = unconstrained(async {
+        tokio::select! {
+            biased;
+            reason = timed_out(tool) => reason,
+            reason = abandoned(tool, call, has_started) => reason,
+            reason = server_stopped(tool) => reason,
+        }
+    });
     let outcome = tokio::select! {
         biased;
         outcome = running => outcome,
-        reason = timed_out(tool) => return Err(reason),
-        reason = abandoned(tool, call, has_started) => return Err(reason),
-        reason = server_stopped(tool) => return Err(reason),
+        reason = given_up => return Err(reason),
     };
     unfinished.0 = None;
     outcome
