@@ -37,8 +37,8 @@ pub(crate) struct Source {
     /// By name. A `use` is filed under "".
     named: HashMap<String, Vec<ItemId>>,
     modules_named: HashMap<String, Vec<ScopeId>>,
-    /// For each file, the scope in force from each line on.
-    lines: HashMap<PathBuf, Vec<(usize, ScopeId)>>,
+    /// For each file, its text and the places where the scope changes.
+    lines: HashMap<PathBuf, (Arc<str>, Vec<ScopeStart>)>,
     /// Those that have yet to be expanded.
     macro_uses: Vec<MacroUse>,
     /// The fields that have a `length` inside a macro that could not be expanded. A macro's
@@ -69,6 +69,13 @@ enum ScopeKind {
     Macro,
 }
 
+/// A place in a file from which a scope is in force.
+struct ScopeStart {
+    line: usize,
+    offset: usize,
+    scope: ScopeId,
+}
+
 struct Item {
     keyword: &'static str,
     scope: ScopeId,
@@ -87,10 +94,12 @@ impl Source {
     pub(crate) fn scope_at(&mut self, span: Span) -> ScopeId {
         let (root, span) = (self.own_crate(), span.unwrap());
         let file = span.local_file().and_then(|file| file.canonicalize().ok());
-        let lines = file.and_then(|file| self.lines.get(&file)).map_or(&[][..], Vec::as_slice);
-        lines[..lines.partition_point(|&(line, _)| line <= span.line())]
-            .last()
-            .map_or(root, |it| it.1)
+        let Some((text, starts)) = file.and_then(|file| self.lines.get(&file)) else { return root };
+        let column = |at: usize| text[..at].chars().rev().take_while(|&c| c != '\n').count();
+        let is_earlier = |&ScopeStart { line, offset, .. }: &ScopeStart| {
+            line < span.line() || line == span.line() && column(offset) < span.column()
+        };
+        starts[..starts.partition_point(is_earlier)].last().map_or(root, |it| it.scope)
     }
 
     fn own_crate(&mut self) -> ScopeId {

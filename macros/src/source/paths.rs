@@ -53,7 +53,11 @@ impl Source {
     /// Whether the last word of `path` is known only through a `use` that names it.
     pub(crate) fn is_imported_alone(&mut self, path: &[String], scope: ScopeId) -> bool {
         let [qualifiers @ .., name] = path else { return false };
-        let home = self.home(scope);
+        // The braces around a toolset's list are no block of Rust.
+        let is_macro = |it: &ScopeId| matches!(self.scopes[*it].kind, ScopeKind::Macro);
+        let is_block = matches!(self.scopes[scope].kind, ScopeKind::Block);
+        let around = self.scopes[scope].parent.filter(|it| is_block && is_macro(it));
+        let home = self.home(around.unwrap_or(scope));
         let mut search = Search { source: self, keywords: &["fn"], seen: HashMap::new() };
         let owners = if qualifiers.is_empty() {
             vec![home]

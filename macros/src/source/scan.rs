@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::tokens::Tokens;
-use super::{Item, MacroUse, ScopeId, ScopeKind, Source};
+use super::{Item, MacroUse, ScopeId, ScopeKind, ScopeStart, Source};
 
 const KEYWORDS: [&str; 6] = ["struct", "enum", "type", "const", "fn", "use"];
 
@@ -26,21 +26,22 @@ impl Source {
             return;
         };
         // A file that includes itself is rustc's to report.
-        if self.lines.insert(key.clone(), Vec::new()).is_none_or(|lines| !lines.is_empty()) {
-            let lines = self.scan(&text.into(), path.parent().unwrap_or(path), folder, scope);
-            self.lines.insert(key, lines);
+        if self.lines.insert(key.clone(), Default::default()).is_none_or(|it| !it.1.is_empty()) {
+            let text = text.into();
+            let starts = self.scan(&text, path.parent().unwrap_or(path), folder, scope);
+            self.lines.insert(key, (text, starts));
         }
     }
 
-    /// `here` is the folder that the text is in. Gives the scope in force from each line on.
+    /// `here` is the folder that the text is in. Gives the places where the scope changes.
     pub(super) fn scan(
         &mut self,
         file: &Arc<str>,
         here: &Path,
         folder: &Path,
         scope: ScopeId,
-    ) -> Vec<(usize, ScopeId)> {
-        let (mut lines, mut outer) = (vec![(0, scope)], Vec::new());
+    ) -> Vec<ScopeStart> {
+        let (mut starts, mut outer) = (vec![ScopeStart { line: 0, offset: 0, scope }], Vec::new());
         let mut open = Open { scope, folder: folder.into(), macro_use: None };
         let (mut tokens, mut start, mut before) = (Tokens::new(file), None, [""; 5]);
         let mut implemented = None;
@@ -102,10 +103,10 @@ impl Source {
             }
             before = [before[1], before[2], before[3], before[4], token];
             if open.scope != scope {
-                lines.push((tokens.line, open.scope));
+                starts.push(ScopeStart { line: tokens.line, offset: tokens.at, scope: open.scope });
             }
         }
-        lines
+        starts
     }
 
     /// Scans the module's file, or else gives what its brace opens.
