@@ -62,6 +62,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // On Windows the main thread has only one megabyte.
+    let thread = std::thread::Builder::new().name("main".into()).stack_size(model::STACK_SIZE);
+    let outcome = thread.spawn(run).expect("the system has room for a thread").join();
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn run() -> ExitCode {
     let mut arguments: Vec<_> = std::env::args_os().collect();
     // A build script inherits the wrapper's environment, and may run `cargo webmcp` itself.
     if let [_, rustc, rest @ ..] = &arguments[..]

@@ -10,6 +10,9 @@ use webmcp_tool_core::description::{
 use webmcp_tool_core::schema::{Definition, StateShapes, Types, exact};
 use webmcp_tool_core::view::{Bindings, Resource};
 
+/// Shapes are walked recursively, which needs more than a thread gets by default.
+pub const STACK_SIZE: usize = 16 << 20;
+
 #[derive(Serialize, Deserialize)]
 pub struct Toolset {
     pub description: ToolsetDescription,

@@ -45,23 +45,23 @@ pub fn describe(project: &Project, native: bool) -> Result<Vec<Toolset>> {
 
 /// The wasm and its bindings.
 pub fn build(project: &Project, profile: Profile) -> Result<Built> {
-    let (kind, (artifact, mut built)) = match profile {
+    let (kind, mut built) = match profile {
         Profile::Debug => (Kind::Debug, bindings_of(project, Kind::Debug)?),
         Profile::Release => (Kind::Release, release(project)?),
     };
-    built.files.extend(module::files(project, &artifact, kind, &built.toolsets)?);
+    built.files.extend(module::files(project, &built.artifact, kind, &built.toolsets)?);
     Ok(built)
 }
 
 /// A release cannot describe itself, so its twin is compiled and described meanwhile.
-fn release(project: &Project) -> Result<(Artifact, Built)> {
+fn release(project: &Project) -> Result<Built> {
     let (progress, is_under_way) = mpsc::channel();
     thread::scope(|scope| {
         let compiling =
             scope.spawn(move || compile_telling(project, Kind::Release, &|| _ = progress.send(())));
         let twin = is_under_way.recv().map(|()| bindings_of(project, Kind::ReleaseTwin));
         let artifact = compiling.join().unwrap_or_else(|it| std::panic::resume_unwind(it))?;
-        Ok((artifact, twin??.1))
+        Ok(Built { artifact, ..twin?? })
     })
 }
 
@@ -75,7 +75,7 @@ pub fn generate(project: &Project, native: bool, profile: Profile) -> Result<Bui
         }
         kind => kind,
     };
-    Ok(bindings_of(project, kind)?.1)
+    bindings_of(project, kind)
 }
 
 /// All there is to say about a failure as plain text, with the compiler's messages.
@@ -88,12 +88,11 @@ fn describing(project: &Project, native: bool) -> Kind {
     if native || project.is_native() { Kind::Native } else { Kind::Debug }
 }
 
-fn bindings_of(project: &Project, kind: Kind) -> Result<(Artifact, Built)> {
+fn bindings_of(project: &Project, kind: Kind) -> Result<Built> {
     let (artifact, examined) = compile_and_examine(project, kind)?;
     let toolsets = sound(project, examined)?;
     let files = binding_files(project, &toolsets, kind == Kind::Native)?;
-    let dep_info = artifact.path.with_extension("d");
-    Ok((artifact, Built { toolsets, files, dep_info }))
+    Ok(Built { toolsets, files, artifact })
 }
 
 fn compile_and_examine(project: &Project, kind: Kind) -> Result<(Artifact, Examined)> {
@@ -162,6 +161,13 @@ fn binding_files(project: &Project, toolsets: &[Toolset], native: bool) -> Resul
 }
 
 fn strict(project: &Project, toolsets: &[Toolset]) -> Result<Manifest> {
+    let (manifest, faults) = strict_manifest(toolsets);
+    fail_on(project, &faults, "could not write the manifest that `openai-strict` asks for")?;
+    Ok(manifest)
+}
+
+/// The manifest for OpenAI's strict mode, which is of no use if there are faults.
+pub fn strict_manifest(toolsets: &[Toolset]) -> (Manifest, Vec<Fault>) {
     let mut faults = Vec::new();
     let manifest = Manifest::with_definitions(toolsets, |toolset, tool| {
         let mut listing = tool.definition.tool.clone();
@@ -175,8 +181,7 @@ fn strict(project: &Project, toolsets: &[Toolset]) -> Result<Manifest> {
         }
         listing
     });
-    fail_on(project, &faults, "could not write the manifest that `openai-strict` asks for")?;
-    Ok(manifest)
+    (manifest, faults)
 }
 
 fn warn_of_shared_names(manifest: &Manifest) {

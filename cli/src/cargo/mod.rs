@@ -3,6 +3,8 @@
 pub mod binary;
 pub mod bindgen;
 pub mod compile;
+pub mod config;
+pub mod lock;
 pub mod options;
 pub mod project;
 pub mod settings;

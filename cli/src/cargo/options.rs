@@ -49,11 +49,6 @@ pub struct CargoOptions {
 }
 
 impl CargoOptions {
-    /// Whether nothing may be downloaded.
-    pub fn is_offline(&self) -> bool {
-        self.offline || self.frozen || std::env::var("CARGO_NET_OFFLINE").is_ok_and(|v| v == "true")
-    }
-
     /// `--locked`, `--offline` and `--frozen`, as they were given.
     pub fn lock_flags(&self) -> Vec<&'static str> {
         enabled([("--locked", self.locked), ("--offline", self.offline), ("--frozen", self.frozen)])

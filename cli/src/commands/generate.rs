@@ -93,7 +93,7 @@ pub fn generate(args: &GenerateArgs) -> Result<()> {
 
 fn check(built: &Built, out_dir: &Path, native: bool) -> Result<()> {
     let folder = shell::short_path(out_dir);
-    let changes = output::changes(out_dir, built)?;
+    let changes = output::pending(out_dir, built)?;
     if changes.is_empty() {
         shell::status("Fresh", format_args!("the bindings in {folder} match the code"));
         return Ok(());
@@ -134,8 +134,8 @@ pub fn write(built: &Built, out_dir: &Path) -> Result<()> {
     }
     if outdates_wasm(&changes) {
         shell::warning(format_args!(
-            "removed {WASM}, which was built from other definitions; `cargo webmcp build` makes a \
-             new one"
+            "removed {WASM}, which is damaged or was built from other definitions; `cargo webmcp \
+             build` makes a new one"
         ));
     }
     Ok(())

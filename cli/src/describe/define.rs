@@ -12,10 +12,7 @@ use webmcp_tool_core::view;
 
 use super::trial::{self, Findings};
 use super::{Crash, Examined, Fault, Module, Question, ask};
-use crate::model::{Tool, Toolset};
-
-/// Shapes are walked recursively, which needs more than a thread gets by default.
-const STACK_SIZE: usize = 16 << 20;
+use crate::model::{STACK_SIZE, Tool, Toolset};
 
 pub fn toolset(
     module: &mut dyn Module,

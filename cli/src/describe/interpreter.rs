@@ -1,14 +1,18 @@
 //! Runs a wasm module in an interpreter, which spares a second compilation for the host.
 
 use std::ffi::CStr;
+use std::fmt::Display;
 
 use anyhow::{Context, Result};
+use wasmi::errors::ErrorKind;
 use wasmi::{
     Caller, CompilationMode, Config, Engine, Error, Extern, Instance, Linker, Memory, Store,
     TrapCode, Val, WasmParams, WasmResults,
 };
 
 use super::{Crash, Module, Question, TOOLSET_PREFIX};
+use crate::cargo::compile::remedy::{OR_NATIVE, PLAIN_WASM};
+use crate::shell::failure;
 
 const PANIC: u32 = webmcp_tool_core::abi::Event::Panic as u32;
 
@@ -31,8 +35,10 @@ impl Interpreter {
         // Most of a module is the tools' bodies, which never run here.
         config.compilation_mode(CompilationMode::Lazy).ignore_custom_sections(true);
         config.set_max_recursion_depth(20_000).set_max_stack_height(64 << 20);
-        let module = wasmi::Module::new(&Engine::new(&config), wasm)
-            .context("could not read the compiled module")?;
+        let module = wasmi::Module::new(&Engine::new(&config), wasm).map_err(unsupported)?;
+        if module.imports().any(|import| import.ty().memory().is_some()) {
+            return Err(unsupported("it imports its memory"));
+        }
         let names = module.exports().map(|export| export.name());
         let toolset_exports = names.filter(|it| it.starts_with(TOOLSET_PREFIX)).map(Into::into);
         Ok(Self { toolset_exports: toolset_exports.collect(), module, running: None })
@@ -65,9 +71,19 @@ impl Interpreter {
         let instance = linker.instantiate_and_start(&mut store, &self.module)?;
         let memory = instance.get_memory(&store, "memory").context("it exports no memory")?;
         let mut running = Running { store, instance, memory };
-        running.call::<(), ()>("__webmcp_start", ())?;
+        running.call::<(), ()>("__webmcp_start", ()).map_err(|error| match error.kind() {
+            ErrorKind::Wasm(_) => unsupported(error),
+            _ => error.into(),
+        })?;
         Ok(running)
     }
+}
+
+fn unsupported(cause: impl Display) -> anyhow::Error {
+    failure(
+        format!("the module needs a feature of wasm that tools cannot use: {cause}"),
+        format!("{PLAIN_WASM}\n{OR_NATIVE}"),
+    )
 }
 
 fn keep_panic_message(mut caller: Caller<Option<String>>, kind: u32, _id: u32, at: u32, len: u32) {
@@ -101,6 +117,10 @@ impl Module for Interpreter {
             }
             Err(error) => error,
         };
+        // A function is validated only when it is first called.
+        if matches!(error.kind(), ErrorKind::Wasm(_)) {
+            return Err(unsupported(error));
+        }
         Ok(Err(match (running.store.into_data(), error.as_trap_code()) {
             (Some(panic), _) => Crash::Other(panic),
             // Rust's stack lies at the bottom of memory, so it overflows out of bounds.

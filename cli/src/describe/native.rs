@@ -9,6 +9,7 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result, bail};
 
 use super::{Crash, Module, Question, TOOLSET_PREFIX};
+use crate::shell::failure;
 
 /// The hidden subcommand that runs [`serve`].
 pub const SUBCOMMAND: &str = "describe-library";
@@ -86,6 +87,11 @@ impl Running {
         let mut running = Self { child, output: BufReader::new(output) };
         match running.answer()? {
             Ok(exports) => Ok((running, serde_json::from_str(&exports)?)),
+            // These are musl's words.
+            Err(printed) if printed.contains("Dynamic loading not supported") => bail!(failure(
+                "this cargo-webmcp is linked statically, so it cannot load the tools",
+                "install it again with `RUSTFLAGS=\"-C target-feature=-crt-static\"`",
+            )),
             Err(printed) => bail!("could not load {}\n{}", library.display(), printed.trim()),
         }
     }

@@ -12,6 +12,7 @@ use crate::cargo::compile::{Artifact, Kind};
 use crate::cargo::project::Project;
 use crate::describe::Interpreter;
 use crate::emit::bindings::{self, Module, WASM};
+use crate::emit::manifest::GENERATOR;
 use crate::emit::wasm;
 use crate::model::Toolset;
 use crate::shell::{self, failure};
@@ -46,6 +47,7 @@ pub fn files(
         let section = [&*toolset.fingerprint(), &toolset.export, &toolset.plan].join("\n");
         wasm::append_custom_section(&mut module, &name, section.as_bytes());
     }
+    module.splice(..wasm::PREAMBLE.len(), opening());
     let size = module.len();
     let loader = bindings::loader(&match &bound {
         Some((glue, declarations)) => Module::Bindgen { glue, declarations, size, toolsets },
@@ -56,8 +58,20 @@ pub fn files(
     Ok(files)
 }
 
-/// By toolset. Only a module that we finished has any.
-pub fn fingerprints(module: &[u8]) -> BTreeMap<&str, &[u8]> {
+/// A section that comes first, so that a module which is cut short still says whose it is.
+fn opening() -> Vec<u8> {
+    let mut opening = wasm::PREAMBLE.to_vec();
+    wasm::append_custom_section(&mut opening, GENERATOR, b"");
+    opening
+}
+
+/// Version 0.1.0 wrote no opening, but it has this export.
+pub fn is_ours(module: &[u8]) -> bool {
+    module.starts_with(&opening()) || memchr::memmem::find(module, b"__webmcp_abi").is_some()
+}
+
+/// By toolset. Only a whole module that we finished has any.
+fn fingerprints(module: &[u8]) -> BTreeMap<&str, &[u8]> {
     let sections = wasm::custom_sections(module).filter_map(|(name, contents)| {
         Some((name.strip_prefix(SECTION_PREFIX)?, contents.split(|&byte| byte == b'\n').next()?))
     });

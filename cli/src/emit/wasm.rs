@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 /// The magic number and the version.
-const PREAMBLE: &[u8] = b"\0asm\x01\0\0\0";
+pub const PREAMBLE: &[u8] = b"\0asm\x01\0\0\0";
 
 const CUSTOM: u8 = 0;
 

@@ -7,12 +7,14 @@ pub mod staging;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use crate::cargo::compile::Artifact;
+use crate::cargo::lock::Lock;
 use crate::emit::Files;
 use crate::emit::bindings::{self, Module, SNIPPETS, WASM};
 use crate::emit::module;
@@ -24,8 +26,8 @@ use crate::shell::{self, failure};
 pub struct Built {
     pub toolsets: Vec<Toolset>,
     pub files: Files,
-    /// Cargo's list of the source files that went in, in Makefile syntax.
-    pub dep_info: PathBuf,
+    /// What they were made from.
+    pub artifact: Artifact,
 }
 
 /// People add to this one, so once it is there it is theirs.
@@ -40,14 +42,25 @@ pub struct Change {
 
 /// Brings the folder up to date.
 pub fn write(folder: &Path, built: &Built) -> Result<Vec<Change>> {
+    let _lock = lock();
     let changes = changes(folder, built)?;
     staging::apply(folder, &changes)?;
     Ok(changes)
 }
 
-/// What [`write`] would do. Bindings that come without a wasm leave the folder's own in place,
-/// unless it no longer fits them.
-pub fn changes(folder: &Path, built: &Built) -> Result<Vec<Change>> {
+/// What [`write`] would do.
+pub fn pending(folder: &Path, built: &Built) -> Result<Vec<Change>> {
+    let _lock = lock();
+    changes(folder, built)
+}
+
+/// It is held for moments, so one serves for every folder, however its path is spelt.
+fn lock() -> Lock {
+    Lock::take("output", "write its files")
+}
+
+/// Bindings that come without a wasm leave the folder's own in place, unless it no longer fits them.
+fn changes(folder: &Path, built: &Built) -> Result<Vec<Change>> {
     if built.files.contains_key(WASM) {
         return changes_to_hold(folder, &built.files, |_| false);
     }
@@ -75,8 +88,10 @@ fn changes_to_hold(
     for (name, new) in files {
         match read(folder, name)? {
             Some(old) if old == *new || text(&old).is_some_and(|old| Some(old) == text(new)) => {}
-            Some(old) if name == PACKAGE_JSON => warn_unless_module(folder, &old),
-            Some(old) if !old.is_empty() && !ownership::is_ours(name, &old) => foreign.push(name),
+            Some(old) if !ownership::may_replace(name, &old, new) => match &**name {
+                PACKAGE_JSON => warn_unless_module(folder, &old),
+                _ => foreign.push(name),
+            },
             old => changes.push(Change { name: name.clone(), old, new: Some(new.clone()) }),
         }
     }

@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 
 #[diagnostic::on_unimplemented(
     message = "an argument must be `Deserialize` and `JsonSchema`, and `{Self}` is not both",
-    label = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to the type",
-    note = "for a type from another crate, turn on its `serde` feature and the matching feature of schemars"
+    label = "if the type is yours, add `#[derive(serde::Deserialize, schemars::JsonSchema)]`, with schemars 1",
+    note = "for a type from another crate, turn on its `serde` feature and the matching feature of schemars",
+    note = "if schemars has none, as for the crate `time`, name what is sent, as in `#[schemars(with = \"String\")]`"
 )]
 pub trait Argument {}
 

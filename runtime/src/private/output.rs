@@ -88,7 +88,9 @@ pub trait Declares<Structured> {
 
 #[diagnostic::on_unimplemented(
     message = "a tool's output needs a schema, and `{Self}` has none",
-    label = "add `#[derive(schemars::JsonSchema)]` to the type"
+    label = "if the type is yours, add `#[derive(schemars::JsonSchema)]`, with schemars 1",
+    note = "for a type from another crate, turn on the matching feature of schemars",
+    note = "if it has none, as for the crate `time`, return a struct whose field has `#[schemars(with = \"String\")]`"
 )]
 pub trait HasSchema: JsonSchema {}
 

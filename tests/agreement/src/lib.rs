@@ -14,5 +14,6 @@ mod limits;
 mod patterns;
 mod properties;
 mod shapes;
+mod strict;
 mod support;
 mod tolerance;

@@ -12,7 +12,7 @@ fn a_pattern_that_clients_or_the_checker_cannot_run_is_a_problem() {
         (r"(a)\1", "backreference"),
         (r"(?<a>.)\k<a>", "backreference"),
         ("(?i)abc", "flags"),
-        ("(?P<a>b)", "(?<name>..)"),
+        ("(?P<a>b)", "`(..)` in place of"),
         (r"\Aabc\z", r"no `\A`"),
         ("[[:alpha:]]", "[:alpha:]"),
         (r"\p{Greek}", r"\p{Script=Greek}"),

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
+use crate::cargo::config;
 use crate::cargo::project::{self, Project};
 use crate::shell::{self, failure};
 
@@ -25,7 +26,7 @@ pub fn find_or_install(project: &Project, version: &str) -> Result<PathBuf> {
         return Ok("wasm-bindgen".into());
     }
     let by_hand = format!("run `cargo install wasm-bindgen-cli --locked --version {version}`");
-    if project.options.is_offline() {
+    if config::is_offline(project)? {
         let message = format!("wasm-bindgen {version} is not installed, and cargo is offline");
         bail!(failure(message, format!("build once online, or {by_hand}")));
     }
@@ -69,7 +70,9 @@ fn install(root: &Path, program: &Path, version: &str) -> Result<()> {
         .current_dir(&source)
         .status()?;
     anyhow::ensure!(status.success(), "cargo failed");
-    Ok(fs::remove_dir_all(build)?)
+    // On Windows, a virus scanner may still have one of its files open.
+    let _ = fs::remove_dir_all(build);
+    Ok(())
 }
 
 fn with_folder_on_path(folder: &Path) -> Result<std::ffi::OsString> {

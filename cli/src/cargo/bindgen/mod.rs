@@ -32,8 +32,6 @@ pub fn is_used_by(module: &[u8]) -> bool {
 
 pub fn run(project: &Project, artifact: &Artifact, version: &str) -> Result<Output> {
     let folder = artifact.path.with_added_extension("bindgen");
-    let lock = fs::File::create(folder.with_added_extension("lock"))?;
-    lock.lock()?;
     let done = cache::Entry::new(&artifact.path, "bindgen.done", version)?;
     if done.get::<()>().is_some()
         && let Ok(output) = read(&folder)

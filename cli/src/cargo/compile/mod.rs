@@ -1,8 +1,7 @@
 //! Has cargo build the package's library or binary as a cdylib with the runtime's exports in it.
 
-mod config;
 mod profile;
-mod remedy;
+pub mod remedy;
 mod target;
 pub mod wrapper;
 
@@ -14,8 +13,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::{ArtifactDebuginfo, Message};
 
-use self::config::Config;
 use self::profile::Profile;
+use crate::cargo::config::Config;
+use crate::cargo::lock::Lock;
 use crate::cargo::project::{self, Project, RUNTIME};
 use crate::shell::{self, failure};
 
@@ -38,7 +38,12 @@ pub struct Artifact {
     pub has_debug_info: bool,
     /// The version of wasm-bindgen in the build, if there is one.
     pub wasm_bindgen: Option<String>,
+    /// Cargo's own lock ends with its build, and the next, with other features, replaces the file.
+    _lock: Lock,
 }
+
+/// An artifact's path, whether it has debug information, and its version of wasm-bindgen.
+type Compiled = (PathBuf, bool, Option<String>);
 
 #[derive(Debug)]
 pub struct CargoFailed {
@@ -69,6 +74,8 @@ pub fn compile_telling(project: &Project, kind: Kind, on_progress: &dyn Fn()) ->
     if kind != Kind::Native && !built_before {
         target::install_if_missing(project)?;
     }
+    let name = &project.package.name;
+    let lock = Lock::take((&project.target_dir, name, kind), format_args!("finish with `{name}`"));
     let mut outcome = run(&mut command, project, kind, on_progress)?;
     if let Err(log) = &outcome
         && log.contains("target may not be installed")
@@ -76,13 +83,14 @@ pub fn compile_telling(project: &Project, kind: Kind, on_progress: &dyn Fn()) ->
     {
         outcome = run(&mut command, project, kind, on_progress)?;
     }
-    outcome.map_err(|log| {
+    let (path, has_debug_info, wasm_bindgen) = outcome.map_err(|log| {
         let summary = remedy::for_failed_build(project, kind, &log).to_string();
         match kind {
             Kind::ReleaseTwin => anyhow!("{summary}\n\n{log}"),
             _ => CargoFailed { log, summary }.into(),
         }
-    })
+    })?;
+    Ok(Artifact { path, has_debug_info, wasm_bindgen, _lock: lock })
 }
 
 fn command(project: &Project, kind: Kind, profile: &Profile, config: &Config) -> Result<Command> {
@@ -142,7 +150,7 @@ fn run(
     project: &Project,
     kind: Kind,
     on_progress: &dyn Fn(),
-) -> Result<Result<Artifact, String>> {
+) -> Result<Result<Compiled, String>> {
     shell::detail("Running", format_args!("{command:?}"));
     let mut cargo = command.spawn().context("could not run cargo")?;
     let (stdout, stderr) = cargo.stdout.take().zip(cargo.stderr.take()).expect("both are piped");
@@ -179,7 +187,7 @@ fn find_artifact(
     messages: impl Iterator<Item = Message>,
     project: &Project,
     kind: Kind,
-) -> Option<Artifact> {
+) -> Option<Compiled> {
     let extension = if kind == Kind::Native { std::env::consts::DLL_EXTENSION } else { "wasm" };
     let mut library = None;
     let mut wasm_bindgen = None;
@@ -197,5 +205,5 @@ fn find_artifact(
         }
     }
     let (path, has_debug_info) = library?;
-    Some(Artifact { path: path.into(), has_debug_info, wasm_bindgen })
+    Some((path.into(), has_debug_info, wasm_bindgen))
 }

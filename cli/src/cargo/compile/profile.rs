@@ -4,7 +4,7 @@
 //! each other and the user's own. Ours inherit from the user's and fill in only what is left unsaid.
 
 use super::Kind;
-use super::config::Config;
+use crate::cargo::config::Config;
 use crate::cargo::project::{self, Project};
 
 /// Debug information multiplies the module's size and the time to link and to load it.
@@ -83,7 +83,7 @@ mod tests {
     #[test]
     fn defaults_fill_in_only_what_the_user_leaves_unsaid() {
         let files = ["[profile.parent]\nopt-level = 3", "profile.ours = { codegen-units = 4 }"];
-        let config = Config { files: files.map(|text| text.parse().unwrap()).into() };
+        let config = Config { files: files.map(|text| ("".into(), text.parse().unwrap())).into() };
         let defaults = [("opt-level", "'s'"), ("lto", "'fat'"), ("codegen-units", "1")];
         assert_eq!(
             Profile::inheriting("ours", "parent", &defaults, &config).flags(),

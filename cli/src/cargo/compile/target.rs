@@ -6,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use super::WASM_TARGET;
+use crate::cargo::config;
 use crate::cargo::project::Project;
 use crate::shell::{self, failure};
 
@@ -23,7 +24,7 @@ pub fn install_if_missing(project: &Project) -> Result<bool> {
             ),
         )
     };
-    if project.options.is_offline() {
+    if config::is_offline(project)? {
         bail!(missing("cargo is offline"));
     }
     shell::status("Installing", format_args!("the target {WASM_TARGET} with rustup"));

@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::Exit;
 
@@ -17,6 +17,8 @@ use crate::shell::Exit;
 const IS_WRAPPER: &str = "WEBMCP_WRAPS_RUSTC";
 
 const CDYLIB: &str = "--crate-type=cdylib";
+
+pub const NO_LIBRARY: &str = "rustc made no dynamic library for this target";
 
 /// Ends a `cargo rustc --bin`, which gives the arguments after `--` to that one crate.
 pub fn install(cargo: &mut Command) -> Result<()> {
@@ -52,6 +54,8 @@ pub fn run(rustc: &OsStr, given: &[OsString]) -> Result<()> {
         }
         None => compile(rustc, &arguments)?,
     }
+    // Under `--cap-lints`, rustc skips a crate type that it cannot make without a word.
+    ensure!(library.exists(), NO_LIBRARY);
     // Cargo builds again and again unless it finds the file that it asked for.
     fs::rename(&library, executable)
         .with_context(|| format!("could not rename {}", library.display()))

@@ -1,12 +1,14 @@
 //! What a build reads, beyond what the workspace's own manifests tell.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use crate::cargo::compile::Artifact;
 use crate::cargo::options::CargoOptions;
 use crate::cargo::project::{self, Project};
 
 /// The files in cargo's dep-info: one Makefile rule, with a backslash before each space in a path.
-pub fn read_by_build(dep_info: &Path) -> Vec<PathBuf> {
+pub fn read_by_build(artifact: &Artifact) -> Vec<PathBuf> {
+    let dep_info = artifact.path.with_extension("d");
     let rule = std::fs::read_to_string(dep_info).unwrap_or_default().replace("\\ ", "\0");
     rule.split_ascii_whitespace().skip(1).map(|path| path.replace('\0', " ").into()).collect()
 }

@@ -3,6 +3,7 @@
 mod assets;
 mod folder;
 mod inputs;
+mod scope;
 mod server;
 mod site;
 mod watch;
@@ -12,11 +13,14 @@ use std::io::Write;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
+use self::scope::{Scope, Sources, resolved};
 use self::site::{Build, Site};
-use self::watch::{Scope, Sources, Watcher};
+use self::watch::Watcher;
+use crate::cargo::config::Config;
 use crate::cargo::options::CargoOptions;
 use crate::cargo::project::Project;
 use crate::commands::generate;
@@ -76,10 +80,12 @@ pub fn run(args: Args) -> Result<()> {
     // Any earlier, and the compiler's output would scroll the addresses away.
     session.announce(address);
     loop {
-        if attempt.is_outdated(&session.survey()?) {
+        let start = Instant::now();
+        let scope = session.survey()?;
+        if attempt.is_outdated(&scope) {
             attempt = session.rebuild()?;
         } else {
-            session.watcher.wait();
+            session.watcher.wait(&scope, start.elapsed());
         }
     }
 }
@@ -131,9 +137,10 @@ impl Session {
             }
         });
         let scope = self.survey()?;
+        let inputs: BTreeSet<_> = self.inputs.iter().map(resolved).collect();
         // Neither a lock file that the build wrote nor an input that it revealed is an edit.
         for (path, hash) in scope.sources() {
-            let is_revealed = self.inputs.contains(&path) && !sources.contains_key(&path);
+            let is_revealed = inputs.contains(&path) && !sources.contains_key(&path);
             if is_revealed || path.ends_with("Cargo.lock") {
                 sources.insert(path, hash);
             }
@@ -150,7 +157,7 @@ impl Session {
             true => pipeline::generate(&self.project, true, profile)?,
             false => pipeline::build(&self.project, profile)?,
         };
-        self.inputs.extend(inputs::read_by_build(&built.dep_info));
+        self.inputs.extend(inputs::read_by_build(&built.artifact));
         generate::write(&built, &self.project.out_dir())?;
         Ok(Build::new(&self.project, built, native))
     }
@@ -164,14 +171,17 @@ impl Session {
     fn survey(&mut self) -> Result<Scope> {
         let Project { source_dirs, workspace_root, target_dir, .. } = &self.project;
         let shared = ["Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
-        let inputs = self.inputs.iter().filter(|input| !input.starts_with(target_dir)).cloned();
+        let configs = Config::load(&self.project)?.files.into_iter().map(|(path, _)| path);
+        let files = self.inputs.iter().cloned().chain(shared.map(|name| workspace_root.join(name)));
+        let target_dir = resolved(target_dir);
+        let files = files.chain(configs).map(resolved).filter(|it| !it.starts_with(&target_dir));
         let scope = Scope {
-            packages: source_dirs.iter().chain(&self.packages).cloned().collect(),
-            files: inputs.chain(shared.map(|name| workspace_root.join(name))).collect(),
-            static_dir: self.static_dir().map(std::path::absolute).transpose()?,
-            outputs: vec![target_dir.clone(), self.project.out_dir()],
+            packages: source_dirs.iter().chain(&self.packages).map(resolved).collect(),
+            files: files.collect(),
+            static_dir: self.static_dir().map(std::path::absolute).transpose()?.map(resolved),
+            outputs: vec![target_dir, resolved(self.project.out_dir())],
         };
-        self.watcher.watch(&scope).context("could not watch for changes")?;
+        self.watcher.watch(&scope);
         let static_version = scope.static_version();
         self.update(|site| {
             site.static_dir.clone_from(&scope.static_dir);

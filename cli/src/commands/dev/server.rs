@@ -24,19 +24,24 @@ type Response = tiny_http::Response<Cursor<Vec<u8>>>;
 /// A port that was asked for is the only one that will do; the default gives way to a free one.
 pub fn listen(port: Option<u16>) -> Result<TcpListener> {
     let wanted = port.unwrap_or(DEFAULT_PORT);
-    match TcpListener::bind((Ipv4Addr::LOCALHOST, wanted)) {
-        Err(error) if error.kind() == ErrorKind::AddrInUse => {
-            if port.is_some() {
-                bail!(failure(
-                    format!("port {wanted} is already in use"),
-                    "stop the program that has it, or pass `--port 0` for any free port",
-                ));
-            }
-            shell::warning(format!("port {wanted} is already in use, so another is taken"));
-            listen(Some(0))
-        }
-        bound => bound.with_context(|| format!("could not listen on port {wanted}")),
+    let error = match TcpListener::bind((Ipv4Addr::LOCALHOST, wanted)) {
+        Ok(listener) => return Ok(listener),
+        Err(error) => error,
+    };
+    let (problem, other_remedy) = match error.kind() {
+        ErrorKind::AddrInUse => ("already in use", "stop the program that has it"),
+        // Windows sets ranges of ports aside for Hyper-V and WSL, and Unix the low ones for root.
+        ErrorKind::PermissionDenied if wanted != 0 => ("reserved", "name another port"),
+        _ => return Err(error).with_context(|| format!("could not listen on port {wanted}")),
+    };
+    if port.is_some() {
+        bail!(failure(
+            format!("port {wanted} is {problem}"),
+            format!("{other_remedy}, or pass `--port 0` for any free port"),
+        ));
     }
+    shell::warning(format!("port {wanted} is {problem}, so another is taken"));
+    listen(Some(0))
 }
 
 pub fn spawn(listener: TcpListener, site: Arc<Mutex<Site>>) -> Result<()> {

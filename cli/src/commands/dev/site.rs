@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::watch::hash;
+use super::scope::hash;
 use webmcp_tool_core::schema::{Types, exact};
 
 use crate::cargo::project::Project;

@@ -69,7 +69,10 @@ pub fn run(Args { allow, warn, deny, json, native, cargo }: Args) -> Result<()> 
     let project = Project::load(&cargo)?;
     let levels = Levels::new(&project.settings.lint, &LintSettings { allow, warn, deny })?;
     let mut findings = Findings { project: &project, list: Vec::new() };
-    let Examined { toolsets, faults, .. } = pipeline::examine(&project, native)?;
+    let Examined { toolsets, mut faults, .. } = pipeline::examine(&project, native)?;
+    if project.settings.openai_strict {
+        faults.extend(pipeline::strict_manifest(&toolsets).1);
+    }
     faults.into_iter().for_each(|fault| findings.add_fault(fault));
     for toolset in &toolsets {
         toolset.tools.iter().for_each(|tool| findings.check(tool, toolset, &levels));

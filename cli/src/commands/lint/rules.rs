@@ -1,6 +1,6 @@
 //! The lints: what will trip a model or a client, and cannot be mended by rewriting the schema.
 
-use webmcp_tool_core::schema::{Kind, Property, Shape, Types, View, read_advertised};
+use webmcp_tool_core::schema::{Kind, Property, Shape, Types, View, pattern, read_advertised};
 
 use super::apps;
 use crate::model::{Tool, Toolset};
@@ -104,6 +104,12 @@ pub const LINTS: &[Lint] = &[
         "non_string_enum",
         non_string_enum,
         "use an enum that serialises as strings, or a number with a `range`",
+    ),
+    lint(
+        "unportable_pattern",
+        unportable_pattern,
+        "write out the characters, as in `[A-Za-zÀ-ÿ]`, and leave groups unnamed; or check the rule \
+         in the tool",
     ),
     lint(
         "unreachable_leniency",
@@ -221,6 +227,20 @@ fn non_string_enum(Subject { advertised: (root, types), .. }: &Subject) -> Vec<S
         let value = values.iter().find(|value| !value.is_string())?;
         Some(format!(
             "`{path}` lists the value `{value}`, and Gemini refuses an `enum` of anything but strings"
+        ))
+    })
+}
+
+fn unportable_pattern(Subject { advertised: (root, types), .. }: &Subject) -> Vec<String> {
+    each_position(root, types, |path, kind| {
+        let construct = match kind {
+            Kind::Text(text) => text.patterns.iter().find_map(|it| pattern::unportable(it)),
+            Kind::Object(map) => map.patterns.iter().find_map(|it| pattern::unportable(&it.0)),
+            _ => None,
+        }?;
+        let path = if path.is_empty() { "*" } else { path };
+        Some(format!(
+            "the pattern of `{path}` has {construct}, for which model APIs refuse the whole list of tools"
         ))
     })
 }

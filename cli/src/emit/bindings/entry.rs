@@ -25,7 +25,10 @@ pub fn source(toolsets: &[Toolset], native: bool) -> String {
         });
         let mut arguments = vec![enclose(["[", "]"], tools.collect(), 0)];
         if runs_here(toolset) {
-            arguments.extend([enclose(["{ ", " }"], identity(toolset), 0), "$loader".to_owned()]);
+            arguments.extend([
+                enclose(["{ ", " }"], identity(toolset, toolsets), 0),
+                "$loader".to_owned(),
+            ]);
             let parts =
                 toolset.state.as_ref().map(|it| [("input", &it.input), ("output", &it.output)]);
             arguments.extend(parts.and_then(|parts| converter(&parts, toolset, 0)));
@@ -50,13 +53,22 @@ pub fn source(toolsets: &[Toolset], native: bool) -> String {
     source + &constants
 }
 
-fn identity(toolset: &Toolset) -> Vec<String> {
+/// Equal for toolsets that can share a state: the name of the first that has it. The type's own
+/// name would not do, since each compiler may spell that differently.
+fn state_id<'a>(toolset: &Toolset, all: &'a [Toolset]) -> Option<&'a str> {
+    let wanted = &toolset.description.state.as_ref()?.rust_type;
+    let mut descriptions = all.iter().map(|it| &it.description);
+    let first = descriptions.find(|it| it.state.as_ref().is_some_and(|it| it.rust_type == *wanted));
+    Some(&first?.name)
+}
+
+fn identity(toolset: &Toolset, all: &[Toolset]) -> Vec<String> {
     let description = &toolset.description;
     let fields = [
         ("name", json!(description.name)),
         ("fingerprint", json!(toolset.fingerprint())),
         ("maxInputBytes", json!(description.max_input_bytes)),
-        ("stateType", json!(description.state.as_ref().map(|state| &state.rust_type))),
+        ("stateType", json!(state_id(toolset, all))),
         ("isReadable", json!(description.state.as_ref().map(|state| state.checkpointed))),
         ("className", json!(toolset.class().map(|class| &class.name))),
     ];

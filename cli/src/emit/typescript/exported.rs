@@ -24,6 +24,22 @@ struct Stored {
     names: Names,
 }
 
+/// A type's id in words that every compiler agrees on. For a type argument that has no schema,
+/// schemars takes `type_name`, which may show lifetimes and the private modules of std.
+pub fn origin(id: &str) -> String {
+    let id = id.replace("<'_>", "").replace("'_, ", "").replace("'_ ", "");
+    let (name, arguments) = id.split_at(id.find('<').unwrap_or(id.len()));
+    let is_foreign = |path: &str| {
+        ["alloc::", "core::", "std::", "schemars::"].iter().any(|it| path.starts_with(it))
+    };
+    let paths = arguments.split_inclusive(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+    let shortened = paths.map(|path| match path.rsplit_once("::") {
+        Some((_, last)) if is_foreign(path) => last,
+        _ => path,
+    });
+    [name].into_iter().chain(shortened).collect()
+}
+
 /// A folder without the file has no names to keep.
 pub fn read(out_dir: &Path) -> Result<Names> {
     let path = out_dir.join(FILE);

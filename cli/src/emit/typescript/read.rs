@@ -33,7 +33,13 @@ impl<'a> Reader<'a> {
             let alias = *self.ids.entry(id).or_insert(next);
             if alias == next {
                 let (name, docs) = (text::type_name(&named.name), docs::of(&named.shape));
-                self.aliases.push(Alias::new(name, docs, &named.id, view, user));
+                self.aliases.push(Alias::new(
+                    name,
+                    docs,
+                    &super::exported::origin(&named.id),
+                    view,
+                    user,
+                ));
                 added.push((alias, &named.shape));
             }
             let first_user = &mut self.aliases[alias].first_user;

@@ -21,6 +21,12 @@ pub fn normalize(source: &str) -> Result<String, Problem> {
     parse(source).map(|(strict, _)| strict)
 }
 
+/// Names a construct that JavaScript has and Python's `re` lacks. OpenAI's API compiles patterns
+/// with the latter.
+pub fn unportable(source: &str) -> Option<&'static str> {
+    translate::translate(source).ok()?.unportable
+}
+
 pub fn compile(source: &str, wording: String) -> Result<Pattern, Problem> {
     let (_, hir) = parse(source)?;
     let mut pattern = Pattern { wording, steps: Vec::new(), classes: Vec::new() };

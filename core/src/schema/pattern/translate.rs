@@ -18,6 +18,8 @@ pub struct Translation {
     /// The same pattern, valid with the `u` flag.
     pub ecmascript: String,
     pub rust: String,
+    /// A construct that other dialects refuse.
+    pub unportable: Option<&'static str>,
 }
 
 /// What an escape or a plain character stands for.
@@ -108,7 +110,10 @@ impl<'a> Reader<'a> {
             ("[]", &format!("[^{EVERYTHING}]"), true),
             ("[^]", &format!("[{EVERYTHING}]"), true),
         ];
-        if let Some((_, rust, repeatable)) = fixed.iter().find(|(text, ..)| self.eat(text)) {
+        if let Some((text, rust, repeatable)) = fixed.iter().find(|(text, ..)| self.eat(text)) {
+            if text.starts_with('[') {
+                self.out.unportable = Some("empty brackets");
+            }
             self.out.rust.push_str(rust);
             return Ok(*repeatable);
         }
@@ -135,10 +140,11 @@ impl<'a> Reader<'a> {
         if self.eat("?<") {
             let end = self.rest.find('>').ok_or_else(|| malformed("a group's name has no end"))?;
             self.keep(end + 1);
+            self.out.unportable = Some("a named group");
         } else if !self.eat("?:") && self.rest.starts_with('?') {
             return Err(Fault(
                 "has flags or a group that JavaScript does not know".into(),
-                "write `[Aa]` in place of `(?i)a`, and `(?<name>..)` in place of `(?P<name>..)`",
+                "write `[Aa]` in place of `(?i)a`, and `(..)` in place of `(?P<name>..)`",
             ));
         }
         self.out.rust.push_str("(?:");
@@ -206,6 +212,7 @@ impl<'a> Reader<'a> {
             '0' if !self.rest.starts_with(|c: char| c.is_ascii_digit()) => '\0',
             '1'..='9' | 'k' => return Err(unenforceable("a backreference")),
             'c' if self.rest.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+                self.out.unportable = Some(r"a `\c` escape");
                 char::from(self.next_char()? as u8 % 32)
             }
             'x' => scalar(self.hex(2))?,
@@ -231,6 +238,7 @@ impl<'a> Reader<'a> {
 
     fn code_point(&mut self) -> Option<u32> {
         if let Some(digits) = self.braces(|_| true) {
+            self.out.unportable = Some(r"a `\u{..}` escape");
             return parse_hex(digits);
         }
         let high = self.hex(4)?;
@@ -238,6 +246,7 @@ impl<'a> Reader<'a> {
             return Some(high);
         }
         let low = self.hex(4).filter(|low| (0xDC00..0xE000).contains(low))?;
+        self.out.unportable = Some("a pair of surrogates");
         Some(0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00))
     }
 
@@ -245,6 +254,7 @@ impl<'a> Reader<'a> {
     fn property(&mut self) -> Result<String, Fault> {
         let name =
             self.braces(|_| true).ok_or_else(|| malformed(r"`\p` needs a name like `{Lu}`"))?;
+        self.out.unportable = Some(r"a Unicode property, `\p{..}`");
         let [categories, binary, scripts] =
             [0, 1, 2].map(|at| PROPERTIES.lines().nth(at).unwrap_or_default());
         let lists = |names: &str, name: &str| names.split(' ').any(|known| known == name);

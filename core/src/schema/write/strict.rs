@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::json::Form;
 use super::portable::Portable;
-use crate::schema::formats;
 use crate::schema::problem::Problem;
 use crate::schema::shape::{Annotations, Kind, Object, Shape, Style, Types, View};
+use crate::schema::{formats, pattern};
 
 /// The input schema for strict mode, or what that mode cannot say.
 pub fn openai_strict(input: &Shape, types: &Types) -> Result<Value, Vec<Problem>> {
@@ -30,6 +30,7 @@ pub fn openai_strict(input: &Shape, types: &Types) -> Result<Value, Vec<Problem>
             }
         });
     }
+    problems.extend(Size::of(&schema, types).excesses());
     if problems.is_empty() { Ok(schema.to_json(types, Form::Strict)) } else { Err(problems) }
 }
 
@@ -58,6 +59,74 @@ fn obstacle(shape: &Shape) -> Option<(&'static str, &'static str)> {
     })
 }
 
+/// What OpenAI's guide to structured outputs limits, in one schema.
+#[derive(Default)]
+struct Size {
+    properties: usize,
+    /// Of objects. A reference is not followed.
+    depth: usize,
+    enum_values: usize,
+    /// In the names of properties and definitions, and in enums' values.
+    characters: usize,
+    /// The most in one enum of more than 250 values.
+    large_enum_characters: usize,
+}
+
+impl Size {
+    fn of(schema: &Portable, types: &Types) -> Self {
+        let mut size = Self::default();
+        size.add(&schema.root, 0);
+        for (id, shape) in &schema.definitions {
+            size.characters += types[*id].key.chars().count();
+            size.add(shape, 0);
+        }
+        size
+    }
+
+    fn add(&mut self, shape: &Shape, mut depth: usize) {
+        match &shape.kind {
+            Kind::Object(object) => {
+                depth += 1;
+                self.depth = self.depth.max(depth);
+                self.properties += object.properties.len();
+                self.characters +=
+                    object.properties.iter().map(|it| it.name.chars().count()).sum::<usize>();
+            }
+            Kind::Literals(values) => {
+                let characters =
+                    values.iter().filter_map(Value::as_str).flat_map(str::chars).count();
+                self.enum_values += values.len();
+                self.characters += characters;
+                if values.len() > 250 {
+                    self.large_enum_characters = self.large_enum_characters.max(characters);
+                }
+            }
+            _ => {}
+        }
+        shape.children().into_iter().for_each(|(_, child)| self.add(child, depth));
+    }
+
+    fn excesses(&self) -> impl Iterator<Item = Problem> {
+        const SPLIT: &str = "split the tool into several with fewer arguments";
+        const PARSE: &str =
+            "take a `String` in place of the largest enum, and parse it in the tool";
+        let limits = [
+            (self.properties, 5000, "properties", SPLIT),
+            (self.depth, 10, "levels of objects", "take flatter types"),
+            (self.enum_values, 1000, "enum values", PARSE),
+            (self.characters, 120_000, "characters in names and enum values", SPLIT),
+            (self.large_enum_characters, 15_000, "characters in an enum of over 250 values", PARSE),
+        ];
+        limits.into_iter().filter(|(count, most, ..)| count > most).map(
+            |(count, most, what, fix)| {
+                let message =
+                    format!("its input has {count} {what}, and OpenAI's strict mode takes {most}");
+                Problem::new("", message, fix)
+            },
+        )
+    }
+}
+
 /// Moves what strict mode refuses into the description. The checker still enforces it.
 fn restate(Shape { kind, annotations }: &mut Shape) {
     match kind {
@@ -77,6 +146,9 @@ fn restate(Shape { kind, annotations }: &mut Shape) {
         }
         let pointer = text.formats.pop_if(|name| name == "json-pointer");
         text.patterns.extend(pointer.and_then(|name| Some(formats::named(&name)?.pattern)));
+        for refused in text.patterns.extract_if(.., |it| pattern::unportable(it).is_some()) {
+            annotations.describe(&format!("It must match {refused}"));
+        }
         text.media_type = None;
     }
     (annotations.examples, annotations.deprecated, annotations.header) = (Vec::new(), false, None);
