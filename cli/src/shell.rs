@@ -4,6 +4,7 @@
 
 use std::fmt::{self, Display};
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
@@ -147,11 +148,20 @@ pub fn quoted(names: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// A path relative to the working directory, where it lies below it.
-pub fn short_path(path: &std::path::Path) -> String {
+pub fn short_path(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     match path.strip_prefix(here) {
         Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
         Ok(inside) => inside.display().to_string(),
         Err(_) => path.display().to_string(),
     }
+}
+
+/// Without links or `..`, as far as it exists, so that two spellings of one place compare equal.
+pub fn resolved(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
+        Some((parent, name)) => resolved(parent).join(name),
+        None => path.to_owned(),
+    })
 }

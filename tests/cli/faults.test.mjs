@@ -90,6 +90,10 @@ describe("on a system that fails", { skip: process.platform !== "linux" && "the 
     await assertFollowsAnEdit();
   });
 
+  test("the main thread's stack, which is small on Windows, is not relied on", async () => {
+    assert.match((await run("sh", ["-c", `ulimit -s 48; exec "$0" build --help`, cli])).stdout, /Examples/);
+  });
+
   test("a file that stays open fails the build and changes nothing, and one that is closed only delays it", async (t) => {
     app.write("src/lib.rs", source());
     const old = snapshot(out);

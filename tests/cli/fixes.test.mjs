@@ -22,6 +22,8 @@ const pattern = (before, after) => field(`#[schemars(pattern(r"«${before}→${a
 const argument = (parameter, options = "") => `#[webmcp_tool(${options})] pub fn go(/** A. */ ${parameter}) {}`;
 const choosing = (source, parameter) =>
   `fn list(${source}) -> Vec<String> { vec![] } #[webmcp_tool] pub fn go(#[webmcp(choices = list)] ${parameter}) {}`;
+const viewing = (view, hints = "") =>
+  `const VIEW: View = View::new${view}; ${argument("a: u8", `view = VIEW, ${hints}`)}`;
 const FLATTEN = "«#[serde(flatten)]→»";
 const KIND = `@ #[serde(tag = "kind")] enum Kind { A, B }`;
 
@@ -140,6 +142,11 @@ const GENERATION = [
   ],
   ["make it a `String`", choosing("_: &u8", "a: «u8→String»")],
   ["give the enum a `#[serde(tag)]`", `@ #[serde(«untagged→tag = "kind"»)] enum T { A { a: Bytes }, B { a: String } }`],
+  ["write `View::new(include_str!(", viewing(`(«"view.html"→include_str!("view.html")»)`)],
+  ["write it as in `.meta(", viewing(`("<p>").meta(r#"«[]→{"example.com/key": 3}»"#)`)],
+  ["give the view `.script(", viewing(`(«"<script src=view.js></script>")→"<p>").script(include_str!("view.js"))»`)],
+  ["bundle the script", viewing(`("<script type=module>«import './view.js';→document.title = 'A';»</script>")`)],
+  ["in a `<style>` element", viewing(`("«<link rel=stylesheet href=view.css>→<style>p { margin: 0 }</style>»")`)],
 ];
 
 const nested = (depth) =>
@@ -208,18 +215,24 @@ const LINTS = [
   ],
 ];
 
+const HINTS = "read_only, destructive = false, open_world = false";
+const APP_LINTS = [
+  [HINTS, viewing(`("<p>").domain("a.example")`, `«→${HINTS}»`)],
+  ["give its view a `.domain(", viewing(`("<p>")«→.domain("b.example")»`, HINTS)],
+];
+
 const PRELUDE = `#![allow(warnings)]
 use std::collections::BTreeMap as Map;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
-use webmcp_tool::{AsString, Bytes, toolset, webmcp_tool};
+use webmcp_tool::{AsString, Bytes, View, toolset, webmcp_tool};
 
 fn same<'de, D: Deserializer<'de>, T: Deserialize<'de>>(json: D) -> Result<T, D::Error> { T::deserialize(json) }
 fn split<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<String>, D::Error> { Ok(vec![String::deserialize(json)?]) }
 `;
 
 const dependencies = { serde_json: `"1"`, serde_with: `{ version = "3", features = ["schemars_1"] }` };
-const app = project({ dependencies });
+const app = project({ dependencies, files: { "src/view.html": "<p>", "src/view.js": "document.title = 'A';" } });
 
 /** Writes the crate in one of its two forms. Each case is on a line of its own. */
 function write(cases, form, settings = "") {
@@ -271,12 +284,14 @@ test("what OpenAI's strict mode cannot take", async () => {
 });
 
 test("the lints", async () => {
-  const lint = ["lint", "--warn", "union_argument,map_argument", "--deny", "warnings"];
-  write(LINTS, 0);
-  assertSuggests(LINTS, await failure(...lint));
-  write(LINTS, 1);
-  await app.webmcp(lint);
-  await assertBuilds();
+  const lint = ["lint", "--warn", "union_argument,map_argument,missing_app_domain", "--deny", "warnings"];
+  for (const cases of [LINTS, APP_LINTS]) {
+    write(cases, 0);
+    assertSuggests(cases, await failure(...lint));
+    write(cases, 1);
+    await app.webmcp(lint);
+    await assertBuilds();
+  }
 });
 
 test("lint and the strict profile object to just the patterns that Python's re does not compile", async () => {

@@ -42,7 +42,7 @@ test("warnings pass, and fail once denied", async () => {
 
   const denied = await lintFixture("--deny", "warnings", "--allow", "long_name");
   assert.equal(denied.status, 1);
-  assert.match(denied.stderr, /lint found 14 errors and 0 warnings/);
+  assert.match(denied.stderr, /lint found 15 errors and 0 warnings/);
 });
 
 test("a reader is found lenient wherever it is, and only if the checker keeps a value from it", async () => {
@@ -81,7 +81,7 @@ test("a reader is found lenient wherever it is, and only if the checker keeps a 
         webmcp_tool::toolset!(pub Tools { run });`,
     },
   });
-  const { findings } = JSON.parse((await webmcp(["lint", "--json"], { cwd: crate.dir })).stdout);
+  const { findings } = JSON.parse((await crate.webmcp(["lint", "--json"])).stdout);
   assert.equal(findings.length, 1);
   assert.match(findings[0].message, /the reader of `jobs\[\]\.retries` would take "a"/);
   assert.match(findings[0].fix, /#\[schemars\(with = /);

@@ -42,7 +42,7 @@ pub struct Change {
 
 /// Brings the folder up to date.
 pub fn write(folder: &Path, built: &Built) -> Result<Vec<Change>> {
-    let _lock = lock();
+    let _lock = lock(folder);
     let changes = changes(folder, built)?;
     staging::apply(folder, &changes)?;
     Ok(changes)
@@ -50,13 +50,13 @@ pub fn write(folder: &Path, built: &Built) -> Result<Vec<Change>> {
 
 /// What [`write`] would do.
 pub fn pending(folder: &Path, built: &Built) -> Result<Vec<Change>> {
-    let _lock = lock();
+    let _lock = lock(folder);
     changes(folder, built)
 }
 
-/// It is held for moments, so one serves for every folder, however its path is spelt.
-fn lock() -> Lock {
-    Lock::take("output", "write its files")
+/// What one run finds in the folder must hold until it has written.
+fn lock(folder: &Path) -> Lock {
+    Lock::take(shell::resolved(folder), "write its files")
 }
 
 /// Bindings that come without a wasm leave the folder's own in place, unless it no longer fits them.

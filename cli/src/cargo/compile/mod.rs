@@ -75,7 +75,8 @@ pub fn compile_telling(project: &Project, kind: Kind, on_progress: &dyn Fn()) ->
         target::install_if_missing(project)?;
     }
     let name = &project.package.name;
-    let lock = Lock::take((&project.target_dir, name, kind), format_args!("finish with `{name}`"));
+    let key = (shell::resolved(&project.target_dir), name, kind);
+    let lock = Lock::take(key, format_args!("finish with `{name}`"));
     let mut outcome = run(&mut command, project, kind, on_progress)?;
     if let Err(log) = &outcome
         && log.contains("target may not be installed")

@@ -17,7 +17,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
-use self::scope::{Scope, Sources, resolved};
+use self::scope::{Scope, Sources};
 use self::site::{Build, Site};
 use self::watch::Watcher;
 use crate::cargo::config::Config;
@@ -25,7 +25,7 @@ use crate::cargo::options::CargoOptions;
 use crate::cargo::project::Project;
 use crate::commands::generate;
 use crate::pipeline::{self, Profile};
-use crate::shell::{self, GOOD, failure};
+use crate::shell::{self, GOOD, failure, resolved};
 
 #[derive(clap::Args)]
 #[command(after_help = shell::examples(&[

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-/// Every path here is [`resolved`].
+/// Every path here is [`crate::shell::resolved`].
 #[derive(Clone, Default)]
 pub struct Scope {
     /// Packages, whose Rust files and manifests count.
@@ -89,15 +89,6 @@ impl Scope {
             || name == b"node_modules"
             || self.outputs.iter().any(|it| it == path)
     }
-}
-
-/// Without links or `..`, as far as it exists, so that two spellings of one place compare equal.
-pub fn resolved(path: impl AsRef<Path>) -> PathBuf {
-    let path = path.as_ref();
-    path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
-        Some((parent, name)) => resolved(parent).join(name),
-        None => path.to_owned(),
-    })
 }
 
 pub fn hash(value: impl Hash) -> u64 {

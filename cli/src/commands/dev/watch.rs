@@ -153,8 +153,8 @@ fn parents(scope: &Scope) -> impl Iterator<Item = PathBuf> {
 mod tests {
     use std::fs;
 
-    use super::super::scope::resolved;
     use super::*;
+    use crate::shell::resolved;
 
     /// A workspace with many folders, beside a path dependency and a lone included file.
     fn workspace(name: &str) -> (PathBuf, Scope) {
