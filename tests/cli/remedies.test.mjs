@@ -76,7 +76,12 @@ test("finding the toolset", async () => {
   renameSync(app.path("src/lib.rs"), app.path("src/main.rs"));
   app.append("src/main.rs", "fn main() {}");
   const [, library] = /to run them in a page, move them to (.*)/.exec(await app.succeeds("build"));
+  assert.deepEqual(await app.fails("package --debug", /help: move them to (.*)/), [library]);
   renameSync(app.path("src/main.rs"), app.path(library));
+  app.configure(settings("native = true"));
+  await app.fails("package --debug", /sets `native = true`\n\nhelp: remove it/);
+  app.configure("");
+  await app.succeeds("package --debug");
   assert.match(await app.succeeds("build"), /tools\.wasm is/);
 
   app.write("src/lib.rs", `pub mod a { ${sound} }\npub mod b { ${sound} }`);

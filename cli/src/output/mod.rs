@@ -55,7 +55,7 @@ pub fn pending(folder: &Path, built: &Built) -> Result<Vec<Change>> {
 }
 
 /// What one run finds in the folder must hold until it has written.
-fn lock(folder: &Path) -> Lock {
+pub fn lock(folder: &Path) -> Lock {
     Lock::take(shell::resolved(folder), "write its files")
 }
 

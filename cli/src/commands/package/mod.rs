@@ -13,7 +13,7 @@ use super::generate;
 use crate::cargo::options::CargoOptions;
 use crate::cargo::project::{self, Project};
 use crate::emit::typescript::ts_rs;
-use crate::output::staging;
+use crate::output::{self, staging};
 use crate::pipeline::{self, Profile};
 use crate::shell::{self, failure};
 
@@ -59,6 +59,7 @@ pub fn run(args: &Args) -> Result<()> {
     built.files.remove(ts_rs::FILE);
     built.files.extend(servers::files(&project, &built.toolsets));
     generate::write(&built, &project.out_dir())?;
+    let _lock = output::lock(&folder.path);
     staging::apply(&folder.path, &changes)?;
     let path = shell::short_path(&folder.path);
     shell::status("Packaged", format_args!("{path}, ready for `npm pack` or `npm publish` there"));
