@@ -16,7 +16,7 @@ import { headersFor, request } from "../../tests/support/mcp.mjs";
 /** Resolves to the path of each server, all in cargo's default release profile. */
 export async function build() {
   const cwd = join(root, "bench/server");
-  await run("cargo", ["build", "--quiet", "--release", "--target-dir", "target"], { cwd });
+  await run("cargo", ["build", "--quiet", "--release", "--all-features", "--target-dir", "target"], { cwd });
   const binary = (/** @type {string} */ name) => join(cwd, "target/release", name + exe);
   return { ours: binary("ours"), rmcp: binary("rmcp"), turbomcp: binary("turbomcp"), axum: binary("axum") };
 }
