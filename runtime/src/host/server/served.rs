@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rmcp::model::{Extensions, Tool};
 use serde::Deserialize as _;
+use serde_json::Value;
 use webmcp_tool_core::description::{ToolDescription, ToolsetDescription};
 use webmcp_tool_core::schema::Definition;
 use webmcp_tool_core::schema::media::{self, Medium};
@@ -57,12 +58,28 @@ impl<T: Servable> AnyToolset for T {
 pub(super) struct McpTool {
     pub listing: Tool,
     pub media: Vec<&'static Medium>,
+    #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only HTTP has headers"))]
+    pub mirrored: Vec<Mirrored>,
+}
+
+/// The path of an argument that has `x-mcp-header`, and that header's name.
+type Mirrored = (Vec<&'static str>, &'static str);
+
+fn mirrored(schema: &'static Value, path: &[&'static str]) -> Vec<Mirrored> {
+    let mut found = Vec::new();
+    for (key, property) in schema["properties"].as_object().into_iter().flatten() {
+        let path = [path, &[key]].concat();
+        found.extend(property["x-mcp-header"].as_str().map(|name| (path.clone(), name)));
+        found.extend(mirrored(property, &path));
+    }
+    found
 }
 
 impl Host {
     pub fn new<T: Servable>(toolset: T) -> Result<Self, ServeError> {
         let catalog = Catalog::of(T::ERASED)?;
-        let mcp = |definition: &Definition| McpTool {
+        let mcp = |definition: &'static Definition| McpTool {
+            mirrored: mirrored(&definition.tool["inputSchema"], &[]),
             listing: Tool::deserialize(&definition.tool).expect("a definition is an MCP tool"),
             media: media::declared_in(&definition.output, &catalog.definitions.types),
         };

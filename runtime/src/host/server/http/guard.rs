@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use axum::http::header::{ALLOW, CONTENT_TYPE, HOST, ORIGIN};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, Method, StatusCode, Uri};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, Uri};
 
 use super::Refusal;
 use super::headers::{essence, text};
@@ -43,7 +43,7 @@ impl Guard {
 
     /// The request's origin, if it was given to `allow_origin`.
     pub fn allowed_origin(&self, request: &Parts) -> Option<HeaderValue> {
-        let header = request.headers.get(ORIGIN)?;
+        let header = request.headers.get(ORIGIN).filter(|_| !self.origins.is_empty())?;
         self.origins.contains(&Origin::parse(text(header))?).then(|| header.clone())
     }
 
@@ -95,7 +95,8 @@ impl Guard {
 
     fn check_origin(&self, request: &Parts, host: &Authority) -> Result<(), Refusal> {
         // Only the browser knows the scheme that this request was sent with.
-        let fetch_site = request.headers.get("sec-fetch-site").map(text);
+        let fetch_site =
+            request.headers.get(const { HeaderName::from_static("sec-fetch-site") }).map(text);
         let cross_origin = matches!(fetch_site, Some("cross-site" | "same-site"));
         if cross_origin && !request.headers.contains_key(ORIGIN) {
             return Err(forbid("Requests from other sites are not allowed.".to_owned()));

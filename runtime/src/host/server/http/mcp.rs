@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, Request, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Request, StatusCode};
 use axum::response::{IntoResponse as _, Response};
 use rmcp::model::{ErrorData, ProtocolVersion, RequestId};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize as _;
-use serde_json::{Value, json};
+use serde::de::value::StrDeserializer;
+use serde_json::{Error, json};
 use uuid::Uuid;
 
 use super::body::RequestBody;
@@ -29,8 +30,8 @@ use crate::host::server::outbox::{self, Outbox, Outgoing, outbox};
 use crate::host::server::served::Served;
 use crate::host::server::without_bom;
 
-const SESSION: &str = "mcp-session-id";
-const VERSION: &str = "mcp-protocol-version";
+const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
+const VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 
 /// Ends the session id of a client that can ask the person.
 const CAN_ASK: &str = "-asks";
@@ -79,10 +80,9 @@ impl Exchange<'_> {
 
     /// By the header. The revision that had none is 2025-03-26.
     fn revision(&self) -> ProtocolVersion {
-        let header = self.request.headers.get(VERSION).map(|it| Value::from(text(it)));
-        header
-            .and_then(|it| ProtocolVersion::deserialize(it).ok())
-            .unwrap_or(ProtocolVersion::V_2025_03_26)
+        let header = self.request.headers.get(VERSION).map(text);
+        let read = |it| ProtocolVersion::deserialize(StrDeserializer::<Error>::new(it)).ok();
+        header.and_then(read).unwrap_or(ProtocolVersion::V_2025_03_26)
     }
 
     fn session(&self) -> Option<&str> {
@@ -102,13 +102,8 @@ impl Exchange<'_> {
             Incoming::Call(id, params) => {
                 return match self.admit(id.clone(), params).await {
                     Ok(call) => {
-                        self.in_flight.start(
-                            self.served.clone(),
-                            session,
-                            call,
-                            outbox.clone(),
-                            (),
-                        );
+                        let (served, outbox) = (self.served.clone(), outbox.clone());
+                        response::begin(self.in_flight.start(served, session, call, outbox));
                         None
                     }
                     Err(error) => Some(refusal(StatusCode::BAD_REQUEST, Some(id), error)),
@@ -212,7 +207,7 @@ async fn add_to_batch(response: Response, batch: Outbox) {
 }
 
 /// The value of a header that occurs once.
-fn only<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+fn only(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     let mut values = headers.get_all(name).iter();
     values.next().filter(|_| values.next().is_none()).map(text)
 }

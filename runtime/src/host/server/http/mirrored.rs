@@ -7,7 +7,6 @@ use std::borrow::Cow;
 use axum::http::HeaderMap;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::Value;
 use webmcp_tool_core::json::{Document, OWN_DEPTH, shorten};
 
 use crate::host::server::mcp::call::McpCall;
@@ -44,30 +43,18 @@ pub(super) async fn check(
     compare("Mcp-Method", Some("tools/call"), false)?;
     compare("Mcp-Name", Some(&call.name), false)?;
 
-    let mut mirrored = Vec::new();
-    let tool = served.forms_of(&call.name).map(|(definition, _)| &definition.tool);
-    tool.inspect(|tool| find(&tool["inputSchema"], &mut Vec::new(), &mut mirrored));
+    let mirrored = served.forms_of(&call.name).map_or(&[][..], |(_, tool)| &tool.mirrored);
     let Some(tool) = (!mirrored.is_empty()).then(|| served.tool(&call.name).ok()).flatten() else {
         return Ok(());
     };
     // An argument may have come under an alias, or inside a string of JSON.
     let checked = tool.check(call.arguments.clone()).await.unwrap_or_default();
     let documents = [&call.arguments, &checked].map(|json| Document::parse(json, OWN_DEPTH).ok());
-    mirrored.into_iter().try_for_each(|(path, name)| {
-        let found = documents.iter().flatten().find_map(|document| scalar_at(document, &path));
+    mirrored.iter().try_for_each(|(path, name)| {
+        let found = documents.iter().flatten().find_map(|document| scalar_at(document, path));
         let is_number = found.as_ref().is_some_and(|(_, is_number)| *is_number);
         compare(&format!("Mcp-Param-{name}"), found.as_ref().map(|(text, _)| &**text), is_number)
     })
-}
-
-/// Collects the path and the header's name of each argument that has `x-mcp-header`.
-fn find<'s>(schema: &'s Value, path: &mut Vec<&'s str>, found: &mut Vec<(Vec<&'s str>, &'s str)>) {
-    for (key, property) in schema["properties"].as_object().into_iter().flatten() {
-        path.push(key);
-        found.extend(property["x-mcp-header"].as_str().map(|name| (path.clone(), name)));
-        find(property, path, found);
-        path.pop();
-    }
 }
 
 /// As a header would hold it, and whether it is no string.

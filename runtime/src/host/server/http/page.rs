@@ -62,7 +62,7 @@ pub(super) async fn handle(
     };
     let watched = outbox.clone();
     let running = run(served, request, page, async move { watched.closed().await });
-    tokio::spawn(async move {
+    response::begin(async move {
         let Ok(outcome) = running.await;
         let _ = outbox.send(answer(outcome)).await;
     });

@@ -7,7 +7,7 @@ use axum::body::Body;
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse as _, Response};
-use futures_util::{StreamExt as _, stream};
+use futures_util::{FutureExt as _, StreamExt as _, stream};
 use tokio::sync::mpsc::Receiver;
 
 use super::headers::{essence, text};
@@ -33,6 +33,7 @@ impl Framing {
     /// The next message, or `Some(None)` when it is time for a sign of life.
     async fn next(self, messages: &mut Receiver<Outgoing>) -> Option<Option<Outgoing>> {
         tokio::select! {
+            biased;
             message = messages.recv() => message.map(Some),
             () = tokio::time::sleep(KEEP_ALIVE), if matches!(self, Self::Events) => Some(None),
         }
@@ -44,6 +45,14 @@ impl Framing {
             (Self::Events, Some(line)) => format!("data: {line}\n\n"),
             (Self::Lines, Some(line)) => line + "\n",
         }
+    }
+}
+
+/// Runs a call to its end, even if its request is dropped. One that need not wait costs no task.
+pub(super) fn begin(call: impl Future<Output = ()> + Send + 'static) {
+    let mut call = Box::pin(call);
+    if (&mut call).now_or_never().is_none() {
+        tokio::spawn(call);
     }
 }
 

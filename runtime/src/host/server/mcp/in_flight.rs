@@ -27,16 +27,15 @@ pub(in crate::host::server) struct InFlight {
 }
 
 impl InFlight {
-    /// Runs `call` in a task of its own. Closing `outbox` cancels it, and with a session so can the
-    /// client's message. `held` is dropped once the answer is in the outbox.
+    /// Admits `call`, and gives the rest of it, which must be run to its end. Closing `outbox` cancels
+    /// it, and with a session so can the client's message.
     pub fn start(
         self: &Arc<Self>,
         served: Served,
         session: Option<Session>,
         call: McpCall,
         outbox: Outbox,
-        held: impl Send + 'static,
-    ) {
+    ) -> impl Future<Output = ()> + Send + use<> {
         let (id, route) = (call.id.clone(), call.route.clone());
         let mut cancellation =
             session.map(|it| self.cancellations.wait((route.clone(), it, id.clone())));
@@ -57,7 +56,7 @@ impl InFlight {
         };
         let link = OutboxLink { in_flight: Arc::clone(self), route, outbox: outbox.clone() };
         let answering = call.answer(served, link, gone);
-        tokio::spawn(async move {
+        async move {
             let message = match answering.await {
                 _ if was_cancelled.load(Ordering::Relaxed) => return,
                 Reply::Refusal(result, status, headers) if has_status => {
@@ -67,8 +66,7 @@ impl InFlight {
                 reply => Outgoing::Last(wire::response(id, reply)),
             };
             let _ = outbox.send(message).await;
-            drop(held);
-        });
+        }
     }
 
     /// Whether that call was running here.

@@ -4,7 +4,7 @@
 //! keep the runtime from shutting down.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read as _, Write as _};
+use std::io::{self, BufRead, BufReader, BufWriter, Read as _, Write as _};
 use std::thread;
 
 use tokio::sync::{mpsc, oneshot};
@@ -18,19 +18,38 @@ pub(super) enum Line {
     TooLong(Vec<u8>),
 }
 
-/// The channel closes at the end of input, or after an error.
-pub(super) fn read(input: File, limit: usize) -> mpsc::Receiver<io::Result<Line>> {
-    let (lines, receiver) = mpsc::channel(4);
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// Lines that arrive together cross to the runtime together, since waking it costs more than a call.
+pub(super) struct Lines {
+    batches: mpsc::Receiver<Vec<io::Result<Line>>>,
+    batch: std::vec::IntoIter<io::Result<Line>>,
+}
+
+impl Lines {
+    /// `None` at the end of input, or after an error.
+    pub async fn next(&mut self) -> Option<io::Result<Line>> {
+        if self.batch.len() == 0 {
+            self.batch = self.batches.recv().await?.into_iter();
+        }
+        self.batch.next()
+    }
+}
+
+pub(super) fn read(input: File, limit: usize) -> Lines {
+    let (sender, batches) = mpsc::channel(4);
     thread::spawn(move || {
-        let mut input = BufReader::with_capacity(64 << 10, input);
+        let (mut input, mut batch) = (BufReader::with_capacity(BUFFER_BYTES, input), Vec::new());
         while let Some(line) = read_line(&mut input, limit).transpose() {
             let failed = line.is_err();
-            if lines.blocking_send(line).is_err() || failed {
+            batch.push(line);
+            let has_more = !failed && input.buffer().contains(&b'\n');
+            if !has_more && (sender.blocking_send(std::mem::take(&mut batch)).is_err() || failed) {
                 break;
             }
         }
     });
-    receiver
+    Lines { batches, batch: Vec::new().into_iter() }
 }
 
 fn read_line(input: &mut impl BufRead, limit: usize) -> io::Result<Option<Line>> {
@@ -81,12 +100,16 @@ impl Outline {
 }
 
 /// The receiver hears when every outbox is gone and all is written, or when writing has failed.
-pub(super) fn write(mut output: File) -> (Outbox, oneshot::Receiver<io::Result<()>>) {
+pub(super) fn write(output: File) -> (Outbox, oneshot::Receiver<io::Result<()>>) {
     let (outbox, mut messages) = outbox();
     let (done, receiver) = oneshot::channel();
     thread::spawn(move || {
-        let written = std::iter::from_fn(|| messages.blocking_recv())
-            .try_for_each(|message| output.write_all((message.into_line() + "\n").as_bytes()));
+        let (mut output, mut batch) = (BufWriter::with_capacity(BUFFER_BYTES, output), Vec::new());
+        let mut written = Ok(());
+        while written.is_ok() && messages.blocking_recv_many(&mut batch, usize::MAX) > 0 {
+            let lines = batch.drain(..).try_for_each(|it| writeln!(output, "{}", it.into_line()));
+            written = lines.and_then(|()| output.flush());
+        }
         let _ = done.send(written);
     });
     (outbox, receiver)

@@ -6,6 +6,7 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use futures_util::FutureExt as _;
 use rmcp::model::{
     ClientJsonRpcMessage, ErrorData, JsonRpcMessage, ProtocolVersion, RequestId,
     ServerJsonRpcMessage, ServerResult,
@@ -18,7 +19,7 @@ use tokio::time::timeout;
 
 use super::call::{Client, Route};
 use super::in_flight::{InFlight, Session};
-use super::pipes::{self, Line};
+use super::pipes::{self, Line, Lines};
 use super::reply::Reply;
 use super::wire::{self, ENVELOPE_BYTES, Incoming};
 use super::{ServeError, Server, streams};
@@ -136,13 +137,13 @@ impl Drop for Counted {
 }
 
 impl Reader {
-    async fn read_all(mut self, mut lines: mpsc::Receiver<io::Result<Line>>) -> io::Result<()> {
+    async fn read_all(mut self, mut lines: Lines) -> io::Result<()> {
         loop {
             let (has_room, line) = tokio::select! {
                 biased;
                 () = self.outbox.closed() => return Ok(()),
                 () = self.to_rmcp.closed() => return Ok(()),
-                next = async { (self.room().await, lines.recv().await) } => next,
+                next = async { (self.room().await, lines.next().await) } => next,
             };
             self.is_full = !has_room && *self.calls.borrow() >= MOST_CALLS;
             match line.transpose()? {
@@ -199,15 +200,10 @@ impl Reader {
                 {
                     Ok(call) => {
                         self.calls.send_modify(|calls| *calls += 1);
-                        let (session, counted) =
-                            (Some(Session::default()), Counted(self.calls.clone()));
-                        self.in_flight.start(
-                            self.served.clone(),
-                            session,
-                            call,
-                            outbox.clone(),
-                            counted,
-                        );
+                        let counted = Counted(self.calls.clone());
+                        let (served, session) = (self.served.clone(), Some(Session::default()));
+                        let answering = self.in_flight.start(served, session, call, outbox.clone());
+                        tokio::spawn(answering.map(|()| drop(counted)));
                     }
                     Err(error) => refuse(Some(id), error).await,
                 }
