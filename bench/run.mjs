@@ -4,7 +4,17 @@
 import { cpus } from "node:os";
 import { run } from "../tests/support/cli.mjs";
 
-const SECTIONS = ["calls", "download", "payloads", "edit-loop", "many-tools", "server-cpu", "server", "load"];
+const SECTIONS = [
+  "calls",
+  "download",
+  "payloads",
+  "edit-loop",
+  "many-tools",
+  "type-graph",
+  "server-cpu",
+  "server",
+  "load",
+];
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : SECTIONS;
 const unknown = wanted.find((name) => !SECTIONS.includes(name));

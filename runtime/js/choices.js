@@ -62,7 +62,8 @@ export async function keepCurrent(tool, offer, signal, ask, listen) {
 
 /** @type {(schema: import("./types.js").ObjectSchema, choices: Choices) => import("./types.js").ObjectSchema} */
 export function withChoices(schema, choices) {
-  const copy = structuredClone(schema);
+  // Not `structuredClone`, which would keep two arguments that share one schema the same.
+  const copy = JSON.parse(JSON.stringify(schema));
   for (const [key, values] of Object.entries(choices)) {
     let text = copy.properties?.[key];
     while (text.items ?? text.anyOf) text = text.items ?? text.anyOf[0];

@@ -10,6 +10,7 @@ use webmcp_tool_core::plan::Roots;
 use webmcp_tool_core::schema::{self, Definition, Definitions, Problem, bytes};
 use webmcp_tool_core::view;
 
+use super::routes::Routes;
 use super::trial::{self, Findings};
 use super::{Crash, Examined, Fault, Module, Question, ask};
 use crate::model::{STACK_SIZE, Tool, Toolset};
@@ -55,13 +56,16 @@ pub fn toolset(
         found.faults.extend(problem.map(|problem| Fault::new(&description, owner, problem)));
     }
 
-    let planned: Vec<(&Definition, &Roots)> = tools.iter().zip(&plan.tools).collect();
-    let trials = share_out(module, &planned, |module, (definition, roots)| {
+    let routes = Routes::new(tools.iter().map(|it| &it.input), &types);
+    let planned: Vec<(usize, (&Definition, &Roots))> =
+        tools.iter().zip(&plan.tools).enumerate().collect();
+    let trials = share_out(module, &planned, |module, (position, (definition, roots))| {
         let (toolset, index) = (&export, definition.index as u32);
         trial::run(
             &definition.input,
             &types,
             Schema { plan: &plan, root: roots.input },
+            &|around, id| routes.leads(*position, around, id),
             &mut |json| {
                 ask(
                     module,

@@ -3,6 +3,7 @@
 mod define;
 mod interpreter;
 pub mod native;
+mod routes;
 mod sample;
 mod trial;
 

@@ -9,7 +9,7 @@ use webmcp_tool_core::check::{Extras, Schema};
 use webmcp_tool_core::decoding::{Decoding, ErrorKind, SerdeError};
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
 pub use webmcp_tool_core::schema::Findings;
-use webmcp_tool_core::schema::{Kind, Object, Problem, Shape, Style, Types, Width};
+use webmcp_tool_core::schema::{Kind, Object, Problem, Shape, Style, TypeId, Types, Width};
 
 use super::Crash;
 use super::sample::{self, Size};
@@ -32,6 +32,9 @@ const ADD_DEFAULT: &str =
 
 type Decode<'a> = &'a mut dyn FnMut(&str) -> Result<Result<Decoding, Crash>>;
 
+/// Whether to try a named type inside these others.
+type Leads<'a> = &'a dyn Fn(&[TypeId], TypeId) -> bool;
+
 /// A place in the arguments.
 #[derive(Clone, Copy)]
 struct Site<'a> {
@@ -51,6 +54,7 @@ pub fn run(
     input: &Shape,
     types: &Types,
     schema: Schema<'_>,
+    leads: Leads<'_>,
     decode: Decode<'_>,
 ) -> Result<(Findings, Leniencies)> {
     let (visits, findings) = (vec![0; types.0.len()], Findings::default());
@@ -58,6 +62,8 @@ pub fn run(
         types,
         schema,
         decode,
+        leads,
+        around: Vec::new(),
         visits,
         findings,
         explained: Vec::new(),
@@ -79,6 +85,8 @@ struct Trial<'a> {
     types: &'a Types,
     schema: Schema<'a>,
     decode: Decode<'a>,
+    leads: Leads<'a>,
+    around: Vec<TypeId>,
     /// By named type. serde may read one otherwise in a second place, where it buffers.
     visits: Vec<u8>,
     findings: Findings,
@@ -97,9 +105,11 @@ impl Trial<'_> {
             self.try_other_forms(shape, site);
         }
         match &shape.kind {
-            Kind::Named(id) if self.visits[*id] < 2 => {
+            Kind::Named(id) if self.visits[*id] < 2 && (self.leads)(&self.around, *id) => {
                 self.visits[*id] += 1;
+                self.around.push(*id);
                 self.visit(&types[*id].shape, site);
+                self.around.pop();
             }
             Kind::Named(_) => {}
             Kind::Union(style, branches) => {

@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -55,16 +56,24 @@ fn run(make: MakeSchema, mut generator: SchemaGenerator) -> RawSchema {
     let node = |schema| RawNode { schema, inlined: Value::Null };
     let root = node(make(&mut generator).to_value());
     let definitions = generator.take_definitions(false);
-    // Only its `Debug` form tells each name's id, as `SchemaUid("id", Deserialize): "name"`.
-    let state = if definitions.is_empty() { String::new() } else { format!("{generator:?}") };
-    let types = definitions.into_iter().map(|(name, schema)| {
-        let id = state.split_once(&format!("): {name:?}")).and_then(|(before, _)| {
-            let (_, quoted) = before.rsplit_once("SchemaUid(")?;
-            serde_json::from_str(quoted.rsplit_once(", ")?.0).ok()
-        });
-        RawType { id: id.unwrap_or_else(|| name.clone()), name, node: node(schema) }
+    let mut ids = if definitions.is_empty() { BTreeMap::new() } else { ids_by_name(&generator) };
+    let types = definitions.into_iter().map(|(name, schema)| RawType {
+        id: ids.remove(&name).unwrap_or_else(|| name.clone()),
+        name,
+        node: node(schema),
     });
     RawSchema { root, types: types.collect() }
+}
+
+/// Only the generator's `Debug` form tells them, as `SchemaUid("id", Deserialize): "name"`.
+fn ids_by_name(generator: &SchemaGenerator) -> BTreeMap<String, String> {
+    let quoted = |text: &str| serde_json::Deserializer::from_str(text).into_iter().next()?.ok();
+    let state = format!("{generator:?}");
+    let entries = state.split("SchemaUid(").skip(1).filter_map(|entry| {
+        let (id, name) = entry.split_once("): \"")?;
+        Some((quoted(&entry[entry.len() - name.len() - 1..])?, quoted(id)?))
+    });
+    entries.collect()
 }
 
 /// The strings, numbers and lists that name no other such type, but for those already inlined.

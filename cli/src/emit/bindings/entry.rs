@@ -5,13 +5,17 @@ use webmcp_tool::__private::ToolsetDescriber;
 use webmcp_tool_core::description::ResultForm;
 use webmcp_tool_core::schema::{Shape, bytes};
 
+use super::literal::{Literals, enclose};
 use crate::model::{Tool, Toolset, exports_load};
 
 pub fn source(toolsets: &[Toolset], native: bool) -> String {
     let runs_here = |toolset: &Toolset| toolset.runs_in_page(native);
+    let tools = toolsets.iter().flat_map(|it| &it.tools);
+    let mut literals = Literals::new(tools.map(|it| &it.definition.tool));
     let mut uses_bytes = false;
     let mut converter = |parts: &[(&str, &Shape)], toolset: &Toolset, depth| {
-        let [roots, places] = bytes::places(parts, &toolset.types)?.map(|it| literal(&it, depth));
+        let [roots, places] =
+            bytes::places(parts, &toolset.types)?.map(|it| Literals::default().of(&it, depth));
         uses_bytes = true;
         Some(format!("/* @__PURE__ */ $withBytes({roots}, {places})"))
     };
@@ -19,7 +23,7 @@ pub fn source(toolsets: &[Toolset], native: bool) -> String {
     for toolset in toolsets {
         let tools = toolset.tools.iter().map(|tool| {
             let convert = converter(&tool.definition.parts(), toolset, 2);
-            let mut fields = described(toolset, tool);
+            let mut fields = described(toolset, tool, &mut literals);
             fields.extend(convert.map(|it| format!("convert: {it}")));
             enclose(["{ ", " }"], fields, 1)
         });
@@ -50,7 +54,7 @@ pub fn source(toolsets: &[Toolset], native: bool) -> String {
     if exports_load(toolsets, native) {
         source += "\nexport const load = (options) => $loadShared($loader, options);\n";
     }
-    source + &constants
+    source + &literals.constants + &constants
 }
 
 /// Equal for toolsets that can share a state: the name of the first that has it. The type's own
@@ -72,10 +76,14 @@ fn identity(toolset: &Toolset, all: &[Toolset]) -> Vec<String> {
         ("isReadable", json!(description.state.as_ref().map(|state| state.checkpointed))),
         ("className", json!(toolset.class().map(|class| &class.name))),
     ];
-    said(&fields, 1)
+    said(&fields, 1, &mut Literals::default())
 }
 
-fn described(toolset: &Toolset, Tool { description, definition, .. }: &Tool) -> Vec<String> {
+fn described(
+    toolset: &Toolset,
+    Tool { description, definition, .. }: &Tool,
+    literals: &mut Literals,
+) -> Vec<String> {
     let is_content = definition.form == ResultForm::Content;
     let limit = Some(toolset.description.max_result_bytes);
     let fields = [
@@ -90,49 +98,11 @@ fn described(toolset: &Toolset, Tool { description, definition, .. }: &Tool) -> 
         ("hasChoices", json!(definition.has_choices)),
         ("definition", definition.tool.clone()),
     ];
-    said(&fields, 2)
+    said(&fields, 2, literals)
 }
 
 /// The fields that are neither null nor false, as members of an object.
-fn said(fields: &[(&str, Value)], depth: usize) -> Vec<String> {
+fn said(fields: &[(&str, Value)], depth: usize, literals: &mut Literals) -> Vec<String> {
     let said = fields.iter().filter(|(_, value)| !value.is_null() && *value != false);
-    said.map(|(name, value)| format!("{name}: {}", literal(value, depth))).collect()
-}
-
-/// JavaScript that evaluates to `value`.
-fn literal(value: &Value, depth: usize) -> String {
-    match value {
-        Value::Array(items) => {
-            enclose(["[", "]"], items.iter().map(|item| literal(item, depth + 1)).collect(), depth)
-        }
-        Value::Object(fields) if !fields.is_empty() => {
-            let field = |(name, value): (&String, _)| {
-                format!("{}: {}", key(name), literal(value, depth + 1))
-            };
-            enclose(["{ ", " }"], fields.iter().map(field).collect(), depth)
-        }
-        scalar => scalar.to_string(),
-    }
-}
-
-/// What is short stays on one line.
-fn enclose([open, close]: [&str; 2], parts: Vec<String>, depth: usize) -> String {
-    let line = parts.join(", ");
-    if line.len() <= 100 && !line.contains('\n') {
-        return format!("{open}{line}{close}");
-    }
-    let indent = "  ".repeat(depth);
-    let lines: String = parts.iter().flat_map(|part| [&indent, "  ", part, ",\n"]).collect();
-    format!("{}\n{lines}{indent}{}", open.trim(), close.trim())
-}
-
-fn key(name: &str) -> String {
-    let plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    match name {
-        // Written any other way, it would set the prototype.
-        "__proto__" => "[\"__proto__\"]".to_owned(),
-        _ if plain => name.to_owned(),
-        _ => json!(name).to_string(),
-    }
+    said.map(|(name, value)| format!("{name}: {}", literals.of(value, depth))).collect()
 }

@@ -2,6 +2,7 @@
 
 mod entry;
 mod glue;
+mod literal;
 
 use anyhow::Result;
 use webmcp_tool::__private::js;

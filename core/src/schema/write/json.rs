@@ -6,8 +6,24 @@ use crate::plan::Count;
 use crate::schema::shape::{Annotations, Kind, Object, Shape, Style, TypeId, Types};
 
 /// How advertised keywords are ordered. The rest follow by name.
-const FIRST: &str = "$ref type title description enum properties required prefixItems items \
-                     minimum maximum minLength maxLength minItems maxItems anyOf";
+const FIRST: [&str; 16] = [
+    "$ref",
+    "type",
+    "title",
+    "description",
+    "enum",
+    "properties",
+    "required",
+    "prefixItems",
+    "items",
+    "minimum",
+    "maximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "anyOf",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
@@ -56,7 +72,7 @@ impl Writer<'_> {
 
     fn ordered(self, mut keywords: Vec<(&str, Value)>) -> Value {
         if self.form != Form::Exact {
-            let rank = |keyword| FIRST.split_whitespace().position(|first| first == keyword);
+            let rank = |keyword| FIRST.iter().position(|&first| first == keyword);
             keywords
                 .sort_by_cached_key(|&(keyword, _)| (rank(keyword).unwrap_or(usize::MAX), keyword));
         }

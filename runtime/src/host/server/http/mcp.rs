@@ -145,7 +145,7 @@ impl Exchange<'_> {
             );
             return Some(refusal(StatusCode::BAD_REQUEST, request_id, error));
         }
-        let mut response = self.hand_to_rmcp(message).await;
+        let mut response = Box::pin(self.hand_to_rmcp(message)).await;
         if let Some(session) = new_session.filter(|_| response.status().is_success()) {
             response.headers_mut().insert(SESSION, session);
         }

@@ -48,7 +48,7 @@ pub(super) async fn check(
         return Ok(());
     };
     // An argument may have come under an alias, or inside a string of JSON.
-    let checked = tool.check(call.arguments.clone()).await.unwrap_or_default();
+    let checked = Box::pin(tool.check(call.arguments.clone())).await.unwrap_or_default();
     let documents = [&call.arguments, &checked].map(|json| Document::parse(json, OWN_DEPTH).ok());
     mirrored.iter().try_for_each(|(path, name)| {
         let found = documents.iter().flatten().find_map(|document| scalar_at(document, path));

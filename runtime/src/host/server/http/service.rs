@@ -55,7 +55,7 @@ impl Stages {
                 let route = caller::route(request, identity);
                 Exchange { in_flight, served, route, request }.handle(body).await
             }
-            _ => page::handle(served, request, body).await,
+            _ => Box::pin(page::handle(served, request, body)).await,
         }
     }
 
