@@ -4,7 +4,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { ours, peer } from "./support/builds.mjs";
+import { frontend, ours, peer } from "./support/builds.mjs";
 import { REGISTER, withPages } from "./support/page.mjs";
 import { table } from "./support/report.mjs";
 
@@ -15,14 +15,19 @@ function kilobytes(folder, requests) {
 }
 
 export async function run() {
-  const [ourFolder, theirFolder] = [await ours("ours"), await peer()];
-  await withPages([ourFolder, theirFolder], async ([mine, theirs]) => {
+  const [ourFolder, theirFolder, rustFolder] = [await ours("ours"), await peer(), await frontend()];
+  await withPages([ourFolder, theirFolder, rustFolder], async ([mine, theirs, rust]) => {
     await mine.page.evaluate(REGISTER.ours);
     await theirs.page.evaluate(REGISTER.peer);
     const registered = kilobytes(ourFolder, mine.requests);
     const peerTotal = kilobytes(theirFolder, theirs.requests);
-    const { output } = await mine.callTool("add", { a: 1, b: 2 });
-    if (output.result !== 3) throw new Error(`add answered ${JSON.stringify(output)}`);
+    await rust.page.evaluate(REGISTER.frontend);
+    await rust.waitForTool("add");
+    for (const tab of [mine, rust]) {
+      const { output } = await tab.callTool("add", { a: 1, b: 2 });
+      if (output.result !== 3) throw new Error(`add answered ${JSON.stringify(output)}`);
+    }
+    const rustTotal = kilobytes(rustFolder, rust.requests);
     const total = kilobytes(ourFolder, mine.requests);
     table(
       "Download for eight tools, gzipped",
@@ -30,6 +35,7 @@ export async function run() {
       [
         ["Tools registered", registered, peerTotal, registered / peerTotal],
         ["First call answered", total, peerTotal, total / peerTotal],
+        ["The same, as a Rust frontend", rustTotal, peerTotal, rustTotal / peerTotal],
       ],
     );
   });

@@ -47,15 +47,18 @@ export const wasmBindgen = () =>
     return join(scratch, "bin", `wasm-bindgen${exe}`);
   });
 
-/** The folder of the peer's release module and glue. */
-export const peer = () =>
-  once("peer", async () => {
-    const out = join(scratch, "peer");
+/** The folder of a release module and its glue, from cargo and wasm-bindgen alone. @param {string} name */
+const bound = (name) =>
+  once(name, async () => {
+    const out = join(scratch, name);
     const target = join(workspace, "target");
-    const build = ["build", "--release", "-p", "peer", "--target", WASM, "--ignore-rust-version"];
+    const build = ["build", "--release", "-p", name, "--target", WASM, "--ignore-rust-version"];
     await run("cargo", [...build, "--target-dir", target], { cwd: workspace });
-    const module = join(target, WASM, "release", "peer.wasm");
+    const module = join(target, WASM, "release", `${name}.wasm`);
     const lean = ["--no-typescript", "--remove-name-section", "--remove-producers-section"];
     await run(await wasmBindgen(), [module, "--target", "web", "--out-dir", out, ...lean]);
     return out;
   });
+
+export const peer = () => bound("peer");
+export const frontend = () => bound("frontend");

@@ -18,6 +18,7 @@ const CAPTURE = `
 export const REGISTER = {
   ours: `import("./webmcp.js").then(({ Shop }) => Shop.wasm().register().ready)`,
   peer: `import("./peer.js").then(async (glue) => (await glue.default(), glue.register()))`,
+  frontend: `import("./frontend.js").then(async (glue) => (await glue.default(), glue.register()))`,
 };
 
 /**

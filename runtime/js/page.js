@@ -44,15 +44,12 @@ function hasBody({ needsHandler, definition }) {
 
 /**
  * @param {typeof import("./register.js").forRustFrontend} shared
- * @param {typeof import("./choices.js").keepCurrent} keepCurrent
- * @param {Tool["inTurn"]} inTurn
- * @param {Tool["showDialog"]} showDialog
  * @param {(id: number, owner: number, job: number, tool: number, json: string) => void} start
  * @param {(id: number) => void} poll
  * @param {(id: number) => void} cancel
  * @param {() => void} cleanUp Must be called with no wasm on the stack.
  */
-export function connect(shared, keepCurrent, inTurn, showDialog, start, poll, cancel, cleanUp) {
+export function connect(shared, start, poll, cancel, cleanUp) {
   const { afterStart, findHost, received, register, waitForTools } = shared;
   const interruption = new AbortController();
   /** @type {Map<number, Offer>} By owner. */
@@ -65,6 +62,10 @@ export function connect(shared, keepCurrent, inTurn, showDialog, start, poll, ca
   let port;
   /** @type {(() => void) | undefined} */
   let answer;
+  /** @type {Pick<Tool, "inTurn" | "showDialog"> | undefined} Linked before a tool that needs them is listed. */
+  let questions;
+  /** @type {typeof import("./choices.js").keepCurrent} The same. */
+  let keepCurrent;
   let lastId = 0;
   /** The task whose turn it is. */
   let current = 0;
@@ -186,7 +187,7 @@ export function connect(shared, keepCurrent, inTurn, showDialog, start, poll, ca
       tools = (await query(owner, LIST)).filter(hasBody);
       for (const tool of tools) {
         const writes = !tool.definition.annotations?.readOnlyHint;
-        Object.assign(tool, { inTurn, showDialog, nextInterruption: () => interruption.signal });
+        Object.assign(tool, questions, { nextInterruption: () => interruption.signal });
         tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call, writes);
         const choices = () => query(owner, CHOICES, tool.index);
         if (tool.hasChoices) tool.keep = (...offering) => keepCurrent(...offering, choices, followWrites(owner));
@@ -232,6 +233,16 @@ export function connect(shared, keepCurrent, inTurn, showDialog, start, poll, ca
     isSupported,
     panicked,
     withdraw,
+
+    /** @type {(inTurn: Tool["inTurn"], showDialog: Tool["showDialog"]) => void} */
+    linkQuestions(inTurn, showDialog) {
+      questions = { inTurn, showDialog };
+    },
+
+    /** @param {typeof keepCurrent} given */
+    linkChoices(given) {
+      keepCurrent = given;
+    },
 
     /** @type {(owner: number, settings: string) => void} */
     offer(owner, settings) {

@@ -25,6 +25,7 @@
 //! | `mcp` | an MCP server over stdio, and routes for an rmcp server of your own |
 //! | `http` | MCP over HTTP and the endpoint for `remote()`, as tower services |
 //! | `page` | registration from Leptos, Dioxus or plain wasm, with no TypeScript |
+//! | `precompute` | `page`, with a release build's definitions worked out as it compiles |
 //! | `ts-rs` | assertions that types exported by ts-rs match what is really sent |
 
 #![warn(missing_docs)]

@@ -39,10 +39,12 @@ async function installAndUse(source) {
 
 test("from the packages", async () => {
   const dir = folder();
-  const selection = crates.flatMap((name) => ["--package", name]);
+  // The CLI needs no frontend's macro, and a patch that goes unused would change its lock file.
+  const packages = [...crates, "webmcp-tool-precompute"];
+  const selection = packages.flatMap((name) => ["--package", name]);
   await run("cargo", ["package", "--no-verify", "--allow-dirty", "--target-dir", dir, ...selection]);
   const unpacked = (name) => join(dir, `${name}-${version}`);
-  for (const name of crates) {
+  for (const name of packages) {
     await run("tar", ["-xf", `package/${name}-${version}.crate`], { cwd: dir });
     for (const file of ["LICENSE-APACHE", "LICENSE-MIT", "README.md"]) {
       assert.deepEqual(readFileSync(join(unpacked(name), file)), readFileSync(join(root, file)), `${name}/${file}`);

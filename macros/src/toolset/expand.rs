@@ -62,7 +62,7 @@ pub(super) fn toolset(toolset: &Toolset, class: Option<TokenStream>) -> TokenStr
 
             impl ::core::fmt::Debug for #name {
                 fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    formatter.write_str(__ERASED.name)
+                    formatter.write_str(const { __ERASED.name })
                 }
             }
 

@@ -19,7 +19,7 @@ pub(crate) use self::callable::Callable;
 pub use self::choices::{Choices, Chosen, Picks, Strings};
 pub(crate) use self::decode::decode;
 pub use self::encode::Encoder;
-#[cfg(any(test, all(target_family = "wasm", any(feature = "exports", feature = "page"))))]
+#[cfg(any(test, feature = "page", all(target_family = "wasm", feature = "exports")))]
 pub(crate) use self::encode::Integers;
 pub use self::erased::*;
 pub(crate) use self::initial::from_json;

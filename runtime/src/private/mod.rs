@@ -118,6 +118,11 @@ macro_rules! __join_class {
     };
 }
 
+#[cfg(feature = "precompute")]
+pub mod precompute {
+    pub use crate::host::page::precompute::*;
+}
+
 #[cfg(feature = "exports")]
 pub use crate::host::wasm::register;
 

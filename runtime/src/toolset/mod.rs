@@ -92,7 +92,8 @@ pub(crate) fn resources<'a, T: Toolset>(
     Resources {
         state: toolset.erased_state(),
         provided,
-        provided_part: T::ERASED.provided_part,
+        // A pointer to `ERASED` would keep its describers in the module.
+        provided_part: const { T::ERASED.provided_part },
         call,
     }
 }

@@ -17,8 +17,13 @@ fn set_theme(
 
 toolset!(Theme { set_theme });
 
+pub fn launch() {
+    page::precompute!(Todos, Filters, Theme);
+    dioxus::launch(App);
+}
+
 #[component]
-pub fn App() -> Element {
+fn App() -> Element {
     let (mut open, mut enabled) = (use_signal(|| true), use_signal(|| true));
     use_context_provider(Todos::new);
 

@@ -5,5 +5,5 @@ mod app;
 
 fn main() {
     #[cfg(target_family = "wasm")]
-    dioxus::launch(app::App);
+    app::launch();
 }

@@ -7,6 +7,7 @@ use webmcp_tool::page::{self, Question};
 use webmcp_tool::{Shared, toolset, webmcp_tool};
 
 fn main() {
+    page::precompute!(Todos, Filters, Theme);
     mount_to_body(App);
 }
 

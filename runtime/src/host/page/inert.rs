@@ -13,3 +13,7 @@ pub(super) fn open(_: Registered) -> u32 {
 pub(super) fn configure(_: u32, _: impl FnOnce(&mut Settings)) {}
 
 pub(super) fn close(_: u32) {}
+
+pub(super) fn link_questions() {}
+
+pub(super) fn link_choices() {}

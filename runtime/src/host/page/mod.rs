@@ -31,13 +31,20 @@
 #[cfg_attr(all(target_family = "wasm", target_os = "unknown"), path = "browser/mod.rs")]
 #[cfg_attr(not(all(target_family = "wasm", target_os = "unknown")), path = "inert.rs")]
 mod host;
+#[cfg(feature = "precompute")]
+pub(crate) mod precompute;
+mod prepared;
 mod question;
 mod registered;
 mod registration;
+mod table;
 
 pub use self::question::Question;
 use self::registered::Registered;
 pub use self::registration::Registration;
+#[cfg(feature = "precompute")]
+#[doc(inline)]
+pub use crate::__precompute as precompute;
 use crate::Toolset;
 
 /// Offers `toolset` to agents until the guard is dropped.

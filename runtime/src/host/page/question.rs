@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
+use super::prepared::Label;
 use crate::api::signal::Signal;
-use webmcp_tool_core::description::ToolDescription;
 
 /// A call that waits for the person's consent. Its arguments have passed every check.
 ///
@@ -15,7 +15,7 @@ use webmcp_tool_core::description::ToolDescription;
 pub struct Question(Arc<Asked>);
 
 struct Asked {
-    tool: &'static ToolDescription,
+    tool: &'static Label,
     arguments: Value,
     answer: Arc<Answer>,
 }
@@ -29,7 +29,7 @@ struct Answer {
 impl Question {
     /// The question, and a future of its answer.
     pub(super) fn new(
-        tool: &'static ToolDescription,
+        tool: &'static Label,
         arguments: Value,
     ) -> (Self, impl Future<Output = bool>) {
         let answer = Arc::new(Answer::default());
@@ -47,17 +47,17 @@ impl Question {
 
     /// The tool's name.
     pub fn name(&self) -> &'static str {
-        &self.0.tool.name
+        self.0.tool.name
     }
 
     /// The tool's title, or else its name.
     pub fn title(&self) -> &'static str {
-        self.0.tool.title.as_deref().unwrap_or(self.name())
+        self.0.tool.title
     }
 
     /// The tool's description.
     pub fn description(&self) -> &'static str {
-        &self.0.tool.description
+        self.0.tool.description
     }
 
     /// What the agent sent.

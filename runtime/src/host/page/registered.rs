@@ -1,23 +1,26 @@
 //! A registered toolset, and the jobs that the page asks of it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::pin::Pin;
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::Question;
+use super::prepared::{Label, Prepared};
+use super::table::Table;
 use crate::api::signal::Signal;
-use crate::call::{Outcome, Resources, Started};
-use crate::toolset::catalog::Catalog;
+use crate::call::{Encoder, Integers, Outcome, Resources, Started, cancelled};
 use crate::toolset::resources;
-use crate::{Call, DefinitionError, Progress, Provided, ToolError, Toolset};
+use crate::{Call, Progress, Provided, ToolError, Toolset};
 
 /// It is cloned out of the settings before it runs, so that it may change them or drop the guard.
 type Hook<F> = Option<Rc<RefCell<F>>>;
 type Confirm = dyn FnMut(Option<Question>);
 type OnProgress = dyn FnMut(&str, Option<Progress>);
 type Within = dyn FnMut(&mut dyn FnMut());
+type Ask = for<'a> fn(&'a Registered, &'static Label, &'a str) -> Asking<'a>;
+type Asking<'a> = Pin<Box<dyn Future<Output = Outcome> + 'a>>;
 type Supply = dyn Fn(&Call, &dyn Fn(Resources<'_>) -> Started) -> Started;
 
 #[derive(Default)]
@@ -27,6 +30,8 @@ pub(super) struct Settings {
     pub(super) prefix: String,
     pub(super) exposed_to: Option<Vec<String>>,
     pub(super) confirm: Hook<Confirm>,
+    /// Always [`ask`], whose JSON parser is thus left out of an app without `confirm`.
+    pub(super) ask: Option<Ask>,
     pub(super) on_progress: Hook<OnProgress>,
     pub(super) within: Hook<Within>,
 }
@@ -34,11 +39,18 @@ pub(super) struct Settings {
 impl Settings {
     /// What js/page.js needs in order to register the tools, unless they are disabled.
     pub(super) fn for_page(&self) -> Option<String> {
-        let mut settings = json!({ "asks": self.confirm.is_some(), "prefix": self.prefix });
-        if let Some(origins) = &self.exposed_to {
-            settings["exposedTo"] = origins.as_slice().into();
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct ForPage<'a> {
+            asks: bool,
+            prefix: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            exposed_to: Option<&'a [String]>,
         }
-        (!self.disabled).then(|| settings.to_string())
+
+        let (asks, exposed_to) = (self.confirm.is_some(), self.exposed_to.as_deref());
+        let settings = ForPage { asks, prefix: &self.prefix, exposed_to };
+        Encoder::encode(&settings, Integers::Safe).ok().filter(|_| !self.disabled)
     }
 }
 
@@ -71,12 +83,12 @@ impl<T: Toolset> HasState for T {
 
 pub(super) struct Registered {
     /// Not called until the tools are wanted, which a browser without WebMCP never does.
-    catalog: fn() -> Result<&'static Catalog, DefinitionError>,
+    prepared: fn() -> Result<&'static Prepared, ToolError>,
     supply: Box<Supply>,
     state: Box<dyn HasState>,
     pub(super) settings: RefCell<Settings>,
     /// The tool of each call whose progress is on show.
-    reporting: RefCell<HashMap<u32, usize>>,
+    reporting: RefCell<Table<usize>>,
     is_asking: Cell<bool>,
 }
 
@@ -84,7 +96,7 @@ impl Registered {
     pub(super) fn new<T: Toolset>(toolset: T, provided: T::Provided) -> Self {
         let provided = Provided::new(provided);
         Self {
-            catalog: || Catalog::of(T::ERASED),
+            prepared: Prepared::of::<T>,
             state: Box::new(toolset.clone()),
             supply: Box::new(move |call, begin| begin(resources(&toolset, &provided, call))),
             settings: RefCell::default(),
@@ -100,24 +112,21 @@ impl Registered {
         json: String,
         call: &Call,
     ) -> Outcome {
-        let catalog = (self.catalog)()?;
+        let prepared = (self.prepared)()?;
         match job {
-            Job::List => Ok(list(catalog).to_string()),
-            Job::Check => self.answer(call, |it| catalog.callable(tool).check(&json, it)).await,
-            Job::Choices => self.answer(call, |it| catalog.callable(tool).choices(it)).await,
+            Job::List => Ok(prepared.listing.to_owned()),
+            Job::Check => self.answer(call, |it| prepared.callable(tool).check(&json, it)).await,
+            Job::Choices => self.answer(call, |it| prepared.callable(tool).choices(it)).await,
             Job::Watch => {
                 self.state.written().next().await;
                 Ok("null".to_owned())
             }
             Job::Ask => {
-                let arguments =
-                    serde_json::from_str(&json).map_err(|it| ToolError::new(it.to_string()))?;
-                let (question, answer) = Question::new(&catalog.description.tools[tool], arguments);
-                let _dialog = Dialog::open(self, question);
-                Ok(answer.await.to_string())
+                let ask = self.settings.borrow().ask.ok_or_else(cancelled)?;
+                ask(self, &prepared.labels[tool], &json).await
             }
             Job::Run => {
-                let started = (self.supply)(call, &|it| catalog.callable(tool).start(&json, it));
+                let started = (self.supply)(call, &|it| prepared.callable(tool).start(&json, it));
                 drop(json);
                 started.finish().await
             }
@@ -142,7 +151,7 @@ impl Registered {
     }
 
     pub(super) fn end_reports(&self, call: u32) {
-        let reported = self.reporting.borrow_mut().remove(&call);
+        let reported = self.reporting.borrow_mut().remove(call);
         if let Some(tool) = reported {
             self.show_progress(tool, None);
         }
@@ -153,7 +162,7 @@ impl Registered {
         if self.is_asking.get() {
             self.show_question(None);
         }
-        self.reporting.take().into_values().for_each(|tool| self.show_progress(tool, None));
+        self.reporting.take().values().for_each(|&tool| self.show_progress(tool, None));
         let mut settings = self.settings.borrow_mut();
         let hooks = (settings.confirm.take(), settings.on_progress.take());
         drop(settings);
@@ -162,8 +171,8 @@ impl Registered {
 
     fn show_progress(&self, tool: usize, progress: Option<Progress>) {
         let hook = self.settings.borrow().on_progress.clone();
-        if let Ok(catalog) = (self.catalog)() {
-            tell(hook, |show| show(&catalog.description.tools[tool].name, progress));
+        if let Ok(prepared) = (self.prepared)() {
+            tell(hook, |show| show(prepared.labels[tool].name, progress));
         }
     }
 
@@ -180,24 +189,17 @@ fn tell<F: ?Sized>(hook: Hook<F>, call: impl FnOnce(&mut F)) {
     }
 }
 
-/// The tools as js/register.js takes them.
-fn list(catalog: &Catalog) -> Value {
-    let tools = catalog.description.tools.iter().zip(&catalog.definitions.tools).enumerate();
-    tools
-        .map(|(index, (tool, definition))| {
-            json!({
-                "index": index,
-                "key": tool.key,
-                "definition": definition.tool,
-                "wrapped": definition.wrapped,
-                "hasChoices": definition.has_choices,
-                "maxResultBytes": catalog.description.max_result_bytes,
-                "confirm": tool.confirm,
-                "timeoutMs": tool.timeout_ms,
-                "needsHandler": tool.needs_handler,
-            })
-        })
-        .collect()
+pub(super) fn ask<'a>(
+    registered: &'a Registered,
+    tool: &'static Label,
+    json: &'a str,
+) -> Asking<'a> {
+    Box::pin(async move {
+        let arguments = serde_json::from_str(json).map_err(|it| ToolError::new(it.to_string()))?;
+        let (question, answer) = Question::new(tool, arguments);
+        let _dialog = Dialog::open(registered, question);
+        Ok(answer.await.to_string())
+    })
 }
 
 /// The question on screen. js/questions.js sends one at a time.

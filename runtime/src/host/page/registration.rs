@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::registered::{Registered, Settings};
+use super::registered::{Registered, Settings, ask};
 use super::{Question, host};
 use crate::Progress;
 
@@ -51,7 +51,10 @@ impl Registration {
     /// built-in dialog asks.
     #[must_use = "dropping this withdraws the tools"]
     pub fn confirm(self, show: impl FnMut(Option<Question>) + 'static) -> Self {
-        self.with(|settings| settings.confirm = Some(Rc::new(RefCell::new(show))))
+        self.with(|settings| {
+            settings.confirm = Some(Rc::new(RefCell::new(show)));
+            settings.ask = Some(ask);
+        })
     }
 
     /// Tells `show` each report of progress with the tool's name, and `None` when that call ends.

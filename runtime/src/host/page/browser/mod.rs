@@ -8,20 +8,21 @@ mod panics;
 mod tasks;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use self::js::PAGE;
+pub(super) use self::js::{link_choices, link_questions};
 use super::registered::{Registered, Settings};
+use super::table::Table;
 use crate::call::CANCELLED;
 
 thread_local! {
-    static REGISTERED: RefCell<HashMap<u32, Rc<Registered>>> = RefCell::default();
+    static REGISTERED: RefCell<Table<Rc<Registered>>> = RefCell::default();
 }
 
 fn find(owner: u32) -> Option<Rc<Registered>> {
-    REGISTERED.with_borrow(|all| all.get(&owner).cloned())
+    REGISTERED.with_borrow(|all| all.get(owner).cloned())
 }
 
 pub(super) fn is_supported() -> bool {
@@ -57,7 +58,7 @@ fn announce(owner: u32, settings: Option<String>) {
 }
 
 pub(super) fn close(owner: u32) {
-    let Some(registered) = REGISTERED.with_borrow_mut(|all| all.remove(&owner)) else { return };
+    let Some(registered) = REGISTERED.with_borrow_mut(|all| all.remove(owner)) else { return };
     registered.close();
     let spares_running = registered.settings.borrow().lets_calls_finish;
     PAGE.with(|page| {

@@ -2,16 +2,16 @@
 //! knows which one trapped and can still answer the rest.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::pin::Pin;
 use std::rc::Rc;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::js::PAGE;
 use super::{find, panics};
 use crate::call::{Encoder, Integers, Outcome, cancelled};
 use crate::host::page::registered::{Job, Registered};
+use crate::host::page::table::Table;
 use crate::{Call, Progress};
 
 struct Task {
@@ -22,7 +22,7 @@ struct Task {
     waker: Waker,
     future: Pin<Box<dyn Future<Output = Outcome>>>,
     /// Reports wait here, since the tool may hold the state while it makes them.
-    reports: mpsc::Receiver<Progress>,
+    reports: Arc<Mutex<Vec<Progress>>>,
 }
 
 struct WakeUp(u32);
@@ -34,7 +34,7 @@ impl Wake for WakeUp {
 }
 
 thread_local! {
-    static PAUSED: RefCell<HashMap<u32, Task>> = RefCell::default();
+    static PAUSED: RefCell<Table<Task>> = RefCell::default();
 }
 
 pub(super) fn start(id: u32, owner: u32, job: usize, tool: usize, json: String) {
@@ -54,7 +54,7 @@ pub(super) fn cancel(id: u32) {
 
 fn resume(id: u32, then: impl FnOnce(Task)) {
     panics::guarded(|| {
-        if let Some(task) = PAUSED.with_borrow_mut(|paused| paused.remove(&id)) {
+        if let Some(task) = PAUSED.with_borrow_mut(|paused| paused.remove(id)) {
             then(task);
         }
     });
@@ -67,7 +67,7 @@ fn step(mut task: Task) {
         polled.get_or_insert_with(|| task.poll());
     });
     match polled {
-        Some(Poll::Pending) => drop(PAUSED.with_borrow_mut(|paused| paused.insert(id, task))),
+        Some(Poll::Pending) => PAUSED.with_borrow_mut(|paused| paused.insert(id, task)),
         Some(Poll::Ready(outcome)) => {
             task.end();
             settle(id, &outcome);
@@ -89,15 +89,17 @@ fn settle(id: u32, outcome: &Outcome) {
 impl Task {
     fn new(id: u32, registered: Rc<Registered>, job: Job, tool: usize, json: String) -> Self {
         let waker = Waker::from(Arc::new(WakeUp(id)));
-        let (sender, reports) = mpsc::channel();
+        let reports = Arc::new(Mutex::new(Vec::new()));
+        let waiting = Arc::downgrade(&reports);
         let listener = registered.settings.borrow().on_progress.is_some().then(|| waker.clone());
         let call = Call::new(move |progress| {
             if let Ok(json) = Encoder::encode(&progress, Integers::Safe) {
                 PAGE.with(|page| page.progress(id, &json));
             }
             if let Some(listener) = &listener
-                && sender.send(progress).is_ok()
+                && let Some(reports) = waiting.upgrade()
             {
+                _ = reports.lock().map(|mut reports| reports.push(progress));
                 listener.wake_by_ref();
             }
         });
@@ -110,7 +112,8 @@ impl Task {
 
     fn poll(&mut self) -> Poll<Outcome> {
         let polled = self.future.as_mut().poll(&mut Context::from_waker(&self.waker));
-        for progress in self.reports.try_iter() {
+        let reports = self.reports.lock().map(|mut reports| std::mem::take(&mut *reports));
+        for progress in reports.unwrap_or_default() {
             self.registered.report(self.id, self.tool, progress);
         }
         polled
