@@ -83,9 +83,9 @@ test("the MCP server gives the bindings' definitions, results and errors", async
   const tools = await mcp.listTools();
   assert.deepEqual(tools.map(({ name }) => name).toSorted(), Object.keys(expected.definitions).toSorted());
   for (const tool of tools) {
-    for (const field of ["title", "description", "inputSchema", "outputSchema"]) {
-      assert.deepEqual(tool[field], expected.definitions[tool.name][field]);
-    }
+    const inPage = expected.definitions[tool.name];
+    for (const field of ["title", "description", "inputSchema"]) assert.deepEqual(tool[field], inPage[field]);
+    assert.deepEqual(tool.outputSchema, inPage.outputSchema.anyOf[0]);
   }
   const results = await play(async (name, input) => {
     const { isError, content, structuredContent } = await mcp.callTool(name, input);

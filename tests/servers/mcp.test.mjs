@@ -19,6 +19,7 @@ after(() => server.close());
 
 const TRANSPORTS = {
   stdio: (options) => connectStdio(fixture, options),
+  "stdio on one thread": (options) => connectStdio(fixture, { ...options, env: { CURRENT_THREAD: "1" } }),
   http: (options) => connectHttp(`${server.url}mcp`, options),
   merged: (options) => connectHttp(`${server.url}merged`, options),
 };
@@ -133,6 +134,18 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
         await call("mark", { key: `${holder} released` });
         assert.equal((await holding).isError, undefined);
         assert.equal(typeof (await counting), "number");
+      });
+
+      test("nor does an async tool that finds the state taken halfway through a step", async () => {
+        const key = unique();
+        const counting = bare(mcp, "count_late", { key });
+        await untilMarked(mcp, key);
+        await call("mark", { key: `${key} released` });
+        assert.equal(typeof (await counting), "number");
+      });
+
+      test("an async tool that is never idle still times out", async () => {
+        assert.deepEqual(await call("churn"), failure("The tool did not finish within 300 ms."));
       });
 
       test("a waiting tool is woken by another call", async () => {

@@ -60,8 +60,11 @@ fn wrappers(source: &mut Source, error: &Ty, around: &[ItemId]) -> Vec<Wrapper> 
             let inner = source.resolve(&field.ty, source.scope_of(item), &bound);
             let own = texts(attributes);
             let wording = if own.iter().any(|it| words(it)) { &own } else { &outer };
-            let causes =
-                usize::from(!is_transparent(wording, &inner, is_struct && is_any_error(&field.ty)));
+            let causes = usize::from(!is_transparent(
+                wording,
+                &inner,
+                is_struct && is_any_error(&field.ty, &inner),
+            ));
             let is_own = |it: &ItemId| source.authors_crate(*it).is_some() && !around.contains(it);
             let deeper = match pointee(&inner).items.iter().any(is_own) {
                 true => wrappers(source, &inner, &around),
@@ -90,9 +93,17 @@ fn is_numbered_in_order(data: &Data) -> bool {
     data.variants.iter().all(|it| it.discriminant.is_none() && !has_cfg(&it.attrs))
 }
 
-/// Whether a type can hold every error.
-fn is_any_error(ty: &Type) -> bool {
-    ["anyhow::", "Report", "<dyn"].iter().any(|word| text(ty).contains(word))
+/// Whether a type may hold every error. Behind an import or an alias, an `Error` may be anyhow's.
+fn is_any_error(written: &Type, resolved: &Ty) -> bool {
+    let (written, error) = (text(written), pointee(resolved));
+    let is_anothers = written.trim_end_matches('>').strip_suffix("::Error").is_some_and(|path| {
+        !["anyhow", "crate", "self", "super"].iter().any(|it| path.contains(it))
+    });
+    match &*error.name {
+        "" | "Report" => true,
+        "Error" => error.items.is_empty() && !is_anothers,
+        _ => false,
+    }
 }
 
 fn text(tokens: &impl ToTokens) -> String {
