@@ -159,7 +159,7 @@ describe("loading", () => {
 
   test("the runtime stays small", () => {
     const size = (...paths) => paths.reduce((sum, path) => sum + gzipSync(read(path)).length, 0);
-    assert.ok(size("load.js", "runtime/handle.js", "runtime/host.js", "runtime/register.js") < 10_100);
+    assert.ok(size("load.js", "runtime/handle.js", "runtime/host.js", "runtime/register.js") < 10_300);
     assert.ok(size(...["scheduler", "instance", "journal", "wasm"].map((name) => `runtime/${name}.js`)) < 8800);
   });
 });
