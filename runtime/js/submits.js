@@ -24,6 +24,7 @@ export function takeSubmits(form, schema, { needsPerson, onSubmit, signal }) {
   const asOwn = (submitter) => isByPerson() && onSubmit(read(form, schema, submitter));
   let take = asOwn;
   let lastGesture = -Infinity;
+  let lastButtonClick = -Infinity;
   /** An agent has changed the values, and the person has not touched the form since. */
   let isUnseen = false;
   /** Until then a click is meant for what the form held before. */
@@ -31,7 +32,10 @@ export function takeSubmits(form, schema, { needsPerson, onSubmit, signal }) {
   /** @type {Promise<unknown>} */
   let lastCall = Promise.resolve();
 
-  const isByPerson = () => !(needsPerson && isUnseen) && performance.now() >= readyAt;
+  function isByPerson() {
+    const now = performance.now();
+    return now >= readyAt && (!isUnseen || now - lastButtonClick < PAUSE_MS);
+  }
 
   /** @param {SubmitEvent} event */
   function submit(event) {
@@ -42,8 +46,27 @@ export function takeSubmits(form, schema, { needsPerson, onSubmit, signal }) {
 
   /** @param {Event} event */
   function gesture(event) {
-    const isOurs = () => event.composedPath().some((it) => it === form || Object(it).form === form);
-    if (event.isTrusted && isOurs()) [lastGesture, isUnseen] = [performance.now(), false];
+    if (!event.isTrusted) return;
+    lastGesture = performance.now();
+    markSeen();
+  }
+
+  /** @param {Event} event A button outside the form may submit it too. Its click counts for a moment only. */
+  function clickElsewhere(event) {
+    const isButton = event.composedPath().some((it) => Object(it).matches?.("button, input, [role=button]"));
+    if (event.isTrusted && isButton) lastButtonClick = performance.now();
+  }
+
+  function markSeen() {
+    isUnseen = false;
+    form.ownerDocument.removeEventListener("click", clickElsewhere, true);
+  }
+
+  function markUnseen() {
+    if (!needsPerson || signal.aborted) return;
+    isUnseen = true;
+    lastButtonClick = -Infinity;
+    form.ownerDocument.addEventListener("click", clickElsewhere, true);
   }
 
   /** @type {(until: AbortSignal, ...listeners: [EventTarget | null, string, (event: any) => void, boolean?][]) => void} */
@@ -55,6 +78,7 @@ export function takeSubmits(form, schema, { needsPerson, onSubmit, signal }) {
   }
 
   listen(signal, [form, "submit", submit], [form, "input", noteDefault, true]);
+  signal.addEventListener("abort", markSeen);
   listen(signal, [form, "click", gesture, true], [form, "keydown", gesture, true]);
 
   /** @type {(input: Input, ended: AbortSignal, finish: () => Promise<Input>) => Promise<Input>} */
@@ -64,14 +88,14 @@ export function takeSubmits(form, schema, { needsPerson, onSubmit, signal }) {
     take = ignore;
     try {
       await fill(form, schema, input);
-      isUnseen = true;
+      markUnseen();
       ended.throwIfAborted();
       return await finish();
     } catch (error) {
       // Otherwise a later click would run a call that was refused or taken back.
       take = ignore;
       restore();
-      isUnseen = true;
+      markUnseen();
       throw error;
     } finally {
       take = asOwn;
@@ -104,8 +128,6 @@ export function takeSubmits(form, schema, { needsPerson, onSubmit, signal }) {
         const decline = () => reject(declined());
         take = (submitter) => isByPerson() && resolve(read(form, schema, submitter));
         listen(over.signal, [form, "reset", decline], [form.closest("dialog"), "close", decline]);
-        // For a button that belongs to the form by its `form` attribute.
-        listen(over.signal, [form.getRootNode(), "click", gesture, true]);
       });
       return await unlessAborted(answered, ended);
     } finally {

@@ -303,6 +303,18 @@ describe("the form of a tool that needs confirmation", () => {
     assert.deepEqual([await asking, await left(tab)], [{ result: null }, ["a", "b"]]);
   });
 
+  test("takes a click on a button outside it, which submits it by script", async (t) => {
+    const tab = await mount(t);
+    await tab.run(() => {
+      const save = document.body.appendChild(Object.assign(document.createElement("button"), { textContent: "Save" }));
+      save.addEventListener("click", () => document.forms[0].requestSubmit());
+    });
+    const asking = tab.call("clear", { keep: 1 });
+    await tab.holds("1");
+    await tab.page.click("text=Save");
+    assert.deepEqual([await asking, await left(tab)], [{ result: null }, ["a"]]);
+  });
+
   test("ignores an Enter that was meant for the person's own value", async (t) => {
     const tab = await mount(t);
     await tab.run(() => handle.load().then(() => {}));

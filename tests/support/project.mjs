@@ -51,6 +51,8 @@ export function manifest({ name, dependencies = "", extra = "" }) {
 /**
  * Makes a crate that depends on webmcp-tool, serde and schemars. `files` maps paths to contents and
  * may replace Cargo.toml; `extra` is appended to the one made here.
+ *
+ * @param {{ files?: object, dependencies?: string | object, extra?: string, name?: string }} [options]
  */
 export function project({ files = {}, dependencies, extra, name = uniqueName() } = {}) {
   const dir = folder();
