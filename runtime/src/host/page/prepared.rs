@@ -41,7 +41,7 @@ impl Prepared {
 
     fn once(toolset: TypeId, prepare: Prepare) -> Result<&'static Self, ToolError> {
         thread_local! {
-            static ALL: RefCell<Vec<(TypeId, &Prepared)>> = const { RefCell::new(Vec::new()) };
+            static ALL: RefCell<Vec<(TypeId, &'static Prepared)>> = const { RefCell::new(Vec::new()) };
         }
         if let Some(known) = ALL.with_borrow(|all| Some(all.iter().find(|it| it.0 == toolset)?.1)) {
             return Ok(known);
