@@ -64,7 +64,7 @@ async function measure(count) {
 
 export async function run() {
   const rows = [];
-  for (const count of [20, 40, 200]) rows.push(await measure(count));
+  for (const count of [20, 40]) rows.push(await measure(count));
   const head = [
     "Types",
     "Tools",
