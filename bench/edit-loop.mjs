@@ -53,7 +53,7 @@ export async function run() {
   const us = await measure(mine.cwd, build);
   const unchanged = await typical(build);
 
-  const peer = ["-p", "peer", "--ignore-rust-version"];
+  const peer = ["-p", "peer"];
   const cargoBuild = () => spawn("cargo", ["build", ...peer, "--target", WASM], theirs);
   const them = await measure(theirs.cwd, async () => {
     await cargoBuild();

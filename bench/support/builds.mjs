@@ -52,7 +52,7 @@ const bound = (name) =>
   once(name, async () => {
     const out = join(scratch, name);
     const target = join(workspace, "target");
-    const build = ["build", "--release", "-p", name, "--target", WASM, "--ignore-rust-version"];
+    const build = ["build", "--release", "-p", name, "--target", WASM];
     await run("cargo", [...build, "--target-dir", target], { cwd: workspace });
     const module = join(target, WASM, "release", `${name}.wasm`);
     const lean = ["--no-typescript", "--remove-name-section", "--remove-producers-section"];

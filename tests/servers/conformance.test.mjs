@@ -9,9 +9,8 @@ import { listen } from "../support/mcp.mjs";
 import { fixture } from "../support/office.mjs";
 import { SKIPPED } from "./conformance-skipped.mjs";
 
-assert.ok(process.env.NODE22, "The conformance suite needs Node 22: set NODE22 to its executable, as tests/run does.");
 const suite = join(root, "node_modules/@modelcontextprotocol/conformance/dist/index.js");
-const conformance = (...args) => run(process.env.NODE22, [suite, ...args], { allowFailure: true });
+const conformance = (...args) => run(process.execPath, [suite, ...args], { allowFailure: true });
 
 const leftOut = Object.values(SKIPPED)
   .flat()

@@ -4,6 +4,7 @@ import { mkdtemp } from "node:fs/promises";
 import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { binary, run } from "./cli.mjs";
 import { listen } from "./mcp.mjs";
 
@@ -60,9 +61,8 @@ export async function addComment(url, token, context) {
   return (await (await post(`${url}tools/workspace`, token, "add_comment", comment)).json()).result;
 }
 
-/** Runs SQL on the servers' database, and gives the rows. Node 20 has no SQLite. */
-export async function query(dir, sql) {
-  const script = `import json, sqlite3, sys
-with sqlite3.connect(sys.argv[1]) as database: print(json.dumps(database.execute(sys.argv[2]).fetchall()))`;
-  return JSON.parse((await run("python3", ["-c", script, join(dir, "review.sqlite"), sql])).stdout);
+/** Runs SQL on the servers' database, and gives the rows. */
+export function query(dir, sql) {
+  using database = new DatabaseSync(join(dir, "review.sqlite"), { returnArrays: true, timeout: 5000 });
+  return database.prepare(sql).all();
 }

@@ -23,8 +23,7 @@ const RECORD: &str = ".generated.json";
 
 const SDK: (&str, &str) = ("@modelcontextprotocol/server", "~2.6.0");
 
-/// The bindings find their wasm through `process.getBuiltinModule`.
-const NODE: &str = ">=20.16";
+const NODE: &str = ">=26";
 
 type Object = Map<String, Value>;
 
