@@ -109,10 +109,11 @@ test("next build renders on the server, where a tool runs only if it is called",
 });
 
 test("Vitest, with React, Vue and Svelte", async () => {
-  const { stdout } = await node("vitest/vitest.mjs", ["run", "--reporter=json", "--testTimeout=60000"], {
+  const report = join(dir, "vitest.json");
+  await node("vitest/vitest.mjs", ["run", "--reporter=json", `--outputFile=${report}`, "--testTimeout=60000"], {
     NODE_ENV: "test",
   });
-  const { numPassedTests, numTotalTests } = JSON.parse(stdout);
+  const { numPassedTests, numTotalTests } = JSON.parse(readFileSync(report, "utf8"));
   assert.deepEqual([numPassedTests, numTotalTests], [10, 10]);
 });
 

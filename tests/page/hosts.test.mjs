@@ -144,6 +144,7 @@ test("without WebMCP, registering is quiet and the tools and forms still work", 
   await close();
 });
 
+// package.json holds it at 1.13, since 1.17 tells tools apart by a `toolId` that Chromium 156 does not send.
 test("chrome-devtools-mcp lists and calls the tools", async (t) => {
   const files = {
     "/index.html": '<script type="module" src="a.js"></script>',
