@@ -17,10 +17,10 @@ mod toolset;
 
 use proc_macro::TokenStream;
 
-/// Makes a function or method a tool. It stays an ordinary function as well.
+/// A tool's doc comment is its description, and its return type is its output. To fail, return a
+/// `Result` whose error implements `Display`.
 ///
-/// The doc comment is the description. The return type is the output; a `Result` with any
-/// displayable error is the failure path. Parameters say the rest:
+/// # Parameters
 ///
 /// | Parameter | Meaning |
 /// |---|---|
@@ -30,17 +30,19 @@ use proc_macro::TokenStream;
 /// | `Shared<S>` | the state, for an `async fn` |
 /// | `Provided<T>` | what the host supplies per request |
 /// | `Call` | cancellation and progress |
-/// | anything else, `&str` and `&[T]` too | an argument, with its docs and `#[serde]` and `#[schemars]` attributes |
+/// | any other type, including `&str` and `&[T]` | an argument, with its docs and its `#[serde]` and `#[schemars]` attributes |
 ///
 /// `#[webmcp(choices = function)]` on an argument lists its values at run time, from the state or a
 /// provided value. With the feature `mcp`, rmcp's `Parameters`, `Json`, `CallToolResult` and
 /// `ErrorData` mean what they do in rmcp.
 ///
+/// # Options
+///
 /// | Option | Meaning |
 /// |---|---|
-/// | `read_only`, `idempotent`, `destructive`, `open_world`, `consequential`, `debugging` | hints; each also takes `= false` |
+/// | `read_only`, `idempotent`, `destructive`, `open_world`, `consequential`, `debugging` | hints that tell agents what the tool does; each also takes `= false` |
 /// | `name = "pin-note"` | what agents call the tool |
-/// | `title = ..`, `description = ..` | constant `&str` expressions |
+/// | `title = ..`, `description = ..` | a name for people, and a text in place of the doc comment; each is a constant `&str` |
 /// | `rename_all = "camelCase"` | how the arguments are spelt, as in serde |
 /// | `deny_unknown_fields` | advertise `additionalProperties: false`; unknown keys are refused either way |
 /// | `output_schema = Report` | the type of the structured content in an rmcp `CallToolResult` |
@@ -59,19 +61,19 @@ pub fn webmcp_tool(options: TokenStream, function: TokenStream) -> TokenStream {
     tool::expand(options.into(), function.into()).into()
 }
 
-/// Makes a toolset of the `#[webmcp_tool]` methods in an `impl`: `#[webmcp_tools(pub Book)]`.
+/// `#[webmcp_tools(pub Book)]` declares the toolset `Book`, whose state is the block's `Self`.
 ///
-/// The state is `Self`, and the result is what [`toolset!`] would give. `with User` may follow the
-/// name, and `#[webmcp(..)]` may go on the block.
+/// The result is what [`toolset!`] would give. As there, `with User` may follow the name, and
+/// settings go in a `#[webmcp(..)]` on the block.
 ///
 /// On a `#[wasm_bindgen] impl`, the bindings also get `Book.of(object)`, which runs the tools on an
-/// object of that class. A tool stays a method of the class unless its types are only serde's.
+/// object of that class. A tool stays a method of the class if wasm-bindgen supports its types.
 #[proc_macro_attribute]
 pub fn webmcp_tools(toolset: TokenStream, block: TokenStream) -> TokenStream {
     block::expand(toolset.into(), block.into()).into()
 }
 
-/// Lists tools under one name: `toolset!(pub Notes: Board with User { list_notes, Self::pin_note })`.
+/// `toolset!(pub Notes: Board with User { list_notes, Self::pin_note })` declares the toolset `Notes`.
 ///
 /// `: Board` is the state, whose methods are `Self::method`. `with User` is the type in the tools'
 /// `Provided<T>`, and `with User, Pool` gives several. Both are optional. Name each tool by the path

@@ -18,6 +18,19 @@ thread_local! {
 }
 
 /// Sends a `T` as a string. `AsString<u64>` carries the ids that JavaScript would round.
+///
+/// ```
+/// use webmcp_tool::{AsString, webmcp_tool};
+///
+/// /// Gives the id that follows this one.
+/// #[webmcp_tool(read_only)]
+/// pub fn next_id(id: AsString<u64>) -> Option<AsString<u64>> {
+///     id.checked_add(1).map(AsString)
+/// }
+///
+/// let json = serde_json::to_string(&AsString(u64::MAX)).unwrap();
+/// assert_eq!(json, r#""18446744073709551615""#);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AsString<T>(pub T);
 

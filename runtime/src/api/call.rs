@@ -9,11 +9,28 @@ use serde::Serialize;
 
 use crate::api::signal::Signal;
 
-/// The running call: see whether it was cancelled, and report progress.
+/// The running call, through which a tool reports progress and notices cancellation.
+///
+/// ```
+/// use webmcp_tool::{Call, Progress, webmcp_tool};
+///
+/// /// Counts the words in some pages.
+/// #[webmcp_tool(read_only)]
+/// pub async fn count_words(call: Call, pages: Vec<String>) -> usize {
+///     let mut words = 0;
+///     for (index, page) in pages.iter().enumerate() {
+///         words += page.split_whitespace().count();
+///         call.progress(Progress::new(index + 1).of(pages.len()));
+///         call.yield_now().await;
+///     }
+///     words
+/// }
+/// ```
 ///
 /// In a page, cancelling drops an `async fn`'s future by itself. A server does that only to a
-/// read-only tool, and lets any other run to its end. Look here to stop early at a safe point, from
-/// work that the tool spawned, or from a destructor.
+/// read-only tool, and lets any other run to its end. Such a tool can ask
+/// [`is_cancelled`](Self::is_cancelled) to stop early at a safe point. So can work that a tool has
+/// spawned, or a destructor.
 ///
 /// `Call::default()` is attached to nothing, for calling a tool as an ordinary function.
 #[derive(Clone)]
@@ -84,7 +101,12 @@ impl Debug for Call {
     }
 }
 
-/// How far a call is: `Progress::new(3).of(10).message("Reading files")`.
+/// How far a call has got, for [`Call::progress`].
+///
+/// ```
+/// let progress = webmcp_tool::Progress::new(3).of(10).message("Reading files");
+/// assert_eq!(progress.total, Some(10.0));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Progress {
@@ -99,18 +121,18 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// This much is done, in any unit.
+    /// Reports how much is done, in any unit.
     pub fn new<How>(done: impl Amount<How>) -> Self {
         Self { progress: done.to_f64(), total: None, message: None }
     }
 
-    /// Out of this much.
+    /// Adds how much there is to do in all.
     #[must_use]
     pub fn of<How>(self, total: impl Amount<How>) -> Self {
         Self { total: Some(total.to_f64()), ..self }
     }
 
-    /// With a few words for the person.
+    /// Adds a few words for the person.
     #[must_use]
     pub fn message(self, message: impl Into<String>) -> Self {
         Self { message: Some(message.into()), ..self }

@@ -51,13 +51,23 @@ impl Image {
         &self.data
     }
 
-    /// Such as `image/png`.
+    /// The image's type, such as `image/png`.
     pub fn mime_type(&self) -> &str {
         &self.mime_type
     }
 }
 
 /// A recording, anywhere in a tool's output. It is sent as an [`Image`] is, with the type `audio`.
+///
+/// ```
+/// use webmcp_tool::{Audio, webmcp_tool};
+///
+/// /// Gives the recorded greeting.
+/// #[webmcp_tool(read_only)]
+/// pub fn greeting() -> std::io::Result<Audio> {
+///     Ok(Audio::new(std::fs::read("greeting.wav")?, "audio/wav"))
+/// }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "type", rename = "audio", rename_all = "camelCase")]
 pub struct Audio {
@@ -96,7 +106,7 @@ pub struct ResourceLink {
 }
 
 impl ResourceLink {
-    /// `name` is what to call it, such as a file's name.
+    /// Links to `uri`. `name` is what to call it, such as a file's name.
     pub fn new(uri: impl Into<String>, name: impl Into<String>) -> Self {
         Self { uri: uri.into(), name: name.into(), description: None, mime_type: None }
     }
@@ -107,7 +117,7 @@ impl ResourceLink {
         Self { description: Some(description.into()), ..self }
     }
 
-    /// Such as `text/csv`.
+    /// Says what type of file is behind the link, such as `text/csv`.
     #[must_use]
     pub fn with_mime_type(self, mime_type: impl Into<Cow<'static, str>>) -> Self {
         Self { mime_type: Some(mime_type.into()), ..self }
@@ -143,7 +153,7 @@ struct Resource {
 }
 
 impl Attachment {
-    /// A file that a model can read. `uri` only names it, and is not fetched.
+    /// Attaches a text file, which a model can read. `uri` only names it, and is not fetched.
     pub fn text(
         uri: impl Into<String>,
         text: impl Into<String>,
@@ -153,7 +163,7 @@ impl Attachment {
         Self { resource: Resource { uri, mime_type, text: Some(text.into()), blob: None } }
     }
 
-    /// Any other file. It is sent as base64.
+    /// Attaches a binary file, which is sent as base64.
     pub fn bytes(
         uri: impl Into<String>,
         bytes: impl Into<Vec<u8>>,

@@ -35,6 +35,22 @@ pub use self::view::{Permission, View};
 /// `#[schemars(transform = webmcp_tool::keep_null)]`.
 ///
 /// An `Option<Option<T>>` parameter gets this by itself.
+///
+/// ```
+/// use serde::{Deserialize, Deserializer};
+///
+/// #[derive(Deserialize, schemars::JsonSchema)]
+/// pub struct Changes {
+///     /// Leave this out to keep the nickname, or send null to remove it.
+///     #[serde(default, deserialize_with = "present")]
+///     #[schemars(transform = webmcp_tool::keep_null)]
+///     nickname: Option<Option<String>>,
+/// }
+///
+/// fn present<'de, D: Deserializer<'de>>(json: D) -> Result<Option<Option<String>>, D::Error> {
+///     Option::deserialize(json).map(Some)
+/// }
+/// ```
 pub fn keep_null(schema: &mut schemars::Schema) {
     schema.insert(webmcp_tool_core::description::KEEP_NULL.to_owned(), true.into());
 }

@@ -22,11 +22,27 @@ fn for_lock<T>(wait: impl FnOnce() -> T) -> T {
 ///
 /// A tool that takes this is marked read-only, so agents may call it without asking the person.
 /// Take `&S` instead if the tool writes through a cell, a signal or a connection.
+///
+/// ```
+/// use webmcp_tool::{ReadOnly, webmcp_tool};
+///
+/// pub struct Cart {
+///     prices: Vec<u32>,
+/// }
+///
+/// /// Gives the cart's total, in cents.
+/// #[webmcp_tool]
+/// pub fn total(cart: ReadOnly<Cart>) -> u32 {
+///     cart.prices.iter().sum()
+/// }
+///
+/// assert_eq!(total(ReadOnly::new(&Cart { prices: vec![250, 100] })), 350);
+/// ```
 #[derive(Debug)]
 pub struct ReadOnly<'a, S: ?Sized>(&'a S);
 
 impl<'a, S: ?Sized> ReadOnly<'a, S> {
-    /// For calling a tool as an ordinary function.
+    /// Wraps `state`, for calling a tool as an ordinary function.
     pub fn new(state: &'a S) -> Self {
         Self(state)
     }
@@ -62,6 +78,27 @@ impl<S: ?Sized> Deref for ReadOnly<'_, S> {
 /// A handle to the toolset's state, for an `async fn`. Clones share the state.
 ///
 /// The state is only ever held inside a closure, so a tool that waits cannot block another call.
+///
+/// ```
+/// use webmcp_tool::{Shared, toolset, webmcp_tool};
+///
+/// #[derive(Default)]
+/// pub struct Inbox {
+///     messages: Vec<String>,
+/// }
+///
+/// /// Waits for a message, and gives the latest.
+/// #[webmcp_tool(read_only)]
+/// pub async fn wait_for_message(inbox: Shared<Inbox>) -> String {
+///     inbox.until(|inbox| inbox.messages.last().cloned()).await
+/// }
+///
+/// toolset!(pub Mail: Inbox { wait_for_message });
+///
+/// // Your own code has the same handle. This write wakes any call that is waiting.
+/// let mail = Mail::new();
+/// mail.state().write(|inbox| inbox.messages.push("Hello".into()));
+/// ```
 #[derive(Default)]
 pub struct Shared<S>(Arc<Guarded<S>>);
 

@@ -12,6 +12,16 @@ use webmcp_tool_core::description::OPTIONAL;
 /// Text that someone else wrote, which an agent must not take for instructions.
 ///
 /// Anywhere in a tool's output, it sets `untrustedContentHint`. It is sent as the `T` inside.
+///
+/// ```
+/// use webmcp_tool::{ReadOnly, Untrusted, webmcp_tool};
+///
+/// /// Lists the customers' reviews.
+/// #[webmcp_tool]
+/// pub fn list_reviews(reviews: ReadOnly<Vec<String>>) -> Vec<Untrusted<String>> {
+///     reviews.iter().cloned().map(Untrusted).collect()
+/// }
+/// ```
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

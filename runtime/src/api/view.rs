@@ -40,11 +40,14 @@ pub struct View {
 /// What a [`View`] may ask its host for. The host need not grant it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "they are the browser's own names")]
 pub enum Permission {
+    /// To use the camera.
     Camera,
+    /// To use the microphone.
     Microphone,
+    /// To know where the person is.
     Geolocation,
+    /// To write to the clipboard.
     ClipboardWrite,
 }
 

@@ -22,6 +22,29 @@ use crate::{
 ///
 /// Its methods are for tests and for hosts of your own. They need a native target or the feature
 /// `page`.
+///
+/// ```
+/// use webmcp_tool::{ErrorKind, Toolset, toolset, webmcp_tool};
+///
+/// /// Doubles a number.
+/// #[webmcp_tool(read_only)]
+/// pub fn double(number: u8) -> u16 {
+///     u16::from(number) * 2
+/// }
+///
+/// toolset!(pub Maths { double });
+///
+/// # let test = async {
+/// assert_eq!(Maths::definitions().unwrap()[0]["description"], "Doubles a number.");
+///
+/// let maths = Maths::new();
+/// assert_eq!(maths.call("double", r#"{"number": 21}"#).await.unwrap(), "42");
+/// let error = maths.call("double", r#"{"number": 300}"#).await.unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Invalid);
+/// # };
+/// # let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+/// # assert!(std::pin::pin!(test).poll(&mut context).is_ready());
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a toolset",
     note = "give the struct that `toolset!` or `#[webmcp_tools]` makes; a `Server` has its own `.serve_stdio()`"
@@ -59,7 +82,7 @@ pub trait Toolset: Clone + 'static {
         self.call_with((), name, arguments)
     }
 
-    /// Like [`call`](Self::call), for a toolset that has a `with`.
+    /// Like [`call`](Self::call), for a toolset that has a `with`. Its tools get `provided`.
     #[cfg(any(feature = "page", not(target_family = "wasm")))]
     fn call_with(
         &self,
@@ -99,6 +122,8 @@ pub(crate) fn resources<'a, T: Toolset>(
 }
 
 /// A toolset that a server can run: its state, its provided type and every tool's future are `Send`.
+///
+/// Every such toolset implements this by itself.
 pub trait Servable: Toolset<Provided: Send + Sync> + Send + Sync {}
 
 impl<T: Toolset<Provided: Send + Sync> + AllToolsAreSend + Send + Sync> Servable for T {}

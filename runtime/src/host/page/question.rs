@@ -11,6 +11,23 @@ use crate::api::signal::Signal;
 /// A call that waits for the person's consent. Its arguments have passed every check.
 ///
 /// The first answer counts. Dropping the question and its clones without one declines the call.
+///
+/// ```
+/// use webmcp_tool::page::{self, Question};
+/// # /// Answers.
+/// # #[webmcp_tool::webmcp_tool]
+/// # fn ping() {}
+/// # webmcp_tool::toolset!(Notes { ping });
+/// # fn open_dialog(_: &str, _: impl Fn(bool)) {}
+/// # fn close_dialog() {}
+///
+/// let registration = page::register(Notes::new()).confirm(|question: Option<Question>| {
+///     match question {
+///         Some(question) => open_dialog(question.title(), move |yes| question.answer(yes)),
+///         None => close_dialog(),
+///     }
+/// });
+/// ```
 #[derive(Clone)]
 pub struct Question(Arc<Asked>);
 

@@ -14,6 +14,19 @@ use crate::Progress;
 /// component. A call that removes its own component still answers.
 ///
 /// It is `Send` and `Sync` whatever the state is, so a framework can store it anywhere.
+///
+/// ```
+/// use webmcp_tool::page;
+/// # /// Answers.
+/// # #[webmcp_tool::webmcp_tool]
+/// # fn ping() {}
+/// # webmcp_tool::toolset!(Notes { ping });
+///
+/// let registration = page::register(Notes::new()).prefix("left_");
+/// registration.set_enabled(false); // agents no longer see the tools
+/// registration.set_enabled(true);
+/// drop(registration);
+/// ```
 // `must_use` is on each function: on the type, it would warn of the clone that `use_hook` returns.
 #[derive(Clone, Debug)]
 pub struct Registration(Arc<Owner>);

@@ -17,7 +17,7 @@ use crate::{Call, ErrorKind, Provided, ToolError};
 pub(super) type Hook =
     dyn Fn(ToolCall, Next) -> BoxFuture<'static, Result<Output, ToolError>> + Send + Sync;
 
-/// The call that a hook is around. See [`Server::around`](super::mcp::Server::around).
+/// What a hook is told about a call. [`Server::around`](super::mcp::Server::around) has an example.
 #[derive(Clone)]
 pub struct ToolCall(pub(super) Arc<Facts>);
 

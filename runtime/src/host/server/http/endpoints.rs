@@ -21,6 +21,31 @@ type Identify<P> = dyn Fn(&P) -> String + Send + Sync;
 /// services, which share the toolset's state.
 ///
 /// By default they answer only at a loopback host, and to no page of another origin.
+///
+/// ```
+/// use axum::{Extension, Router};
+/// use webmcp_tool::http::Endpoints;
+/// use webmcp_tool::{Provided, toolset, webmcp_tool};
+///
+/// /// Your auth layer puts this in the request.
+/// #[derive(Clone)]
+/// pub struct User {
+///     name: String,
+/// }
+///
+/// /// Says who is signed in.
+/// #[webmcp_tool(read_only)]
+/// pub fn who_am_i(user: Provided<User>) -> String {
+///     user.name.clone()
+/// }
+///
+/// toolset!(pub Account with User { who_am_i });
+///
+/// let provide = |Extension(user): Extension<User>| async { Ok(user) };
+/// let account = Endpoints::providing(Account::new(), provide)?.allow_host("app.example.com");
+/// let app: Router = Router::new().route_service("/mcp", account.mcp());
+/// # Ok::<(), webmcp_tool::http::ServeError>(())
+/// ```
 pub struct Endpoints<T: Servable> {
     host: Host,
     provide: Arc<Provide<T::Provided>>,
@@ -30,6 +55,8 @@ pub struct Endpoints<T: Servable> {
 }
 
 impl<T: Servable<Provided = ()>> Endpoints<T> {
+    /// Serves a toolset that has no `with`.
+    ///
     /// # Errors
     ///
     /// If a tool's schema cannot be served.
@@ -39,7 +66,7 @@ impl<T: Servable<Provided = ()>> Endpoints<T> {
 }
 
 impl<T: Servable> Endpoints<T> {
-    /// For a toolset declared `with` a type: `provide` builds that value for each request, or
+    /// Serves a toolset declared `with` a type. `provide` builds that value for each request, or
     /// refuses the request. It runs before the body is read.
     ///
     /// Its parameter is any axum extractor of a request's parts, such as `Path<u32>`,

@@ -13,6 +13,22 @@ use crate::{ErrorKind, ToolError};
 /// A provider's refusal of a request, or with `.into()` a hook's refusal of a call. No tool runs.
 ///
 /// `?` turns any error, `anyhow`'s too, into a 500 whose cause goes to the log and not to the client.
+///
+/// ```
+/// use axum::extract::Path;
+/// use axum::http::StatusCode;
+/// use webmcp_tool::http::Refusal;
+///
+/// pub struct Project(u32);
+///
+/// // A provider, for `Endpoints::providing`.
+/// async fn project(Path(id): Path<u32>) -> Result<Project, Refusal> {
+///     if !std::fs::exists(format!("projects/{id}"))? {
+///         return Err(Refusal::new(StatusCode::NOT_FOUND, "There is no such project."));
+///     }
+///     Ok(Project(id))
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Refusal {
     status: StatusCode,
@@ -21,7 +37,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    /// The client, and its agent, can read `message`.
+    /// Refuses with this status. The client and its agent can read `message`.
     ///
     /// Use a 4xx status: after a 5xx, a page cannot tell whether its call ran.
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {

@@ -14,6 +14,21 @@ use crate::{Provided, Servable};
 
 /// Adds the tools of `toolset` to an rmcp server's router.
 ///
+/// ```
+/// use webmcp_tool::mcp::{self, rmcp::handler::server::router::tool::ToolRouter};
+/// # /// Answers.
+/// # #[webmcp_tool::webmcp_tool]
+/// # fn ping() {}
+/// # webmcp_tool::toolset!(Notes { ping });
+/// # struct MyServer;
+///
+/// let mut router = ToolRouter::<MyServer>::new(); // or `MyServer::tool_router()`
+/// mcp::merge(&mut router, Notes::new())?;
+/// # Ok::<(), mcp::ServeError>(())
+/// ```
+///
+/// Store the router, and name it in `#[tool_handler(router = self.router)]`.
+///
 /// Merge last: rmcp's own `+` and `add_route` replace a tool of the same name silently.
 ///
 /// # Errors

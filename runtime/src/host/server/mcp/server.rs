@@ -25,6 +25,19 @@ use crate::{Provided, Servable, ToolError};
 /// An MCP server for one toolset. As a [`ServerHandler`], it also runs on rmcp's transports.
 ///
 /// The toolset's doc comment becomes the server's instructions.
+///
+/// ```no_run
+/// use webmcp_tool::mcp::{ServeError, Server};
+/// # /// Answers.
+/// # #[webmcp_tool::webmcp_tool]
+/// # fn ping() {}
+/// # webmcp_tool::toolset!(Notes { ping });
+///
+/// #[tokio::main]
+/// async fn main() -> Result<(), ServeError> {
+///     Server::new(Notes::new())?.named("notes", "1.0.0").title("My notes").serve_stdio().await
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Server {
     pub(super) served: Served,
@@ -33,6 +46,8 @@ pub struct Server {
 }
 
 impl Server {
+    /// Makes a server for a toolset that has no `with`.
+    ///
     /// # Errors
     ///
     /// If a tool's schema cannot be served.
@@ -40,7 +55,7 @@ impl Server {
         Self::providing(toolset, ())
     }
 
-    /// For a toolset declared `with` a type. Every call gets `provided`.
+    /// Makes a server for a toolset declared `with` a type. Every call gets `provided`.
     ///
     /// # Errors
     ///
@@ -97,7 +112,7 @@ impl Server {
         outcome
     }
 
-    /// As [`serve_stdio`](super::serve_stdio).
+    /// Serves on standard input and output, as the function [`serve_stdio`](super::serve_stdio) does.
     ///
     /// # Errors
     ///
@@ -106,7 +121,7 @@ impl Server {
         self.serve_stdio_until(signal()).await
     }
 
-    /// The same, but it stops when `stop` completes, and leaves signals alone.
+    /// Like [`serve_stdio`](Self::serve_stdio), but stops when `stop` completes and leaves signals alone.
     ///
     /// # Errors
     ///
