@@ -1,21 +1,21 @@
 // The manual's code is code that the tests run, and its links lead somewhere.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { root, run } from "../support/cli.mjs";
+import { EXPANSION, read, squeeze } from "./pages.mjs";
 
-const read = (path) => readFileSync(join(root, path), "utf8");
-const squeeze = (code) => code.replace(/\s+/g, "").replace(/,([)\]}])/g, "$1");
 const pages = (await run("git", ["ls-files", "*.md"])).stdout.trim().split("\n");
 const BLOCK = /^(?:<!-- from: (\S+) -->\n)?```(\w*).*\n([^]*?)^```$/gm;
 
 test("each block of code is a doctest or an excerpt of a tested file", () => {
   const doctests = read("tests/docs/src/lib.rs");
   let checked = 0;
-  for (const page of pages) {
-    for (const [, source, language, code] of read(page).matchAll(BLOCK)) {
+  // tutorial.test.mjs runs every block of the tutorial, and checks the expansion of its tool.
+  for (const page of pages.filter((path) => path !== "docs/tutorial.md")) {
+    for (const [, source, language, code] of read(page).replace(EXPANSION, "").matchAll(BLOCK)) {
       assert.ok(language, `${page}: a block has no language, so rustdoc would take it for Rust`);
       if (language === "rust") assert.ok(doctests.includes(`"${page}"`), `${page} is missing from tests/docs`);
       else if (/^(rs|[jt]sx?|html|nginx)$/.test(language))

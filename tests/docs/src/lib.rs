@@ -1,5 +1,5 @@
 //! Runs the Rust code in the README and the manual as doctests. manual.test.mjs checks that
-//! every page is listed here.
+//! every page is listed here, except the tutorial, which has a test of its own.
 
 macro_rules! pages {
     ($($name:ident $path:literal)*) => {$(
