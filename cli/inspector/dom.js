@@ -1,7 +1,9 @@
 // Elements are built from nodes and never from markup, so what a tool says stays text.
 
 /** Longer text makes the tab crawl. */
-const MAX_SHOWN = 200_000;
+const MAX_SHOWN = 100_000;
+
+const FOCUSABLE = "a, button, input, select, textarea, summary, [tabindex]";
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
@@ -33,11 +35,41 @@ export function find(selector) {
 }
 
 /**
+ * A double click counts once, even if the first click has put another button under the pointer.
  * @param {string} label
- * @param {() => unknown} onclick
+ * @param {() => unknown} act
  */
-export function button(label, onclick, className = "") {
-  return h("button", { type: "button", className, onclick }, label);
+export function button(label, act, className = "") {
+  return h("button", { type: "button", className, onclick: (event) => void (event.detail > 1 || act()) }, label);
+}
+
+/** @param {string} label */
+export function submitButton(label) {
+  const element = h("button", { className: "primary" }, label);
+  element.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+  element.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+  return element;
+}
+
+/** @type {(within: Element) => HTMLElement | null} */
+export const firstControl = (within) => within.querySelector("textarea, select:not(.presence)");
+
+/** @type {(within: Element) => number} Which of its controls has the focus, or -1. */
+export const focusIndex = (within) =>
+  [...within.querySelectorAll(FOCUSABLE)].findIndex((it) => it === document.activeElement);
+
+/** @type {(within: Element, index: number) => void} */
+export function focusAt(within, index) {
+  const control = /** @type {HTMLElement | undefined} */ (within.querySelectorAll(FOCUSABLE)[index]);
+  control?.focus({ preventScroll: true });
+  if (control instanceof HTMLTextAreaElement) control.selectionStart = control.value.length;
+}
+
+/** @type {(within: Element, redraw: () => void) => void} */
+export function keepingFocus(within, redraw) {
+  const index = focusIndex(within);
+  redraw();
+  focusAt(within, index);
 }
 
 /**
@@ -49,18 +81,48 @@ export function prose(text, className = "") {
   return h("p", { className: `prose ${className}` }, ...parts);
 }
 
-/** @param {unknown} value */
-export function jsonView(value) {
+/** @type {(text: string) => Child[]} */
+function shortened(text) {
+  const rest = text.length - MAX_SHOWN;
+  return [
+    text.slice(0, MAX_SHOWN),
+    rest > 0 && h("span", { className: "quiet" }, `\n… and ${rest.toLocaleString()} more characters`),
+  ];
+}
+
+/** @param {string} text */
+export const textView = (text) => h("pre", { className: "well plain", tabIndex: 0 }, ...shortened(text));
+
+/** @type {(value: unknown, view?: HTMLElement) => HTMLElement} Given a view, it keeps that one's scrolling and focus. */
+export function jsonView(value, view = h("pre", { className: "well json", tabIndex: 0 })) {
   const text = JSON.stringify(value, null, 2) ?? "";
-  const view = h("pre", { className: "json", tabIndex: 0 });
-  if (text.length > MAX_SHOWN) {
-    const rest = (text.length - MAX_SHOWN).toLocaleString();
-    return fill(view, text.slice(0, MAX_SHOWN), h("i", {}, `\n… and ${rest} more characters`));
-  }
+  if (text.length > MAX_SHOWN) return fill(view, ...shortened(text));
+  fill(view);
   text.split(/("(?:[^"\\]|\\.)*":?)/).forEach((part, index) => {
     view.append(index % 2 ? h("span", { className: part.endsWith(":") ? "key" : "string" }, part) : part);
   });
   return view;
+}
+
+/** @type {(title: string, content: Node, open?: boolean) => HTMLElement} */
+export const folded = (title, content, open = false) => h("details", { open }, h("summary", {}, title), content);
+
+/** @type {(label: string, name: string, content: () => BlobPart) => HTMLElement} */
+export const saveButton = (label, name, content) =>
+  button(
+    label,
+    () => {
+      const href = URL.createObjectURL(new Blob([content()], { type: "application/octet-stream" }));
+      h("a", { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    },
+    "link",
+  );
+
+/** @param {number} bytes */
+export function sizeOf(bytes) {
+  if (bytes < 1000) return bytes === 1 ? "1 byte" : `${bytes} bytes`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
 /** @param {unknown} error */

@@ -1,112 +1,121 @@
-/** @import { Build, Call, Status } from "./types.js" */
-import { fill, find, messageOf, prose } from "./dom.js";
-import { firstControl } from "./fields.js";
-import { History, showHistory } from "./history.js";
-import { recall, remember, rememberFor } from "./memory.js";
-import { showNavigation } from "./navigation.js";
-import { pathOf, runners } from "./runner.js";
-import { showState } from "./state-view.js";
+/** @import { Build, Call, Server, Status } from "./types.js" */
+import { button, fill, find, firstControl, focusAt, focusIndex, messageOf, prose } from "./dom.js";
+import { same } from "./json.js";
+import { openMemory, recall, remember, saved } from "./memory.js";
+import { loadBindings } from "./run/bindings.js";
+import { History } from "./run/history.js";
+import { RemoteRunner } from "./run/remote.js";
+import { pathOf } from "./run/runner.js";
+import { Runners } from "./run/runners.js";
 import { watchStatus } from "./status.js";
-import { showTool } from "./tool-view.js";
+import { showBanner, showPlaces, showStatus, showSupport } from "./view/header.js";
+import { showHistory } from "./view/history.js";
+import { showNavigation } from "./view/navigation.js";
+import { showServer } from "./view/server.js";
+import { showState } from "./view/state.js";
+import { showMissingTool, showTool } from "./view/tool.js";
 
-const BINDINGS = "/webmcp/webmcp.js";
-
-/** @type {Build | null} Null until a build has succeeded. */
-const latest = await (await fetch("build.json")).json();
+/** @type {[Build | null, Status]} There is no build until one has succeeded. */
+const [latest, { server }] = await Promise.all([fetchJson("build.json"), fetchJson("status.json")]);
+if (latest) {
+  await openMemory(latest.package, (error) => {
+    showBanner(
+      `This browser could not store your work, so a reload or a rebuild will lose some of it. ${messageOf(error)}`,
+    );
+  });
+}
+const history = new History();
 
 showSupport();
 watchStatus((status) => {
-  if (status && status.buildVersion !== (latest?.version ?? "")) location.reload();
-  else showStatus(status);
+  showStatus(status, Boolean(latest));
+  if (status && (status.buildVersion !== (latest?.version ?? "") || !same(status.server, server))) reloadWhenIdle();
 });
 if (latest) {
-  await inspect(latest).catch((error) => fill(find("main"), prose(messageOf(error), "problem")));
-} else {
-  find("#columns").hidden = true;
+  find("#columns").hidden = false;
+  await inspect(latest, server).catch((error) => fill(find("main"), prose(messageOf(error), "problem")));
 }
 
-/** @param {Build} build */
-async function inspect(build) {
+/** @param {string} name */
+async function fetchJson(name) {
+  return (await fetch(name)).json();
+}
+
+/** A reload would cut off a call or a question. */
+function reloadWhenIdle() {
+  const isBusy = () => history.isBusy || document.querySelector("dialog");
+  if (!isBusy()) return void reload();
+  const text = "A new build is ready. It will load once no call is running and no question is open.";
+  showBanner(text, button("Load it now", reload));
+  const timer = setInterval(() => isBusy() || (clearInterval(timer), reload()), 300);
+}
+
+async function reload() {
+  if (latest) remember("focus", focusIndex(find("main")));
+  await saved();
+  location.reload();
+}
+
+/**
+ * @param {Build} build
+ * @param {Server | null} server
+ */
+async function inspect(build, server) {
   document.title = `${build.package} · inspector`;
   find("#package").textContent = build.package;
-  rememberFor(build.package);
 
-  const bindings = build.native ? {} : await import(BINDINGS);
-  const thread = chooseThread();
-  const history = new History();
-  const running = runners(build, (toolset, options) => bindings[toolset.name][thread](options), history);
+  const runners = new Runners(build, server, { bindings: await loadBindings(), history });
+  await runners.start();
   const subjects = new Map(
-    running.flatMap(({ toolset, runner }) =>
-      toolset.tools.map((tool) => /** @type {const} */ ([pathOf(toolset, tool), { toolset, tool, runner, history }])),
+    build.toolsets.flatMap((toolset) =>
+      toolset.tools.map((tool) => /** @type {const} */ ([pathOf(toolset, tool), { toolset, tool, runners, history }])),
     ),
   );
+  const [main, side] = [find("main"), find("#side")];
   let view = new AbortController();
 
   /**
    * @param {string} path
    * @param {Call} [picked]
    */
-  function open(path, picked) {
-    const subject = subjects.get(path);
-    if (!subject) return;
+  function show(path, picked) {
     view.abort();
-    view = new AbortController();
-    window.history.replaceState(null, "", `#${path}`);
+    const { signal } = (view = new AbortController());
+    const subject = subjects.get(path);
+    const runner = subject && runners.of(subject.toolset);
     markCurrent(path);
-    showTool(find("main"), subject, picked, view.signal);
-    showState(find("#state"), subject.runner, view.signal);
-    (firstControl(find("main")) ?? find("main .primary")).focus();
+    fill(side);
+    if (subject) showTool(main, subject, picked, signal);
+    else showMissingTool(main, path, picked);
+    if (runner instanceof RemoteRunner) showServer(side, runner, () => runners.connect(), signal);
+    else if (runner) showState(side, runner, signal);
   }
 
-  function openAddress() {
-    const asked = [...subjects.keys()].find((path) => new URL(`#${path}`, location.href).hash === location.hash);
-    open(asked ?? subjects.keys().next().value ?? "");
+  /** @type {typeof show} */
+  function visit(path, picked) {
+    if (path !== addressed()) window.history.pushState(null, "", `#${path}`);
+    show(path, picked);
+    if (picked) find("#result").scrollIntoView({ block: "nearest" });
+    else focusForm();
   }
 
-  const markCurrent = showNavigation(build.toolsets, open);
-  showHistory(find("#history"), history, (call) => open(call.path, call));
-  find("#clear").addEventListener("click", () => history.clear());
-  window.addEventListener("hashchange", openAddress);
-  openAddress();
-}
+  function focusForm() {
+    find("#work").scrollTop = 0;
+    (firstControl(main) ?? main.querySelector("button.primary"))?.focus({ preventScroll: true });
+  }
 
-/** @returns {"wasm" | "worker"} */
-function chooseThread() {
-  const select = /** @type {HTMLSelectElement} */ (find("#thread"));
-  const thread = recall("thread") ?? "wasm";
-  select.value = thread;
-  select.addEventListener("change", () => {
-    remember("thread", select.value);
-    location.reload();
-  });
-  return thread;
-}
+  function addressed() {
+    const path = new URLSearchParams(`path=${location.hash.slice(1)}`).get("path");
+    return path || (subjects.keys().next().value ?? "");
+  }
 
-function showSupport() {
-  const supported = "modelContext" in document || "modelContext" in navigator;
-  setLight("#webmcp", supported ? "good" : "busy", supported ? "WebMCP is on" : "WebMCP is off: turn it on");
-  find(supported ? "#webmcp-on" : "#webmcp-off").hidden = false;
-}
-
-/** @param {Status | undefined} status */
-function showStatus(status) {
-  if (!status) return setLight("#build", "", "Server stopped");
-  if (status.building) setLight("#build", "busy", "Building");
-  else if (status.error) setLight("#build", "bad", "Build failed");
-  else setLight("#build", "good", "Up to date");
-  find("#page-link").hidden = !status.hasPage;
-  find("#failure").hidden = !status.error;
-  find("#failure h2").textContent = latest
-    ? "The build failed. The tools below are from the last one that worked."
-    : "The build failed.";
-  find("#failure pre").textContent = status.error;
-}
-
-/**
- * @param {string} selector
- * @param {string} tone
- * @param {string} text
- */
-function setLight(selector, tone, text) {
-  Object.assign(find(selector), { className: `light ${tone}`, textContent: text });
+  const markCurrent = showNavigation(build.toolsets, visit);
+  showHistory(history, (call) => visit(call.path, call));
+  showPlaces(runners, history, () => show(addressed()));
+  window.addEventListener("popstate", () => (show(addressed()), focusForm()));
+  window.history.replaceState(null, "", `#${addressed()}`);
+  show(addressed());
+  focusForm();
+  focusAt(main, recall("focus") ?? -1);
+  remember("focus", undefined);
 }

@@ -1,6 +1,6 @@
-import type { AgentResult, Definition, LocalHandle, Progress } from "../../runtime/js/types.js";
+import type { Definition, Handle, LocalHandle, PanicEvent, Progress, ToolErrorKind } from "../../runtime/js/types.js";
 
-export type { HandlerContext, ResultEvent } from "../../runtime/js/types.js";
+export type { CallOptions, HandlerContext, PanicEvent, Progress, ResultEvent } from "../../runtime/js/types.js";
 
 export type Schema = Record<string, any>;
 
@@ -14,18 +14,26 @@ export interface AnySpec {
   hasDefault: true;
 }
 
-export type Handle = LocalHandle<AnySpec>;
+export type AnyHandle = Handle<AnySpec>;
+export type AnyLocalHandle = LocalHandle<AnySpec>;
 
-/** status.json, from src/dev/site.rs. */
+/** status.json, from src/commands/dev/site.rs. */
 export interface Status {
   building: boolean;
   error: string | null;
   buildVersion: string;
   pageVersion: string;
+  server: Server | null;
   hasPage: boolean;
 }
 
-/** build.json, from src/dev/site.rs. */
+/** What `--server` names. */
+export interface Server {
+  origin: string;
+  path: string;
+}
+
+/** build.json, from src/commands/dev/site.rs. */
 export interface Build {
   version: string;
   package: string;
@@ -50,22 +58,107 @@ export interface Tool {
   definition: Definition;
   /** Whether an agent gets the output as `{ result }`. */
   wrapped: boolean;
-  output: Schema;
+  hasSummary: boolean;
+  input: Schema;
+  /** Only of a tool that needs a handler. */
+  output: Schema | null;
 }
+
+/** Where tools run. Each is the name of the method that gives such a handle. */
+export type Place = "wasm" | "worker" | "remote";
+
+/** The values that a tool's arguments may have now, by argument. */
+export type Choices = Record<string, string[]>;
 
 /** One line of the history. */
 export interface Call {
+  /** Later calls have higher ones. */
+  id: number;
   /** `Toolset/tool_name`, as in the address bar. */
   path: string;
   byAgent: boolean;
+  place: Place;
+  time: number;
   input: unknown;
   progress?: Progress;
+  isCancelling?: boolean;
   /** Absent while the call runs. */
-  outcome?: { result: AgentResult; ms: number };
+  outcome?: Outcome;
 }
 
-/** A control for one JSON value. `read` gives `undefined` for an optional value left empty. */
-export interface Field {
-  element: HTMLElement;
-  read(): unknown;
+export interface Outcome {
+  ms?: number;
+  /** What an agent gets. Absent if the page did not see the call end. */
+  result?: any;
+  error?: Failure;
+  /** The part of the result that is meant to be read as it is. */
+  text?: string | undefined;
+  files?: ResultFile[];
+}
+
+export interface Failure {
+  kind: ToolErrorKind;
+  message: string;
+  data?: unknown;
+  status?: number | undefined;
+  retryAfter?: number | undefined;
+  panic?: PanicEvent | undefined;
+}
+
+/** Bytes, a medium or a link in a result. */
+export interface ResultFile {
+  path: string;
+  name?: string | undefined;
+  uri?: string | undefined;
+  mimeType?: string | undefined;
+  bytes?: Uint8Array | undefined;
+}
+
+/** A schema, as far as a form needs to know it. */
+export type Shape = { schema: Schema; nullable: boolean } & (
+  | { kind: "text" | "number" | "bytes" | "json" }
+  | { kind: "choice"; options: { value: unknown; docs?: string | undefined }[] }
+  | { kind: "list"; item: () => Shape }
+  | { kind: "tuple"; items: () => Shape[] }
+  | { kind: "object"; members: () => Member[]; entry?: (() => { key: Shape; value: Shape }) | undefined }
+  | { kind: "union"; variants: Variant[] }
+);
+
+export interface Member {
+  name: string;
+  shape: Shape;
+  optional: boolean;
+}
+
+export interface Variant {
+  name: string;
+  shape: Shape;
+  /** The keys that its name already says. */
+  tags: string[];
+}
+
+export type Presence = "given" | "null" | "absent";
+
+/**
+ * All that was typed for one value, whether or not it makes a value yet. It does not depend on a
+ * schema, so it outlasts a change of the type.
+ */
+export interface Draft {
+  presence?: Presence | undefined;
+  text?: string;
+  /** For bytes: the text is to be encoded, and is not base64 already. */
+  isPlainText?: boolean;
+  file?: { name: string; base64: string } | undefined;
+  items?: Draft[];
+  members?: Map<string, Draft>;
+  entries?: { key: Draft; value: Draft }[];
+  variant?: string;
+  /** Also of the variants that are not chosen now. */
+  variants?: Map<string, Draft>;
+}
+
+/** Something wrong with a value, at a path such as `items[0].qty`. */
+export interface Fault {
+  path: string;
+  text: string;
 }

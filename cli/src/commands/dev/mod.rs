@@ -2,7 +2,9 @@
 
 mod assets;
 mod folder;
+mod forms;
 mod inputs;
+mod relay;
 mod scope;
 mod server;
 mod site;
@@ -17,6 +19,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
+use self::relay::Upstream;
 use self::scope::{Scope, Sources};
 use self::site::{Build, Site};
 use self::watch::Watcher;
@@ -31,6 +34,7 @@ use crate::shell::{self, GOOD, failure, resolved};
 #[command(after_help = shell::examples(&[
     ("cargo webmcp dev", "try the tools in a browser as you edit them"),
     ("cargo webmcp dev --static web --port 8080", "serve your own page from web/ as well"),
+    ("cargo webmcp dev --server http://127.0.0.1:3000/tools", "call the tools of your running server"),
 ]))]
 pub struct Args {
     /// The port on 127.0.0.1, or 0 for any free one [default: 4747]
@@ -41,6 +45,10 @@ pub struct Args {
     #[arg(long = "static", value_name = "DIR")]
     static_dir: Option<PathBuf>,
 
+    /// Call the tools of the running server that mounts `page()` here
+    #[arg(long, value_name = "URL")]
+    server: Option<Upstream>,
+
     /// Where to write the bindings [default: webmcp/ beside Cargo.toml]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
@@ -49,7 +57,7 @@ pub struct Args {
     #[arg(short, long, conflicts_with = "native")]
     release: bool,
 
-    /// Only list the tools, of a crate that does not compile to wasm
+    /// Build no wasm, for a crate whose tools run only on a server
     #[arg(long)]
     native: bool,
 
@@ -115,7 +123,8 @@ struct Session {
 
 impl Session {
     fn new(args: Args, project: Project) -> Self {
-        let (packages, inputs, site) = Default::default();
+        let (packages, inputs) = Default::default();
+        let site = Arc::new(Mutex::new(Site { upstream: args.server.clone(), ..Site::default() }));
         Self { args, project, packages, inputs, watcher: Watcher::new(), site }
     }
 
@@ -203,11 +212,17 @@ impl Session {
     }
 }
 
-/// Without cargo's lines of progress, under which a first build would bury its error.
+/// The errors and then the warnings, without cargo's lines of progress, so that nothing buries an error.
 fn diagnostics(error: &anyhow::Error) -> String {
     const PROGRESS: [&str; 6] =
         ["Adding ", "Blocking ", "Compiling ", "Download", "Locking ", "Updating "];
     let is_progress = |line: &str| PROGRESS.iter().any(|verb| line.trim_start().starts_with(verb));
     let text = pipeline::explain(error);
-    text.split_inclusive('\n').filter(|line| !is_progress(line)).collect()
+    let (mut errors, mut warnings, mut is_in_warning) = (String::new(), String::new(), false);
+    for line in text.lines().filter(|line| !is_progress(line)) {
+        is_in_warning = line.starts_with("warning") || is_in_warning && !line.starts_with("error");
+        let part = if is_in_warning { &mut warnings } else { &mut errors };
+        part.extend([line, "\n"]);
+    }
+    format!("{errors}\n{warnings}").trim_end().to_owned()
 }

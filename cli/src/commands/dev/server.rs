@@ -1,6 +1,6 @@
 //! The loopback server: who may ask, and what each path answers.
 
-use std::io::{Cursor, ErrorKind};
+use std::io::{self, Cursor, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -14,6 +14,8 @@ use crate::shell::{self, failure};
 
 pub const INSPECTOR: &str = "/__webmcp/";
 const BINDINGS: &str = "/webmcp/";
+/// What follows this is a path on the server that `--server` names.
+const RELAY: &str = "/__webmcp/server";
 const DEFAULT_PORT: u16 = 4747;
 
 /// Tools may fetch and style as they please, so this only keeps out foreign scripts and frames.
@@ -50,35 +52,54 @@ pub fn spawn(listener: TcpListener, site: Arc<Mutex<Site>>) -> Result<()> {
         for request in server.incoming_requests() {
             let site = site.lock().expect("no thread panics with the site locked").clone();
             // A thread each, so that a slow download holds nobody up.
-            thread::spawn(move || {
-                let response = refusal(&request)
-                    .unwrap_or_else(|| route(&site, request.url()))
-                    .with_header(header("Cache-Control", "no-store"))
-                    .with_header(header("Cross-Origin-Resource-Policy", "same-origin"))
-                    .with_header(header("X-Content-Type-Options", "nosniff"));
-                // It fails when the browser has moved on, which is its right.
-                let _ = request.respond(response);
-            });
+            thread::spawn(move || answer(&site, request));
         }
     });
     Ok(())
 }
 
+/// It fails when the browser has moved on, which is its right.
+fn answer(site: &Site, request: Request) -> io::Result<()> {
+    let response = if let Some(refusal) = refusal(&request) {
+        refusal
+    } else if let (Some(upstream), Some(path)) = (&site.upstream, relayed_path(&request)) {
+        return upstream.relay(request, &path);
+    } else if matches!(request.method(), Method::Get | Method::Head) {
+        route(site, request.url())
+    } else {
+        plain(405, "Only GET and HEAD.").with_header(header("Allow", "GET, HEAD"))
+    };
+    request.respond(
+        response
+            .with_header(header("Cache-Control", "no-store"))
+            .with_header(header("Cross-Origin-Resource-Policy", "same-origin"))
+            .with_header(header("X-Content-Type-Options", "nosniff")),
+    )
+}
+
+pub fn header_value<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
+    let found = request.headers().iter().find(|header| header.field.equiv(name));
+    found.map(|header| header.value.as_str())
+}
+
+/// Only a call of `remote()` is relayed. No other site can send its header without asking first.
+fn relayed_path(request: &Request) -> Option<String> {
+    let path = request.url().strip_prefix(RELAY)?;
+    let is_path = path.starts_with('/') && path.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_call =
+        *request.method() == Method::Post && header_value(request, "Webmcp-Tool").is_some();
+    (is_path && is_call).then(|| path.to_owned())
+}
+
 /// Any website can make a browser send requests to loopback, or point a name of its own there.
 fn refusal(request: &Request) -> Option<Response> {
-    let value = |name| {
-        let found = request.headers().iter().find(|header| header.field.equiv(name));
-        found.map(|header| header.value.as_str())
-    };
-    let host = value("Host").unwrap_or_default();
+    let host = header_value(request, "Host").unwrap_or_default();
     if !is_loopback(host) {
         return Some(plain(403, "This server answers only as 127.0.0.1 or localhost."));
     }
-    if value("Origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
-        return Some(plain(403, "This server answers only its own pages."));
-    }
-    let reads = matches!(request.method(), Method::Get | Method::Head);
-    (!reads).then(|| plain(405, "Only GET and HEAD.").with_header(header("Allow", "GET, HEAD")))
+    header_value(request, "Origin")
+        .filter(|origin| origin.strip_prefix("http://") != Some(host))
+        .map(|_| plain(403, "This server answers only its own pages."))
 }
 
 /// The port may be any, since a tunnel or a container can forward another one here.

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use webmcp_tool_core::description::ResultForm;
 
+use super::forms::Forms;
+use super::relay::Upstream;
 use super::scope::hash;
-use webmcp_tool_core::schema::{Types, exact};
-
 use crate::cargo::project::Project;
 use crate::emit::Files;
 use crate::model::{Tool, Toolset};
@@ -22,6 +23,7 @@ pub struct Site {
     pub is_building: bool,
     pub static_dir: Option<PathBuf>,
     pub static_version: u64,
+    pub upstream: Option<Upstream>,
 }
 
 impl Site {
@@ -32,6 +34,7 @@ impl Site {
             "error": self.error,
             "buildVersion": self.build.version,
             "pageVersion": self.page_version(),
+            "server": self.upstream.as_ref().map(Upstream::summary),
             "hasPage": self.static_dir.is_some(),
         })
     }
@@ -65,13 +68,13 @@ impl Build {
 }
 
 fn toolset(project: &Project, toolset: &Toolset) -> Value {
-    let description = &toolset.description;
+    let (description, forms) = (&toolset.description, Forms::new(&toolset.types));
     let state = description.state.as_ref().map(|state| {
         json!({
             "type": state.rust_type,
             "hasDefault": state.has_default,
             "checkpointed": state.checkpointed,
-            "schema": toolset.state.as_ref().map(|it| exact(&it.input, &toolset.types)),
+            "schema": toolset.state.as_ref().map(|it| forms.schema(&it.input)),
         })
     });
     json!({
@@ -79,11 +82,11 @@ fn toolset(project: &Project, toolset: &Toolset) -> Value {
         "docs": description.docs,
         "provided": description.provided,
         "state": state,
-        "tools": toolset.tools.iter().map(|it| tool(project, it, &toolset.types)).collect::<Value>(),
+        "tools": toolset.tools.iter().map(|it| tool(project, it, &forms)).collect::<Value>(),
     })
 }
 
-fn tool(project: &Project, Tool { description, definition, .. }: &Tool, types: &Types) -> Value {
+fn tool(project: &Project, Tool { description, definition, .. }: &Tool, forms: &Forms) -> Value {
     json!({
         "key": description.key,
         "location": project.locate(&description.location),
@@ -92,6 +95,8 @@ fn tool(project: &Project, Tool { description, definition, .. }: &Tool, types: &
         "needsHandler": description.needs_handler,
         "definition": definition.tool,
         "wrapped": definition.wrapped,
-        "output": exact(&definition.output, types),
+        "hasSummary": definition.form == ResultForm::Summary,
+        "input": forms.schema(&definition.input),
+        "output": description.needs_handler.then(|| forms.schema(&definition.output)),
     })
 }
