@@ -58,7 +58,7 @@ export interface Tool {
   definition: Definition;
   /** Whether an agent gets the output as `{ result }`. */
   wrapped: boolean;
-  hasSummary: boolean;
+  form: "Data" | "Summary" | "Text" | "Content";
   input: Schema;
   /** Only of a tool that needs a handler. */
   output: Schema | null;

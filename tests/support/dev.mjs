@@ -42,3 +42,29 @@ export async function dev(args, { cwd = root, env = {} } = {}) {
     stop: () => child.kill() && closed,
   };
 }
+
+/** What a person does in the inspector, and sees there. `page` gives Playwright's page. */
+export function inspect(page) {
+  const button = (name) => page().getByRole("button", { name, exact: true });
+  const input = (name) => page().getByLabel(name, { exact: true });
+  const open = (tool) => page().getByRole("link", { name: tool, exact: true }).first().click();
+  return {
+    button,
+    input,
+    open,
+    pick: (name, label) => input(name).selectOption({ label }),
+    async run(tool, fields = {}) {
+      await open(tool);
+      for (const [name, value] of Object.entries(fields)) await input(name).fill(value);
+      await button("Run").click();
+    },
+    /** What an agent gets. */
+    result: async () => JSON.parse(await page().locator("#result .answer").textContent()),
+    failure: async () => (await page().locator("#result .message").textContent()).trimEnd(),
+    /** The labels of the controls that are marked as wrong. */
+    marked: () =>
+      page()
+        .locator("[aria-invalid]")
+        .evaluateAll((all) => all.map((control) => control.ariaLabel)),
+  };
+}

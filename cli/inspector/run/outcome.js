@@ -14,8 +14,8 @@ export function outcomeOf(tool, result, withBytes, explain) {
   if (result?.isError === true) return { result, error: explain(textOf(result.content)) };
   const output = tool.wrapped ? result.result : result;
   // JSON shows one line well enough.
-  const isText = typeof output === "string" && (!tool.wrapped || output.includes("\n"));
-  const text = tool.hasSummary ? output.summary : isText ? output : undefined;
+  const isText = typeof output === "string" && (tool.form === "Text" || output.includes("\n"));
+  const text = tool.form === "Summary" ? output.summary : isText ? output : undefined;
   return { result, text, files: filesIn(withBytes(output), tool.wrapped ? "result" : "") };
 }
 

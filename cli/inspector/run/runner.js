@@ -148,8 +148,10 @@ export class Runner extends EventTarget {
     });
     const ms = performance.now() - startedAt;
 
-    /** @type {(message: string) => Failure} No hook hears of a result that is too large, or of an error that the tool built itself. */
-    const explain = (message) => this.#failures.get(message) ?? { kind: "failed", message };
+    // No hook hears of an error that the tool built itself, or of a result that is too large.
+    const kind = tool.form === "Content" ? "failed" : "unsendable";
+    /** @type {(message: string) => Failure} */
+    const explain = (message) => this.#failures.get(message) ?? { kind, message };
     history.finish(call, {
       ms,
       ...outcomeOf(tool, result, (output) => bindings.withBytes(handle, tool, output), explain),

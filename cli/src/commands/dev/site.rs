@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use webmcp_tool_core::description::ResultForm;
 
 use super::forms::Forms;
 use super::relay::Upstream;
@@ -95,7 +94,7 @@ fn tool(project: &Project, Tool { description, definition, .. }: &Tool, forms: &
         "needsHandler": description.needs_handler,
         "definition": definition.tool,
         "wrapped": definition.wrapped,
-        "hasSummary": definition.form == ResultForm::Summary,
+        "form": definition.form,
         "input": forms.schema(&definition.input),
         "output": description.needs_handler.then(|| forms.schema(&definition.output)),
     })
