@@ -25,6 +25,8 @@ if (latest) {
   });
 }
 const history = new History();
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let reloadTimer;
 
 showSupport();
 watchStatus((status) => {
@@ -43,11 +45,11 @@ async function fetchJson(name) {
 
 /** A reload would cut off a call or a question. */
 function reloadWhenIdle() {
-  const isBusy = () => history.isBusy || document.querySelector("dialog");
-  if (!isBusy()) return void reload();
+  clearTimeout(reloadTimer);
+  if (!history.isBusy && !document.querySelector("dialog")) return void reload();
   const text = "A new build is ready. It will load once no call is running and no question is open.";
-  showBanner(text, button("Load it now", reload));
-  const timer = setInterval(() => isBusy() || (clearInterval(timer), reload()), 300);
+  if (reloadTimer === undefined) showBanner(text, button("Load it now", reload));
+  reloadTimer = setTimeout(reloadWhenIdle, 300);
 }
 
 async function reload() {

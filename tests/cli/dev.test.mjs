@@ -123,7 +123,8 @@ describe("the inspector", () => {
     await page.keyboard.type("red");
     await button("Give extras").click();
     await button("Add to extras").click();
-    await page.keyboard.type("nuts\t2");
+    await page.keyboard.type("nuts");
+    await input("extras value").fill("2");
     await pick("kind of shape", "circle");
     await input("radius").fill("7");
     await pick("kind of shape", "group");
@@ -154,7 +155,9 @@ describe("the inspector", () => {
     await input("radius").fill("7");
 
     await button("Add to extras").click();
-    await page.keyboard.type("two words\t1\n");
+    await page.keyboard.type("two words");
+    await page.keyboard.press("Tab");
+    await page.keyboard.type("1\n");
     assert.match(await page.getByRole("main").getByRole("alert").textContent(), /two words.*given twice/);
     await button("Remove").last().dblclick();
     assert.equal(await input("extras key").count(), 1);

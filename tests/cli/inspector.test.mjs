@@ -39,12 +39,12 @@ describe("forms", () => {
   test("the form holds each value of the corpus that its schema describes", async () => {
     const samples = JSON.parse(readFileSync(join(root, "tests/fixtures/corpus/samples.json"), "utf8"));
     await button("Run").waitFor();
-    // In the page, since there are several hundred steps.
+    // In the page, since there are hundreds of steps.
     const outcomes = await page.evaluate((samples) => {
       const press = (label) =>
         [...document.querySelectorAll("main button")].find((it) => it.textContent === label).click();
       return [...document.querySelectorAll("#toolsets a")].flatMap((link) =>
-        samples[link.text].accepts.map(({ input: value }) => {
+        (samples[link.text]?.accepts ?? []).map(({ input: value }) => {
           link.click();
           press("JSON");
           const raw = document.querySelector(".raw");
@@ -57,7 +57,7 @@ describe("forms", () => {
         }),
       );
     }, samples);
-    assert.ok(outcomes.length > 100);
+    assert.ok(new Set(outcomes.map((it) => it.name)).size > 50);
     for (const { name, value, back } of outcomes) assert.deepEqual(back, value, name);
     // These are aliases, unknown keys and other spellings, which no schema shows.
     assert.deepEqual([...new Set(outcomes.filter((it) => !it.isForm).map((it) => it.name))], []);
@@ -168,14 +168,13 @@ describe("a running server", () => {
 
   const isMarked = async (key) =>
     (await (await postPage(`${server.url}page`, "is_marked", JSON.stringify({ key }))).json()).result;
-  const visit = (path) => page.locator(`[href='#${path}']`).click();
 
   test("is called with its guards as they are by default, by the person and by an agent", async () => {
     await run("pin_note", { text: "Größe" });
     assert.deepEqual(await result(), { result: null });
-    await tab.waitForTool("list_notes");
-    assert.deepEqual((await tab.callTool("list_notes")).output, { result: ["Größe"] });
-    assert.match(await page.locator("#history li").first().textContent(), /^list_notesagent/);
+    await tab.waitForTool("count_notes");
+    assert.deepEqual((await tab.callTool("count_notes", { key: unique() })).output, { result: 1 });
+    assert.match(await page.locator("#history li").first().textContent(), /^count_notesagent/);
     await run("unpin_note", { text: "" });
     await failure();
     assert.deepEqual(await marked(), ["text"]);
@@ -196,30 +195,51 @@ describe("a running server", () => {
     }
   });
 
-  test("takes a path for each toolset, and a bearer token", async () => {
-    await visit("Accounts/whoami");
-    await page.getByText("does not offer you this tool at /page").waitFor();
-    await page.getByLabel("Path of Accounts").fill("/tenants/3/page");
-    await button("Connect").click();
-    await page.locator("main > .notice", { hasText: /Sign in first.*Authorization/ }).waitFor();
-    await button("Run").click();
-    assert.match(await text(".error .facts"), /HTTP 401/);
-
-    await page.getByLabel("Headers").fill("Authorization: Bearer reader");
-    await button("Connect").click();
-    await page.getByText("1 of 2 tools").waitFor();
-    await tab.waitForTool("whoami");
-    await tab.waitForNoTool("close_account");
-    await page.reload();
-    await button("Run").click();
-    assert.deepEqual(await result(), { result: "reader of 3" });
-  });
-
   test("says so once it has stopped", async () => {
     await server.close("SIGKILL");
     await run("pin_note", { text: "late" });
     assert.match(await failure(), /^Nothing answers at 127\.0\.0\.1:\d+/);
     await page.getByText("Not connected").waitFor();
+  });
+});
+
+describe("a server that asks who is calling", () => {
+  let server;
+  inspecting(async () => {
+    server = await listen(fixture, { args: ["bank-http"] });
+    return [...SERVER_ONLY, "--server", `${server.url}tools`];
+  });
+  after(() => server.close("SIGKILL"));
+
+  const notice = (words) => page.locator("main > .notice", { hasText: words }).waitFor();
+  async function connect(label, value) {
+    await page.getByLabel(label).fill(value);
+    await button("Connect").click();
+  }
+
+  test("a wrong path, a missing token and a missing permission are each explained", async () => {
+    await open("close");
+    await notice(/404.*where your server mounts page/);
+    await connect("Path of Bank", "/page");
+    await notice(/Sign in first.*Authorization/);
+    await button("Run").click();
+    assert.match(await text(".error .facts"), /HTTP 401/);
+    await connect("Headers", "Bearer read");
+    await notice("Write line 1 of the headers as Name: value");
+    await connect("Headers", "Authorization: Bearer read");
+    await notice("does not offer you this tool");
+    await tab.waitForTool("halves");
+    await tab.waitForNoTool("close");
+  });
+
+  test("the token outlasts a reload, and the server lists the choices", async () => {
+    await connect("Headers", "Authorization: Bearer read+write");
+    await tab.waitForTool("close");
+    await page.reload();
+    await pick("branch", "south");
+    await button("Run").click();
+    await button("Allow").click();
+    assert.deepEqual(await result(), { result: "read+write closed south" });
   });
 });
 

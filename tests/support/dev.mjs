@@ -52,7 +52,7 @@ export function inspect(page) {
     button,
     input,
     open,
-    pick: (name, label) => input(name).selectOption({ label }),
+    pick: (name, label) => input(name).and(page().locator("select")).selectOption({ label }),
     async run(tool, fields = {}) {
       await open(tool);
       for (const [name, value] of Object.entries(fields)) await input(name).fill(value);

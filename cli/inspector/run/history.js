@@ -26,6 +26,8 @@ export class History extends EventTarget {
   #lastId = this.calls[0]?.id ?? 0;
   /** @type {Map<Call, AbortController>} */
   #running = new Map();
+  /** @type {Set<Call>} Their progress has yet to be announced. */
+  #reported = new Set();
 
   get isBusy() {
     return this.#running.size > 0;
@@ -56,8 +58,10 @@ export class History extends EventTarget {
    * @param {Progress} progress
    */
   report(call, progress) {
+    // A tool may report thousands of times in one frame.
+    if (!this.#reported.has(call)) requestAnimationFrame(() => this.#reported.delete(call) && this.#announce(call));
+    this.#reported.add(call);
     call.progress = progress;
-    this.#announce(call);
   }
 
   /**
@@ -67,6 +71,7 @@ export class History extends EventTarget {
   finish(call, outcome) {
     call.outcome = outcome;
     this.#running.delete(call);
+    this.#reported.delete(call);
     remember(`call ${call.id}`, call);
     this.#announce(call);
   }

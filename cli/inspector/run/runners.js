@@ -51,7 +51,7 @@ export class Runners {
 
   async start() {
     await Promise.all(this.locals.map((runner) => runner.resume()));
-    this.#offer();
+    this.connect();
   }
 
   /** @param {Toolset} toolset A server runs what the page cannot. */
@@ -63,16 +63,14 @@ export class Runners {
   async moveTo(place) {
     if (place !== "remote") await Promise.all(this.locals.map((runner) => runner.moveTo(place)));
     remember(this.placeKey, (this.place = place));
-    this.#offer();
+    this.connect();
   }
 
-  /** Asks the server about each toolset that runs on it. */
+  /**
+   * Offers each toolset to agents from where it runs, and asks the server about those that run there.
+   * A page can offer a name only once, so a second tool of that name goes under its toolset's name.
+   */
   connect() {
-    return Promise.all([...this.#remote].map(([toolset, runner]) => this.of(toolset) === runner && runner.connect()));
-  }
-
-  /** A page can offer a name only once. A second tool of that name goes under its toolset's name. */
-  #offer() {
     /** @type {Map<Runner, Map<Toolset, Prefixes>>} */
     const plans = new Map([...this.locals, ...this.#remote.values()].map((runner) => [runner, new Map()]));
     /** @type {Map<string, string>} For each name, the function and the state behind it. */
@@ -95,6 +93,6 @@ export class Runners {
     // A name must be free before it can go to another runner.
     for (const runner of plans.keys()) runner.offer(new Map());
     for (const [runner, plan] of plans) runner.offer(plan);
-    void this.connect();
+    for (const [toolset, runner] of this.#remote) if (this.of(toolset) === runner) void runner.connect();
   }
 }

@@ -49,7 +49,10 @@ export function showNavigation(toolsets, onPick) {
   applyFilter();
 
   filter.addEventListener("input", () => (unfold(true), applyFilter()));
-  toggle.addEventListener("click", () => unfold(toggle.ariaExpanded !== "true"));
+  toggle.addEventListener("click", () => {
+    unfold(toggle.ariaExpanded !== "true");
+    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "center" });
+  });
   find("nav").addEventListener("keydown", (event) => {
     const stops = [filter, ...[...links.values()].filter((link) => !link.hidden)];
     const here = stops.findIndex((stop) => stop === event.target);

@@ -54,7 +54,7 @@ export function showTool(main, subject, picked, signal) {
     const options = {
       onField: call === sent ? input.focus : undefined,
       onReuse: () => (input.load(call.input ?? {}), input.focus("")),
-      showsInput: call === picked,
+      showsInput: call === picked || Boolean(result.querySelector(":scope > details:last-child[open]")),
     };
     keepingFocus(result, () => fill(result, ...callView(call, options)));
   }
