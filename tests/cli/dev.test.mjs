@@ -224,6 +224,7 @@ describe("the inspector", () => {
   test("starts again from an edited state, or from the default", async () => {
     await button("Reset").click();
     await untilTotal(0);
+    await button("Reset").click();
     await button("Undo the new state").click();
     await untilTotal(2);
 
@@ -236,7 +237,7 @@ describe("the inspector", () => {
     await button("Edit").click();
     assert.equal(await input("total").inputValue(), "1O");
     await input("total").fill("1");
-    await button("Start").click();
+    await page.keyboard.press("Control+Enter");
     await untilTotal(1);
     await run("add", { amount: "1" });
     await untilTotal(2);
@@ -361,6 +362,19 @@ describe("the inspector", () => {
     assert.equal(await page.locator("#history li").count(), 0);
     await button("Undo clearing").click();
     assert.equal(await page.locator("#history li").count(), calls);
+  });
+
+  test("says when it drops old calls, and when the browser will store no more", async (t) => {
+    const own = await browser.open(`${server.inspector}#Plain/greet`);
+    t.after(() => own.close());
+    await own.waitForTool("fill");
+    await Promise.all(Array.from({ length: 202 }, (_, length) => own.callTool("fill", { length })));
+    await own.page.getByText("The last 200 calls are kept. Older ones dropped: 2.").waitFor();
+    await own.page.evaluate(() => {
+      IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
+    });
+    await own.page.getByLabel("name", { exact: true }).fill("Ada");
+    await own.page.getByText("could not store your work").waitFor();
   });
 
   test("gives a second tab a state of its own", async () => {

@@ -36,7 +36,7 @@ function inspecting(args) {
 describe("forms", () => {
   inspecting(() => ["--package", "corpus"]);
 
-  test("the form holds each value of the corpus that its schema describes", async () => {
+  test("the form holds each value of the corpus", async () => {
     const samples = JSON.parse(readFileSync(join(root, "tests/fixtures/corpus/samples.json"), "utf8"));
     await button("Run").waitFor();
     // In the page, since there are hundreds of steps.
@@ -59,7 +59,7 @@ describe("forms", () => {
     }, samples);
     assert.ok(new Set(outcomes.map((it) => it.name)).size > 50);
     for (const { name, value, back } of outcomes) assert.deepEqual(back, value, name);
-    // These are aliases, unknown keys and other spellings, which no schema shows.
+
     assert.deepEqual([...new Set(outcomes.filter((it) => !it.isForm).map((it) => it.name))], []);
   });
 

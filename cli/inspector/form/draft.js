@@ -106,7 +106,7 @@ export const itemAt = (tuple, index) => ((tuple.items ??= [])[index] ??= {});
  */
 export function draftOf(shape, value) {
   if (value === undefined) return { presence: "absent" };
-  if (value === null && !fits(shape, value)) return { presence: "null" };
+  if (value === null && (shape.nullable || !fits(shape, value))) return { presence: "null" };
   return { presence: "given", ...contentOf(shape, value) };
 }
 

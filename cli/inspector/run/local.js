@@ -1,7 +1,7 @@
 /** @import { AnyLocalHandle, Build, HandlerContext, PanicEvent, Place, Toolset } from "../types.js" */
 /** @import { Services } from "./runner.js" */
 import { messageOf } from "../dom.js";
-import { asJson } from "../json.js";
+import { asJson, same } from "../json.js";
 import { recall, remember } from "../memory.js";
 import { playHandler } from "../view/dialogs.js";
 import { Runner, pathOf } from "./runner.js";
@@ -33,7 +33,7 @@ export function obstacle(build, { provided, state }) {
 
 /** Runs the toolsets of one state type in this page or in a worker, on one state. */
 export class LocalRunner extends Runner {
-  /** The state came from before the last reload. */
+  /** The state was made from the JSON of an earlier one, and has not been written since. */
   isRestored = false;
   /** @type {{ state: unknown } | undefined} From before it was last reset or edited. */
   previous;
@@ -81,15 +81,13 @@ export class LocalRunner extends Runner {
     if (isChanged) {
       try {
         if (live === undefined) throw new Error("It had no JSON form to keep.");
-        await this.start(live);
-        this.isRestored = true;
-        return this.report();
+        return await this.#restore(live);
       } catch (error) {
         this.keep({ isChanged: false, live: undefined, lost: { why: messageOf(error), state: live } });
       }
     }
     if (this.stateInfo?.hasDefault === false) return this.report();
-    return this.start(undefined).catch((error) => this.report(`The tools did not start. ${messageOf(error)}`));
+    return this.#start(undefined).catch((error) => this.report(`The tools did not start. ${messageOf(error)}`));
   }
 
   /** @param {unknown} state From the person. It rejects if Rust refuses it, and the present one stays. */
@@ -103,14 +101,14 @@ export class LocalRunner extends Runner {
   }
 
   undo() {
-    return this.start(this.previous?.state);
+    return this.#restore(this.previous?.state);
   }
 
   /** @param {Place} place */
   async moveTo(place) {
     await this.#starting;
     if (place === this.place) return;
-    if (this.#owner) await this.start(this.kept.isChanged ? this.snapshot : undefined, place);
+    if (this.#owner) await this.#restore(this.kept.isChanged ? this.snapshot : undefined, place);
     this.place = place;
   }
 
@@ -121,11 +119,19 @@ export class LocalRunner extends Runner {
     this.report();
   }
 
+  /** @type {(state: unknown, place?: Place) => Promise<void>} */
+  async #restore(state, place) {
+    await this.#start(state, place);
+    this.isRestored = state !== undefined;
+    this.report();
+  }
+
   /** @param {unknown} state */
   async #replace(state) {
-    const before = this.snapshot;
-    await this.start(state);
-    this.previous = before === undefined ? undefined : { state: before };
+    const [before, earlier] = [this.snapshot, this.previous];
+    await this.#start(state);
+    // A second Reset must not make the first one final.
+    this.previous = same(before, this.snapshot) ? earlier : before === undefined ? undefined : { state: before };
     this.report();
   }
 
@@ -134,7 +140,7 @@ export class LocalRunner extends Runner {
    * @param {unknown} state `undefined` for the state's `Default`.
    * @param {Place} [place]
    */
-  start(state, place) {
+  #start(state, place) {
     const started = this.#starting.then(async () => {
       const next = this.#open(state, place ?? this.place);
       const [owner] = next.values();

@@ -33,6 +33,11 @@ function ask({ title, yes, no, signal, byAgent }, content, accept) {
     (firstControl(form) ?? refuse).focus();
   }
   signal?.addEventListener("abort", () => dialog.close());
+  dialog.addEventListener("keydown", ({ key, ctrlKey, metaKey, repeat, target }) => {
+    // Only from a field, so that the keys which ran a tool cannot also allow it.
+    if (key === "Enter" && (ctrlKey || metaKey) && !repeat && !(target instanceof HTMLButtonElement))
+      form.requestSubmit();
+  });
   return new Promise((resolve) => {
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
@@ -107,6 +112,7 @@ export async function askState({ type, schema }, present, start) {
       } catch (error) {
         refusal.textContent = messageOf(error);
         state.mark(faultsIn(messageOf(error)));
+        refusal.scrollIntoView({ block: "center" });
         return undefined;
       }
     },

@@ -50,7 +50,7 @@ export function showState(section, runner, signal) {
       state instanceof Error && state.message,
       !info?.checkpointed &&
         "It has no JSON form to show or to keep through a rebuild. That takes `Serialize` and `Deserialize`.",
-      isRestored && "Restored from before the reload, without any field that serde skips.",
+      isRestored && "It was restored from its JSON, so any field that serde skips has started again.",
     ];
     fill(remark, ...remarks.map((text) => text && prose(text, "quiet")));
     const loss = kept.lost && [
