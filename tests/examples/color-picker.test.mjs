@@ -4,6 +4,7 @@ import { after, before, test } from "node:test";
 import { launch } from "../support/browser.mjs";
 import { root, webmcp } from "../support/cli.mjs";
 import { serve } from "../support/serve.mjs";
+import { assertFits, withoutWasm } from "./screens.mjs";
 
 let browser, server, tab;
 const background = () => tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
@@ -41,6 +42,25 @@ test("a person's click reaches the same function", async () => {
   await tab.page.getByRole("button", { name: "gold" }).click();
   assert.equal(await background(), "rgb(255, 215, 0)");
   assert.deepEqual([...tab.errors, ...tab.logged], []);
+});
+
+test("the color outlives a reload, whoever chose it", async () => {
+  await paint("seagreen");
+  await tab.page.reload();
+  await tab.page.getByText("The page is rgb(46, 139, 87).").waitFor();
+  assert.equal(await background(), "rgb(46, 139, 87)");
+  await assertFits(tab.page, "color-picker");
+});
+
+test("the person is told if the wasm does not load, and can try again", async (t) => {
+  const { page, errors, close } = await browser.open(`${server.url}web/`, { before: withoutWasm });
+  t.after(close);
+  await page.getByRole("button", { name: "gold" }).click();
+  await page.getByRole("status").getByText("The page could not be painted.").waitFor();
+  await page.unrouteAll();
+  await page.keyboard.press("Enter");
+  await page.getByText("The page is rgb(255, 215, 0).").waitFor();
+  assert.deepEqual(errors, []);
 });
 
 test("it is clean under lint", async () => {

@@ -6,6 +6,7 @@ import { launch } from "../support/browser.mjs";
 import { binary, run, webmcp } from "../support/cli.mjs";
 import { dev } from "../support/dev.mjs";
 import { connectStdio } from "../support/mcp.mjs";
+import { assertFits, withoutWasm } from "./screens.mjs";
 
 const TOO_LONG = { name: "x".repeat(81) };
 let server, browser, tab;
@@ -34,6 +35,27 @@ test("a browser agent calls the form, which Rust describes", async () => {
   assert.equal(await tab.page.locator("form").getAttribute("toolname"), "say_hello");
   assert.deepEqual((await tab.callTool("say_hello", { name: "Grace" })).output, { result: "Hello, Grace!" });
   assert.equal(await tab.page.locator("output").textContent(), "Hello, Grace!");
+});
+
+test("an agent's call without a name does not use what the person has typed", async () => {
+  await tab.page.getByLabel("Name").fill("Private");
+  const { isError, content } = (await tab.callTool("say_hello", {})).output;
+  assert.ok(isError);
+  assert.match(content[0].text, /name/);
+  assert.equal(await tab.page.getByLabel("Name").inputValue(), "Private");
+  assert.doesNotMatch(await tab.page.locator("output").textContent(), /Private/);
+});
+
+test("the person is told if the wasm does not load, and can try again", async (t) => {
+  const { page, close } = await browser.open(server.page, { before: withoutWasm });
+  t.after(close);
+  await page.getByLabel("Name").fill("W".repeat(80));
+  await page.keyboard.press("Enter");
+  await page.getByText("The greeter could not be loaded.").waitFor();
+  await page.unrouteAll();
+  await page.keyboard.press("Enter");
+  await page.getByText("Hello, WWW").waitFor();
+  await assertFits(page, "hello");
 });
 
 test("an MCP client gets the same result and the same error", async (t) => {
