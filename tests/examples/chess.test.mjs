@@ -7,6 +7,7 @@ import { build } from "vite";
 import { launch } from "../support/browser.mjs";
 import { root, run, webmcp } from "../support/cli.mjs";
 import { STRICT_CSP, serve } from "../support/serve.mjs";
+import { assertFits, fillStorage, hasFocus, withoutWasm } from "./screens.mjs";
 
 const example = join(root, "examples/chess");
 const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -15,12 +16,27 @@ let browser, server, tab, page;
 const call = async (name, input, options) => (await tab.callTool(`chess-${name}`, input, options)).output;
 const failure = async (name, input) => (await call(name, input)).content[0].text;
 const square = (name) => page.getByRole("button", { name: new RegExp(`^${name}`) });
+const button = (name) => page.getByRole("button", { name });
 const played = () => page.getByRole("list", { name: "Moves" }).getByRole("listitem").allTextContents();
 const WAITING = "The agent is waiting for your move.";
 
 async function click(from, to) {
   await square(from).click();
   await square(to).and(page.locator(".target")).click();
+}
+
+/** Each turn is the person's move and then the agent's, as in "e2 e4 e7 e5". */
+async function play(...turns) {
+  for (const turn of turns) {
+    const [start, end, from, to] = turn.split(" ");
+    await click(start, end);
+    await call("make-move", { from, to });
+  }
+}
+
+async function reload() {
+  await page.reload();
+  await Promise.all([tab.waitForTool("chess-new-game"), page.getByRole("heading").waitFor()]);
 }
 
 /** Resolves once the page shows that the agent waits. */
@@ -39,7 +55,10 @@ before(async () => {
   page = tab.page;
   await tab.waitForTool("chess-new-game");
 });
-beforeEach(() => call("new-game", { humanColor: "w" }));
+beforeEach(async () => {
+  await button("New game as White").click();
+  if (await page.getByRole("dialog").count()) await button("Abandon it").click();
+});
 after(() => Promise.all([browser?.close(), server?.close()]));
 
 test("the agent sees eight tools, and none of the person's", () => {
@@ -115,6 +134,114 @@ test("a new game ends a wait, even on the same position", async () => {
   assert.equal((await call("wait-for-human-move", { afterFen: START })).event, "not-their-turn");
 });
 
+test("a wait knows a position by any library's FEN, and ends only on the person's move", async () => {
+  await play("e2 e4 e7 e5");
+  const pieces = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq";
+  const beforeOwnMove = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1";
+  const fens = [`${pieces} - 0 2`, `${pieces} e6 0 1`, `${pieces} -`, beforeOwnMove];
+  const waits = fens.map((afterFen) => call("wait-for-human-move", { afterFen }));
+  await page.getByText(WAITING).waitFor();
+  await click("g1", "f3");
+  for (const { event, board } of await Promise.all(waits))
+    assert.deepEqual([event, board.history.length], ["moved", 3]);
+});
+
+test("the engine's word on lost, drawn and finished positions", async () => {
+  const farBehind = "r5k1/1q3ppp/8/8/8/8/P4PPP/6K1 w - - 0 1";
+  const allowsMate = await call("evaluate-move", { fen: farBehind, san: "a3", depth: 1 });
+  assert.deepEqual([allowsMate.verdict, allowsMate.played.score], ["blunder", { mateIn: -1 }]);
+
+  const bishop = await call("analyze-position", { fen: "7k/8/8/8/8/8/8/KB6 w - - 0 1", depth: 3 });
+  assert.deepEqual([bishop.status, bishop.lines[0].score], ["draw", { centipawns: 0 }]);
+
+  const fen = "rnb1kbnr/pppp1ppp/8/4p3/6Pq/5P2/PPPPP2P/RNBQKBNR w KQkq - 1 3";
+  assert.deepEqual(await call("analyze-position", { fen }), { status: "checkmate", depth: 0, lines: [] });
+  assert.match(await failure("evaluate-move", { fen, san: "a3" }), /^This position is checkmate or stalemate/);
+});
+
+test("the game outlives a reload, and is the same in another tab", async (t) => {
+  await play("e2 e4 e7 e5");
+  await reload();
+  assert.deepEqual([await played(), (await call("get-board-state")).history.length], [["e4", "e5"], 2]);
+
+  const [other] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open(location.href))]);
+  t.after(() => other.close());
+  await other.getByRole("button", { name: /^g1/ }).click();
+  await other.getByRole("button", { name: /^f3/ }).click();
+  await page.getByText("Nf3").waitFor();
+  await call("make-move", { from: "b8", to: "c6" });
+  await other.getByText("Nc6").waitFor();
+});
+
+test("neither a double click nor an agent ends a game unasked", async () => {
+  await play("e2 e4 e7 e5");
+  await button("New game as Black").dblclick();
+  await page.getByRole("dialog", { name: "Abandon this game?" }).waitFor();
+  await assertFits(page, "chess-abandon");
+  await page.keyboard.press("Enter");
+  assert.ok(await hasFocus(button("New game as Black")));
+
+  const declined = failure("new-game");
+  await button("Decline").click();
+  assert.match(await declined, /declined/);
+  assert.deepEqual(await played(), ["e4", "e5"]);
+
+  const allowed = call("new-game");
+  await button("Allow").click();
+  assert.deepEqual((await allowed).history, []);
+  assert.equal((await call("new-game", { humanColor: "b" })).humanColor, "b", "with nothing to lose, nobody is asked");
+});
+
+test("the board is one stop for Tab, and is played with the arrow keys", async () => {
+  await square("e2").focus();
+  for (const key of ["Enter", "Escape"]) await page.keyboard.press(key);
+  assert.equal(await page.locator(".target").count(), 0);
+  for (const key of ["ArrowLeft", "Enter", "ArrowUp", "ArrowUp", "Enter", "Tab"]) await page.keyboard.press(key);
+  assert.deepEqual(await played(), ["d4"]);
+  assert.ok(await hasFocus(button("Let the engine reply")));
+});
+
+test("what fails is said in the person's words, and costs them no game", async (t) => {
+  const { page, close, errors } = await browser.open(server.url);
+  t.after(close);
+  const alert = () => page.getByRole("alert").textContent();
+  const press = (name) => page.getByRole("button", { name }).click();
+  await page.route("**/worker*", (route) => route.abort());
+  await press("Give me a hint");
+  assert.match(await alert(), /^The engine did not answer/);
+  for (const name of ["e2", "e4"]) await press(name);
+  assert.equal(await page.getByRole("alert").count(), 0);
+
+  await withoutWasm(page);
+  await page.reload();
+  assert.equal(await alert(), "The game could not be loaded.");
+  await page.unrouteAll();
+  await press("Try again");
+  await page.getByRole("listitem").getByText("e4").waitFor();
+
+  await page.evaluate(() => localStorage.setItem("chess", '{"from": "another version"}'));
+  await page.reload();
+  await press("Discard the saved game");
+  await page.getByRole("heading", { name: "Your move" }).waitFor();
+  await fillStorage(page);
+  for (const name of ["e2", "e4"]) await press(name);
+  assert.match(await alert(), /would not save the game/);
+  assert.deepEqual(errors, []);
+});
+
+test("advice fits on a phone", async () => {
+  await play("e2 e4 e7 e5", "g1 f3 b8 c6", "f1 c4 f8 c5", "c2 c3 g8 f6");
+  const moves = [
+    { from: "d2", to: "d4", reason: "Strike at the center", evalText: "+0.3" },
+    { from: "d1", to: "e2", reason: "Defend it", evalText: "+0.1" },
+    { from: "b2", to: "b4", reason: "Chase the bishop first", evalText: "+0.1" },
+  ];
+  await call("suggest-move", { moves, note: "Your e-pawn is attacked. Three good answers:" });
+  await startWaiting((await call("get-board-state")).fen);
+  // docs/chess.png is the wider of these.
+  await assertFits(page, "chess");
+});
+
 test("suggestions are arrows until the next move", async () => {
   const moves = [
     { from: "e2", to: "e4", reason: "<b>centre</b>" },
@@ -129,14 +256,18 @@ test("suggestions are arrows until the next move", async () => {
   await page.locator(".arrows path").first().waitFor({ state: "detached" });
 });
 
-test("the person chooses what a pawn becomes", async () => {
-  for (const turn of ["h2 h4 g7 g5", "h4 g5 h7 h6", "g5 h6 a7 a6", "h6 h7 a6 a5"]) {
-    const [start, end, from, to] = turn.split(" ");
-    await click(start, end);
-    await call("make-move", { from, to });
-  }
+test("the person chooses what a pawn becomes, or takes the move back", async () => {
+  await play("h2 h4 g7 g5", "h4 g5 h7 h6", "g5 h6 a7 a6", "h6 h7 a6 a5");
+  const dialog = page.getByRole("dialog", { name: "Promote to" });
   await click("h7", "g8");
-  await page.getByRole("group", { name: "Promote to" }).getByRole("button", { name: "white knight" }).click();
+  await assertFits(page, "chess-promotion");
+  await page.keyboard.press("Escape");
+  await dialog.waitFor({ state: "detached" });
+  assert.deepEqual([(await played()).length, await hasFocus(square("g8"))], [8, true]);
+
+  await click("h7", "g8");
+  await dialog.getByRole("button", { name: "white rook" }).dispatchEvent("click", { detail: 2 });
+  await dialog.getByRole("button", { name: "white knight" }).click();
   assert.equal((await call("get-board-state")).history.at(-1), "hxg8=N");
 });
 

@@ -7,7 +7,7 @@ use webmcp_tool::{ReadOnly, Shared, webmcp_tool};
 
 use crate::engine::{Analysis, AnalysisQuery, Evaluation, MoveQuery};
 use crate::engine::{MAX_DEPTH, MAX_LINES, MAX_SKILL, MAX_TIME_MS, MIN_TIME_MS, Strength};
-use crate::game::{Advice, BoardState, Game, Suggestion};
+use crate::game::{Advice, BoardState, Game, Played, Suggestion};
 use crate::position::{Move, MoveError, Position, Side};
 
 const WAIT_SECONDS: u32 = 120;
@@ -44,14 +44,12 @@ pub async fn wait_for_human_move(
     // A new game can have the very position that the agent last saw.
     let round = game.read(|game| game.round);
     game.until(|game| {
-        let event = if game.round != round || !game.has_reached(&after_fen) {
-            Event::NewGame
-        } else if game.position != after_fen {
-            Event::Moved
-        } else if game.turn() != Some(game.human) {
-            Event::NotTheirTurn
-        } else {
-            return None;
+        let is_theirs = |played: &Played| played.before.side_to_move() == game.human;
+        let event = match game.moves_since(&after_fen).filter(|_| game.round == round) {
+            None => Event::NewGame,
+            Some(moves) if moves.iter().any(is_theirs) => Event::Moved,
+            Some(_) if game.turn() != Some(game.human) => Event::NotTheirTurn,
+            Some(_) => return None,
         };
         Some(News { event, board: game.board_state() })
     })
@@ -144,7 +142,13 @@ pub fn suggest_move(
 }
 
 /// Abandons the game and sets the pieces up again.
-#[webmcp_tool(name = "chess-new-game", destructive, rename_all = "camelCase")]
+#[webmcp_tool(
+    name = "chess-new-game",
+    title = "Start a new game",
+    destructive,
+    confirm,
+    rename_all = "camelCase"
+)]
 pub fn new_game(
     game: &mut Game,
     /// The person's side: w for White, b for Black. Unchanged if left out.

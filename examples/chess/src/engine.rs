@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use webmcp_tool::{Call, Progress, webmcp_tool};
 
 use crate::game::Game;
-use crate::position::{Move, MoveError, Position, Promotion, Side, Square, moves};
-use crate::search::{Search, Variation};
+use crate::position::{Move, MoveError, Position, Promotion, Side, Square, Status, moves};
+use crate::search::{SAFE_DEPTH, Search, Variation};
 
 pub const MAX_SKILL: u8 = 20;
 pub const MAX_DEPTH: u8 = 12;
@@ -60,9 +60,11 @@ enum Purpose {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Analysis {
+    /// Whether the position is still in play.
+    status: Status,
     /// How many half-moves were searched in full.
     depth: u8,
-    /// The recommended move comes first.
+    /// The recommended move comes first. Empty after checkmate or stalemate.
     lines: Vec<Line>,
 }
 
@@ -91,7 +93,7 @@ pub fn analyze(
     /// What the agent asked.
     query: AnalysisQuery,
     call: Call,
-) -> Result<Analysis, MoveError> {
+) -> Analysis {
     let strength = match query.purpose {
         Purpose::Coach => Strength::default(),
         Purpose::Play => game.strength,
@@ -103,13 +105,17 @@ pub fn analyze(
     // A weaker player needs worse moves to choose from.
     let width = if handicap > 0 { MAX_LINES } else { wanted };
 
-    let (position, mut search) = prepare(&game, query.fen, time)?;
+    let (position, status, mut search) = prepare(&game, query.fen, time);
+    if matches!(status, Status::Checkmate | Status::Stalemate) {
+        return Analysis { status, depth: 0, lines: Vec::new() };
+    }
     let (depth, mut found) = search.deepen(moves(&position.0), width.into(), max_depth, |depth| {
         call.progress(Progress::new(depth).of(max_depth));
     });
     found.sort_by_key(|variation| -variation.misjudged(&position.0, handicap));
     found.truncate(wanted.into());
-    Ok(Analysis { depth, lines: found.iter().map(|found| Line::new(&position, found)).collect() })
+    let lines = found.iter().map(|found| Line::new(&position, found)).collect();
+    Analysis { status, depth, lines }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -125,7 +131,7 @@ pub struct MoveQuery {
     san: Option<String>,
     /// The position before the move. The one on the board if left out.
     fen: Option<Position>,
-    /// How many half-moves to look ahead, if time allows.
+    /// How many half-moves to look ahead, if time allows. The reply is always searched.
     #[schemars(range(min = 1, max = MAX_DEPTH))]
     depth: Option<u8>,
 }
@@ -147,6 +153,21 @@ enum Verdict {
     Blunder,
 }
 
+impl Verdict {
+    fn of(played: &Variation, best: &Variation) -> Verdict {
+        // A move that still wins by a queen is no blunder, even if another one mates.
+        let capped = |line: &Variation| line.score.clamp(-900, 900);
+        match capped(best) - capped(played) {
+            _ if played.score >= best.score => Verdict::Best,
+            _ if played.ends_in_defeat() && !best.ends_in_defeat() => Verdict::Blunder,
+            _ if !played.ends_in_defeat() && best.score - played.score < 50 => Verdict::Good,
+            ..100 => Verdict::Inaccuracy,
+            100..300 => Verdict::Mistake,
+            300.. => Verdict::Blunder,
+        }
+    }
+}
+
 /// Compares one move with the best one.
 #[webmcp_tool(read_only)]
 pub fn evaluate(
@@ -157,7 +178,7 @@ pub fn evaluate(
 ) -> Result<Evaluation, MoveError> {
     let full = Strength::default();
     let time = Duration::from_millis(full.movetime_ms.into());
-    let (position, mut search) = prepare(&game, query.fen, time)?;
+    let (position, _, mut search) = prepare(&game, query.fen, time);
     let mv = match (query.san, query.from, query.to) {
         (Some(san), None, None) => position.resolve_san(&san)?,
         (None, Some(from), Some(to)) => {
@@ -166,39 +187,27 @@ pub fn evaluate(
         _ => return Err(MoveError::Unclear),
     };
 
-    let (depth, found) =
-        search.deepen(moves(&position.0), 1, query.depth.unwrap_or(full.depth), drop);
-    let best = &found[0];
-    let played = search.follow(mv, depth);
-    // A move that still wins by a queen is no blunder, even if another one mates.
-    let capped = |line: &Variation| line.score.clamp(-900, 900);
-    let verdict = match capped(best) - capped(&played) {
-        _ if played.score >= best.score => Verdict::Best,
-        ..50 => Verdict::Good,
-        50..100 => Verdict::Inaccuracy,
-        100..300 => Verdict::Mistake,
-        300.. => Verdict::Blunder,
-    };
+    let max_depth = query.depth.unwrap_or(full.depth).max(SAFE_DEPTH);
+    let (depth, found) = search.deepen(moves(&position.0), 1, max_depth, drop);
+    let (played, best) = (&search.follow(mv, depth), &found[0]);
     Ok(Evaluation {
-        verdict,
-        played: Line::new(&position, &played),
+        verdict: Verdict::of(played, best),
+        played: Line::new(&position, played),
         best: Line::new(&position, best),
     })
 }
 
 /// Only the position on the board has a past that a move could repeat.
-fn prepare(
-    game: &Game,
-    fen: Option<Position>,
-    time: Duration,
-) -> Result<(Position, Search), MoveError> {
-    let (position, past) = match fen {
-        Some(position) if position != game.position => (position, Vec::new()),
-        _ => (game.position.clone(), game.positions().map(|past| past.0.hash()).collect()),
+fn prepare(game: &Game, fen: Option<Position>, time: Duration) -> (Position, Status, Search) {
+    let (status, position, past) = match fen {
+        Some(other) if !other.is_same(&game.position) => (other.status(), other, Vec::new()),
+        _ => {
+            let repeated = game.positions().filter(|past| game.times_reached(past) >= 2);
+            (game.status, game.position.clone(), repeated.map(|past| past.0.hash()).collect())
+        }
     };
-    position.legal_moves().next().ok_or(MoveError::GameOver)?;
     let search = Search::new(position.0.clone(), past, time);
-    Ok((position, search))
+    (position, status, search)
 }
 
 impl Line {

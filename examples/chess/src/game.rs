@@ -1,14 +1,13 @@
 //! The one state that the person and the agent share.
 //!
 //! Because it is `Serialize + Deserialize`, React gets it as a typed value after every change, and
-//! it would survive a panic.
+//! the page can save it.
 
-use cozy_chess::GameStatus;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Strength;
-use crate::position::{Move, MoveError, Position, Side, Square};
+use crate::position::{Move, MoveError, Position, Side, Square, Status};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Game {
@@ -21,17 +20,6 @@ pub struct Game {
     pub strength: Strength,
     /// How many games came before this one.
     pub round: u32,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    #[default]
-    Playing,
-    Check,
-    Checkmate,
-    Stalemate,
-    Draw,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -95,7 +83,8 @@ impl Game {
         let before = self.position.clone();
         let san = self.position.play(legal);
         self.history.push(Played { mv: before.notate(legal), before, san });
-        self.status = self.judge();
+        let is_third_time = self.times_reached(&self.position) >= 3;
+        self.status = if is_third_time { Status::Draw } else { self.position.status() };
         self.advice = None;
         Ok(())
     }
@@ -113,8 +102,14 @@ impl Game {
         *self = Game { human, strength: self.strength, round: self.round + 1, ..Game::default() };
     }
 
-    pub fn has_reached(&self, position: &Position) -> bool {
-        self.positions().any(|reached| reached == position)
+    pub fn times_reached(&self, position: &Position) -> usize {
+        self.positions().filter(|reached| reached.is_same(position)).count()
+    }
+
+    /// The moves since the board last showed a position, if this game has reached it.
+    pub fn moves_since(&self, position: &Position) -> Option<&[Played]> {
+        let reached = self.positions().enumerate().filter(|(_, then)| then.is_same(position));
+        reached.last().map(|(ply, _)| &self.history[ply..])
     }
 
     pub fn board_state(&self) -> BoardState {
@@ -133,19 +128,6 @@ impl Game {
     /// Every position of this game, the present one last.
     pub fn positions(&self) -> impl Iterator<Item = &Position> {
         self.history.iter().map(|played| &played.before).chain([&self.position])
-    }
-
-    fn judge(&self) -> Status {
-        let now = &self.position;
-        let repetitions = self.positions().filter(|then| then.0.same_position(&now.0)).count();
-        match now.0.status() {
-            GameStatus::Won => Status::Checkmate,
-            GameStatus::Drawn if now.legal_moves().next().is_none() => Status::Stalemate,
-            GameStatus::Drawn => Status::Draw,
-            GameStatus::Ongoing if repetitions >= 3 || now.lacks_material() => Status::Draw,
-            GameStatus::Ongoing if now.in_check() => Status::Check,
-            GameStatus::Ongoing => Status::Playing,
-        }
     }
 }
 
@@ -185,11 +167,22 @@ mod tests {
     }
 
     #[test]
+    fn an_en_passant_square_counts_only_if_a_pawn_can_use_it() {
+        let is_reached = |start, fen| {
+            after(from_fen(start), "e2e4").moves_since(&from_fen(fen).position).is_some()
+        };
+        assert!(is_reached("7k/8/8/8/3b4/8/4P3/7K w - - 0 1", "7k/8/8/8/3bP3/8/8/7K b - -"));
+        assert!(!is_reached("7k/8/8/8/3p4/8/4P3/7K w - - 0 1", "7k/8/8/8/3pP3/8/8/7K b - -"));
+    }
+
+    #[test]
     fn games_end() {
         let status = |game, moves| after(game, moves).status;
         assert_eq!(status(Game::default(), "f2f3 e7e5 g2g4 d8h4"), Status::Checkmate);
         assert_eq!(status(from_fen("7k/8/8/6Q1/8/8/8/K7 w - - 0 1"), "g5g6"), Status::Stalemate);
         assert_eq!(status(from_fen("7k/8/8/8/8/8/1r6/KN6 w - - 0 1"), "a1b2"), Status::Draw);
+        assert_eq!(status(from_fen("5b1k/8/8/8/8/8/1r6/K1B5 w - - 0 1"), "a1b2"), Status::Draw);
+        assert_eq!(status(from_fen("4b2k/8/8/8/8/8/1r6/K1B5 w - - 0 1"), "a1b2"), Status::Playing);
         let shuffle = "g1f3 g8f6 f3g1 f6g8";
         assert_eq!(status(Game::default(), shuffle), Status::Playing);
         assert_eq!(status(after(Game::default(), shuffle), shuffle), Status::Draw);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::Not;
 
 use cozy_chess::util::{display_san_move, parse_san_move};
-use cozy_chess::{Board, Color, File, Piece};
+use cozy_chess::{BitBoard, Board, Color, File, GameStatus, Piece};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -83,14 +83,27 @@ pub enum MoveError {
     Illegal { attempt: String, legal: Vec<String> },
     #[error("It is not your turn. Call chess-wait-for-human-move.")]
     NotYourTurn,
-    #[error("The game is over. Call chess-new-game to play again.")]
+    #[error("The game is over. If the person wants another, call chess-new-game.")]
     GameOver,
+    #[error("This position is checkmate or stalemate. Give the `fen` from before the move.")]
+    NoMoves,
     #[error("Name the move in one way: either `san`, or both `from` and `to`.")]
     Unclear,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    #[default]
+    Playing,
+    Check,
+    Checkmate,
+    Stalemate,
+    Draw,
+}
+
 /// In Forsyth-Edwards Notation.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Position(pub Board);
 
@@ -98,7 +111,12 @@ impl TryFrom<String> for Position {
     type Error = String;
 
     fn try_from(fen: String) -> Result<Self, String> {
-        Board::from_fen(fen.trim(), false)
+        let mut fields = Vec::from_iter(fen.split_whitespace());
+        // Some libraries leave out the two counts of moves.
+        if fields.len() == 4 {
+            fields.extend(["0", "1"]);
+        }
+        Board::from_fen(&fields.join(" "), false)
             .map(Position)
             .map_err(|error| format!("expected a FEN such as \"{}\". {error}", Board::default()))
     }
@@ -118,14 +136,24 @@ impl Position {
         }
     }
 
-    pub fn in_check(&self) -> bool {
-        !self.0.checkers().is_empty()
+    /// Whether the rules take the two for one position. Their FENs may still differ: in the counts
+    /// of moves, and in an en passant square that no pawn can use, which only some libraries write.
+    pub fn is_same(&self, other: &Position) -> bool {
+        self.0.hash_without_ep() == other.0.hash_without_ep()
+            && (self.0.en_passant() == other.0.en_passant()
+                || self.legal_moves().eq(other.legal_moves()))
     }
 
-    /// Whether only the kings are left, with at most one bishop or knight.
-    pub fn lacks_material(&self) -> bool {
-        let minor = self.0.pieces(Piece::Bishop) | self.0.pieces(Piece::Knight);
-        minor.len() <= 1 && self.0.occupied().len() == 2 + minor.len()
+    /// As far as the position alone tells, which leaves out repetition.
+    pub fn status(&self) -> Status {
+        match self.0.status() {
+            GameStatus::Won => Status::Checkmate,
+            GameStatus::Drawn if self.legal_moves().next().is_none() => Status::Stalemate,
+            GameStatus::Drawn => Status::Draw,
+            GameStatus::Ongoing if lacks_material(&self.0) => Status::Draw,
+            GameStatus::Ongoing if self.0.checkers().is_empty() => Status::Playing,
+            GameStatus::Ongoing => Status::Check,
+        }
     }
 
     pub fn legal_moves(&self) -> impl Iterator<Item = Move> {
@@ -178,10 +206,19 @@ impl Position {
 
     fn illegal(&self, attempt: impl Display) -> MoveError {
         match self.legal_move_names() {
-            legal if legal.is_empty() => MoveError::GameOver,
+            legal if legal.is_empty() => MoveError::NoMoves,
             legal => MoveError::Illegal { attempt: attempt.to_string(), legal },
         }
     }
+}
+
+/// Whether no mate is possible: the kings have one knight between them, or bishops on one color.
+pub fn lacks_material(board: &Board) -> bool {
+    let others = board.occupied() - board.pieces(Piece::King);
+    let bishops_on = |squares| others.is_subset(board.pieces(Piece::Bishop) & squares);
+    others.len() == 1 && others == board.pieces(Piece::Knight)
+        || bishops_on(BitBoard::LIGHT_SQUARES)
+        || bishops_on(BitBoard::DARK_SQUARES)
 }
 
 pub fn moves(board: &Board) -> Vec<cozy_chess::Move> {

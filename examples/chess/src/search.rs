@@ -6,11 +6,13 @@ use std::time::Duration;
 use cozy_chess::{Board, Color, Move, Piece, Square};
 use web_time::Instant;
 
-use crate::position::moves;
+use crate::position::{lacks_material, moves};
 
 const MATE: i32 = 100_000;
 /// How far past its depth the search follows captures and escapes from check.
 const MAX_EXTRA_PLIES: i32 = 6;
+/// The least depth that sees a move's reply, and so a mate in one. It is searched however long it takes.
+pub const SAFE_DEPTH: u8 = 2;
 
 /// A line of play, and its worth in centipawns to the side that starts it.
 #[derive(Default)]
@@ -30,6 +32,10 @@ impl Variation {
         (plies < 100).then(|| self.score.signum() * (plies + 1) / 2)
     }
 
+    pub fn ends_in_defeat(&self) -> bool {
+        self.mate_in().is_some_and(|moves| moves < 0)
+    }
+
     /// The score as a weaker player sees it: too high by up to 15 centipawns a level, and always
     /// by the same amount for the same move.
     pub fn misjudged(&self, board: &Board, handicap: u8) -> i32 {
@@ -42,7 +48,8 @@ struct OutOfTime;
 
 pub struct Search {
     root: Board,
-    /// The positions that led here. To reach one again counts as a draw.
+    /// The positions that the game has had twice, and then those of the line being searched. To
+    /// reach one again counts as a draw.
     past: Vec<u64>,
     /// What was best in each position one depth earlier, to be tried first.
     best_moves: HashMap<u64, Move>,
@@ -67,8 +74,7 @@ impl Search {
         let deadline = Instant::now() + self.time;
         let mut finished = (0, Vec::new());
         for depth in 1..=max_depth.max(1) {
-            // The first depth always finishes, so that there is an answer.
-            self.deadline = (depth > 1).then_some(deadline);
+            self.deadline = (depth > SAFE_DEPTH).then_some(deadline);
             let Ok(best) = self.rank(&candidates, width, depth) else { break };
             candidates.sort_by_key(|&mv| {
                 best.iter().position(|line| line.moves[0] == mv).unwrap_or(width)
@@ -76,7 +82,7 @@ impl Search {
             let is_decided = best.iter().all(|line| line.mate_in().is_some());
             finished = (depth, best);
             on_depth(depth);
-            if is_decided {
+            if is_decided && depth >= SAFE_DEPTH {
                 break;
             }
         }
@@ -140,7 +146,8 @@ impl Search {
         if !board.generate_moves(|_| true) {
             return Ok(Variation::worth(if in_check { ply - MATE } else { 0 }));
         }
-        if board.halfmove_clock() >= 100 || self.past.contains(&board.hash()) {
+        let is_repeated = self.past.contains(&board.hash());
+        if is_repeated || board.halfmove_clock() >= 100 || lacks_material(board) {
             return Ok(Variation::worth(0));
         }
 
@@ -201,7 +208,17 @@ fn estimate(board: &Board) -> i32 {
         }
         total
     };
-    total(board.side_to_move()) - total(!board.side_to_move())
+    let us = board.side_to_move();
+    let lead = total(us) - total(!us);
+    if can_force_mate(board, if lead > 0 { us } else { !us }) { lead } else { 0 }
+}
+
+/// One bishop cannot, and neither can two knights.
+fn can_force_mate(board: &Board, color: Color) -> bool {
+    let men = board.colors(color) - board.pieces(Piece::King);
+    let is_lone_bishop = men.len() == 1 && men.is_subset(board.pieces(Piece::Bishop));
+    let is_knights = men.len() <= 2 && men.is_subset(board.pieces(Piece::Knight));
+    !is_lone_bishop && !is_knights
 }
 
 fn placement(piece: Piece, square: Square, color: Color, is_endgame: bool) -> i32 {

@@ -2,8 +2,10 @@ import { useState } from "react";
 import { useTools } from "../webmcp/react.js";
 import type { Game } from "../webmcp/webmcp.js";
 import { Board } from "./Board";
-import { agent, sideToMove } from "./game";
-import { Advice, Controls, Moves } from "./panels";
+import { Controls } from "./Controls";
+import { agent, isUnderWay, saving, sideToMove } from "./game";
+import { Advice, Moves } from "./panels";
+import { discardSavedGame, savedGame } from "./storage";
 
 const DOING: Partial<Record<keyof typeof agent.tools, string>> = {
   waitForHumanMove: "The agent is waiting for your move.",
@@ -19,10 +21,12 @@ export function App() {
     error,
   } = useTools(agent, {
     cancelOnUnregister: true,
+    // Without a hook, the built-in dialog asks. Nobody need be asked while there is no game to lose.
+    confirm: agent.state && !isUnderWay(agent.state) ? () => true : undefined,
     onCall: (call) => setRunning((calls) => [...calls, call]),
     onResult: ({ input }) => setRunning((calls) => calls.filter((call) => call.input !== input)),
   });
-  if (!game) return <p className="loading">{error?.message ?? "Setting up the pieces…"}</p>;
+  if (!game) return error ? <NotLoaded error={error} /> : <p className="loading">Setting up the pieces…</p>;
 
   const doing = running.map((call) => DOING[call.key]).findLast(Boolean);
   const idle = registered
@@ -35,13 +39,33 @@ export function App() {
       <aside>
         <header>
           <h1 aria-live="polite">{headline(game)}</h1>
-          <p className={`presence ${doing ? "busy" : registered ? "ready" : ""}`}>{error?.message ?? doing ?? idle}</p>
+          <p className={`presence ${doing ? "busy" : registered ? "ready" : ""}`}>{doing ?? idle}</p>
+          {saving.failed && <p role="alert">This browser would not save the game, so a reload would lose it.</p>}
         </header>
         <Advice advice={game.advice} />
         <Moves history={game.history} />
         <Controls game={game} />
       </aside>
     </main>
+  );
+}
+
+/** The wasm did not arrive, or Rust refused the saved game. That game stays until the person lets it go. */
+function NotLoaded({ error }: { error: Error }) {
+  return (
+    <div className="not-loaded">
+      <p role="alert">The game could not be loaded.</p>
+      <button className="primary" onClick={() => location.reload()}>
+        Try again
+      </button>
+      {savedGame() && (
+        <button onClick={() => (discardSavedGame(), location.reload())}>Discard the saved game and start again</button>
+      )}
+      <details>
+        <summary>Details</summary>
+        {error.message}
+      </details>
+    </div>
   );
 }
 
