@@ -130,9 +130,17 @@ impl Workbook {
         self.edit(rows);
     }
 
+    /// An edit that changes nothing leaves nothing to undo, so repeating one is harmless.
     fn edit(&mut self, changes: impl IntoIterator<Item = (Address, String)>) {
-        let before = changes.into_iter().map(|(at, input)| (at, self.replace(at, input))).collect();
-        self.undo.push(before);
+        let mut before = Vec::new();
+        for (address, input) in changes {
+            if address.input(&self.cells) != input {
+                before.push((address, self.replace(address, input)));
+            }
+        }
+        if !before.is_empty() {
+            self.undo.push(before);
+        }
     }
 
     fn replace(&mut self, Address { row, column }: Address, input: String) -> String {
