@@ -27,10 +27,14 @@ test("a person reads the comments in either theme and resolves one, and the mode
     await until(() => view.evaluate(() => innerHeight >= document.body.offsetHeight));
     if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${theme}.png` });
   }
-  await view.getByRole("button").first().click();
+  await view
+    .getByRole("button")
+    .first()
+    .evaluate((button) => (button.click(), button.click()));
   const [context] = await until(async () => (await heard()).contexts[0]?.content);
   assert.equal(context.text, "The person has resolved c-1.");
   assert.deepEqual(await query(dir, "SELECT resolved FROM comments WHERE id = 'c-1'"), [[1]]);
+  assert.deepEqual(await query(dir, "SELECT tool FROM audit"), [["resolve_review_comment"]], "once for two clicks");
   assert.deepEqual([...errors, ...logged.filter((line) => !/status of 405/.test(line))], []);
 });
 
@@ -38,6 +42,9 @@ test("a comment stays text, and a person who may only read is refused", async ()
   const { view } = await show("search-page", READ);
   await view.getByText("<img src=x onerror=alert(1)>").waitFor();
   await view.getByRole("button").first().click();
-  assert.match(await until(() => view.getByRole("alert").textContent()), /scope|permission/i);
+  assert.match(
+    await until(() => view.getByRole("listitem").first().getByRole("alert").textContent()),
+    /scope|permission/i,
+  );
   assert.deepEqual(await query(dir, "SELECT resolved FROM comments WHERE id = 'c-4'"), [[0]]);
 });

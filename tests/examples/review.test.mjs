@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { launch } from "../support/browser.mjs";
 import { root, webmcp } from "../support/cli.mjs";
-import { connectHttp, VERSIONS } from "../support/mcp.mjs";
-import { addComment, bearer, READ, scratch, sign, startReview, WRITE } from "../support/review.mjs";
+import { connectHttp, until, VERSIONS } from "../support/mcp.mjs";
+import { addComment, bearer, query, READ, scratch, sign, startReview, WRITE } from "../support/review.mjs";
+import { assertFits, hasFocus, isInView } from "./screens.mjs";
 
 const example = join(root, "examples/review");
 await webmcp(["generate", "--native"], { cwd: example });
-const server = await startReview(await scratch());
+const dir = await scratch();
+const server = await startReview(dir);
 const browser = await launch();
 const token = await server.token("writer", READ, WRITE);
 const tab = await signIn(token);
@@ -108,11 +110,14 @@ test("an agent in the page deletes a comment only if the person agrees", async (
   const id = await addComment(server.url, token, "search-page");
   await item(id).waitFor();
   for (const [answer, left] of [
-    ["dismiss", 1],
-    ["accept", 0],
+    ["Decline", 1],
+    ["Allow", 0],
   ]) {
-    page.once("dialog", (dialog) => dialog[answer]());
-    await tab.callTool("delete_review_comment", { comment_id: id });
+    const deleting = tab.callTool("delete_review_comment", { comment_id: id });
+    await page.getByRole("dialog").getByText("Rename this.").waitFor();
+    await assertFits(page, "review-question");
+    await page.getByRole("button", { name: answer }).click();
+    await deleting;
     assert.equal(await item(id).count(), left);
   }
 });
@@ -162,9 +167,132 @@ test("the tools exist only while the context has review comments switched on", a
   assert.equal((await mcp.listTools()).length, 3);
   assert.deepEqual(ids(await both(mcp, "get_review_comments", {})), ["c-6"]);
 
+  await item("c-6").waitFor();
   await page.getByRole("switch").click();
   await tab.waitForNoTool("get_review_comments");
   await assert.rejects(connect(t, "no-such-context", "v1"), /There is no such context/);
+});
+
+/** A tab of its own, on a network that the test controls. `intercept` takes a tool's next request, or all of them. */
+async function onPoorNetwork(t) {
+  const { page, close, errors } = await signIn(token);
+  t.after(() => (assert.deepEqual(errors, []), close()));
+  const handlers = new Map();
+  await page.route("**/tools/**", (route) => {
+    const tool = route.request().headers()["webmcp-tool"];
+    const { handler, always } = handlers.get(tool) ?? { handler: () => route.continue() };
+    if (!always) handlers.delete(tool);
+    return handler(route);
+  });
+  const intercept = (tool, handler, { always } = {}) => handlers.set(tool, { handler, always });
+  await page.locator('[data-id="c-1"]').waitFor();
+  const box = page.getByLabel("Comment", { exact: true });
+  return {
+    page,
+    box,
+    intercept,
+    hold: (tool) => new Promise((held) => intercept(tool, held)),
+    go: (name) =>
+      page
+        .getByRole("link", { name })
+        .click()
+        .then(() => page.getByRole("heading", { name }).waitFor()),
+    add: page.getByRole("button", { name: "Add comment" }),
+    async write(text) {
+      await page.getByLabel("File").fill("a.rs");
+      await page.getByLabel("Line").fill("1");
+      await box.fill(text);
+    },
+  };
+}
+
+const timesSaved = (text) => query(dir, `SELECT count(*) FROM comments WHERE text = '${text}'`)[0][0];
+
+test("a comment is saved once, after a double click or a lost answer", async (t) => {
+  const { page, box, add, write, hold, intercept } = await onPoorNetwork(t);
+  await write("Clicked twice");
+  const held = hold("add_comment");
+  await add.dblclick();
+  assert.equal(await box.isEditable(), false, "what is typed now would be wiped");
+  await (await held).continue();
+  await page.locator("#comments").getByText("Clicked twice").waitFor();
+
+  await write("Sent twice");
+  intercept("add_comment", (route) => route.fetch().then(() => route.abort()));
+  await add.click();
+  await page.getByRole("alert").getByText("It is safe to try again.").waitFor();
+  assert.equal(timesSaved("Sent twice"), 1);
+  await add.click();
+  await until(async () => (await box.inputValue()) === "");
+  assert.deepEqual(["Clicked twice", "Sent twice"].map(timesSaved), [1, 1]);
+});
+
+test("while a context loads, the switch acts on the one that is on screen", async (t) => {
+  const { page, go, intercept, hold } = await onPoorNetwork(t);
+  intercept("list_contexts", () => {}, { always: true });
+  await go("Highlight search results");
+  await page.getByText("Loading the comments").waitFor();
+  assert.equal(await page.locator("#comments li").count(), 0);
+  const held = hold("switch_comments");
+  await page.getByRole("switch").dblclick();
+  assert.deepEqual((await held).request().postDataJSON(), { context: "search-page", on: false });
+  assert.equal(await page.getByRole("switch").isChecked(), false);
+});
+
+test("a draft stays with its context, over a reload and an expired token", async (t) => {
+  const { page, box, go, add, write, intercept } = await onPoorNetwork(t);
+  await write("For the uploads");
+  await go("Highlight search results");
+  assert.equal(await box.inputValue(), "");
+  await page.reload();
+  await go("Retry failed uploads");
+  assert.equal(await box.inputValue(), "For the uploads");
+
+  intercept("add_comment", (route) => route.continue({ headers: { ...route.request().headers(), authorization: "" } }));
+  await add.click();
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await box.waitFor();
+  assert.equal(await box.inputValue(), "For the uploads");
+});
+
+test("an error is in view, and belongs to its context", async (t) => {
+  const { page, box, go, add, write, hold, intercept } = await onPoorNetwork(t);
+  const alert = page.getByRole("alert");
+  await page.setViewportSize({ width: 400, height: 500 });
+  await write("Not saved");
+  intercept("add_comment", (route) => route.abort());
+  await add.click();
+  await alert.waitFor();
+  assert.ok(await isInView(alert));
+  await page.evaluate(() => scrollTo(0, 0));
+  assert.ok(await isInView(alert));
+  await assertFits(page, "review");
+  await go("Highlight search results");
+  assert.equal(await alert.count(), 0);
+  await go("Retry failed uploads");
+  assert.equal(await alert.count(), 0);
+
+  const held = hold("add_comment");
+  await add.click();
+  await go("Highlight search results");
+  await (await held).abort();
+  await page.getByRole("link", { name: "not saved" }).waitFor();
+  assert.equal(await alert.count(), 0);
+  await go("Retry failed uploads");
+  assert.match(await alert.textContent(), /^Could not add your comment/);
+  assert.equal(await box.inputValue(), "Not saved");
+});
+
+test("a load that fails is tried again, and a change from elsewhere leaves the focus alone", async (t) => {
+  const { page, go, intercept } = await onPoorNetwork(t);
+  intercept("get_review_comments", (route) => route.abort());
+  await go("Highlight search results");
+  await page.getByRole("alert").getByText("Could not load the review.").waitFor();
+  const button = page.locator('[data-id="c-4"] button');
+  await button.focus();
+  await page.locator(`[data-id="${await addComment(server.url, token, "search-page")}"]`).waitFor();
+  assert.deepEqual([await hasFocus(button), await page.getByRole("alert").count()], [true, 0]);
 });
 
 test("the page raised no error", () => {

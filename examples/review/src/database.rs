@@ -1,4 +1,3 @@
-use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -36,27 +35,13 @@ impl Database {
     }
 }
 
-/// A tool's failure. Agents read its `Display`.
-#[derive(Debug)]
+/// A tool's failure. Callers read the first two. The server logs the last, and gives only a reference to it.
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("This review has no comment {0:?}.")]
     NoSuchComment(String),
+    #[error("There is no such context.")]
     NoSuchContext,
-    Database,
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoSuchComment(id) => write!(formatter, "This review has no comment {id:?}."),
-            Self::NoSuchContext => formatter.write_str("There is no such context."),
-            Self::Database => formatter.write_str("The database failed."),
-        }
-    }
-}
-
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        tracing::error!(%error, "the database failed");
-        Self::Database
-    }
+    #[error(transparent)]
+    Database(#[from] rusqlite::Error),
 }

@@ -5,7 +5,7 @@ CREATE TABLE contexts (
 );
 
 CREATE TABLE comments (
-    id TEXT PRIMARY KEY DEFAULT ('c-' || lower(hex(randomblob(8)))),
+    id TEXT PRIMARY KEY,
     context TEXT NOT NULL REFERENCES contexts,
     author TEXT NOT NULL,
     file TEXT NOT NULL,

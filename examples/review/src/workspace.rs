@@ -69,11 +69,16 @@ pub fn add_comment(
     /// What it says.
     #[schemars(length(min = 1, max = 2000))]
     text: String,
+    /// An id for it. A call that repeats one adds nothing, so it is safe to send again.
+    #[schemars(pattern("^c-[0-9a-f]{16}$"))]
+    id: Option<String>,
 ) -> Result<String, Error> {
-    let insert = "INSERT INTO comments (context, author, file, line, text)
-                  SELECT id, ?, ?, ?, ? FROM contexts WHERE id = ? RETURNING id";
+    let insert = "INSERT INTO comments (id, context, author, file, line, text)
+                  SELECT coalesce(?, 'c-' || lower(hex(randomblob(8)))), id, ?, ?, ?, ?
+                  FROM contexts WHERE id = ?
+                  ON CONFLICT DO UPDATE SET id = id RETURNING id";
     let connection = database.connection();
-    let values = (&account.name, file, line, text, context);
+    let values = (id, &account.name, file, line, text, context);
     let id = connection.query_one(insert, values, |row| row.get(0));
     id.optional()?.ok_or(Error::NoSuchContext)
 }

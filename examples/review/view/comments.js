@@ -21,15 +21,22 @@ function show(comments) {
 function row({ id, file, line, text, resolved }) {
   const button = element("button", resolved ? "Resolved" : "Resolve");
   button.disabled = resolved;
+  const item = element("li", element("code", `${file}:${line}`), element("p", text), button);
   button.addEventListener("click", async () => {
+    // `disabled` would take the keyboard's focus away.
+    if (button.ariaDisabled) return;
+    button.ariaDisabled = "true";
     const outcome = await review.try.resolveReviewComment({ comment_id: id });
+    button.ariaDisabled = null;
+    // At the end of a long list it would be out of view.
+    item.append(problem);
     problem.textContent = outcome.error?.message ?? "";
     if (!outcome.ok) return;
     Object.assign(button, { textContent: "Resolved", disabled: true });
     resolvedHere.push(id);
     await review.updateContext(`The person has resolved ${resolvedHere.join(", ")}.`);
   });
-  return element("li", element("code", `${file}:${line}`), element("p", text), button);
+  return item;
 }
 
 /** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, ...children: (Node | string)[]) => HTMLElementTagNameMap[Tag]} */

@@ -1,8 +1,13 @@
 // `cargo webmcp generate --native` writes these bindings.
-import { Review, ToolError, Workspace } from "../webmcp/webmcp.js";
-import { draw, drawSignIn, elements } from "./view.js";
+import { Review, Workspace } from "../webmcp/webmcp.js";
+import { draftsOf } from "./drafts.js";
+import { askToDelete, draw, drawSignIn, elements, readForm, writeForm } from "./view.js";
 
-const token = sessionStorage.getItem("token");
+/** @import { Account, Comment, ContextSummary, Outcome, Registration, ToolError } from "../webmcp/webmcp.js" */
+
+const RETRY_SECONDS = 2;
+
+let token = sessionStorage.getItem("token");
 const headers = () => ({ Authorization: `Bearer ${token}` });
 
 const workspace = Workspace.remote("/tools/workspace", { headers });
@@ -11,7 +16,21 @@ const workspace = Workspace.remote("/tools/workspace", { headers });
 let contextId = "";
 const review = Review.remote(() => `/tools/contexts/${encodeURIComponent(contextId)}`, { headers });
 
-/** @type {import("../webmcp/webmcp.js").Registration | undefined} */
+/** @type {Account | undefined} */
+let account;
+/** @type {ContextSummary[]} */
+let contexts = [];
+/** @type {Map<string, Comment[]>} By context, as last loaded. */
+const comments = new Map();
+/** @type {Map<string, string>} By context, why the person's last change there failed. */
+const failures = new Map();
+/** @type {Set<string>} The changes that are on their way to the server, as "context control". */
+const pending = new Set();
+let loadFailure = "";
+
+const drafts = () => draftsOf(account?.name ?? "");
+
+/** @type {Registration | undefined} */
 let registration;
 
 /** Agents have the tools only while the context has review comments switched on. @param {boolean} on */
@@ -19,7 +38,11 @@ function offerTools(on) {
   if (on) {
     // This offers only the tools that the account's scopes allow.
     registration ??= review.register({
-      confirm: ({ input }) => window.confirm(`Let the agent delete this comment?\n${JSON.stringify(input)}`),
+      // The built-in dialog would show only the comment's id.
+      confirm(call, { signal }) {
+        const id = call.key === "deleteReviewComment" ? call.input.comment_id : "";
+        return askToDelete([...comments.values()].flat().find((it) => it.id === id) ?? id, signal);
+      },
       // The hook is awaited, so the page is up to date before the agent hears the answer.
       onResult: refresh,
     });
@@ -29,48 +52,102 @@ function offerTools(on) {
   }
 }
 
-/** @type {import("../webmcp/webmcp.js").Account | undefined} */
-let account;
-
-async function load() {
-  account ??= await workspace.tools.getAccount();
-  const contexts = await workspace.tools.listContexts();
+/** Shows the context that the address names. It waits for nothing, so the controls act on what is on screen. */
+function render() {
+  if (!token) return;
   const context = contexts.find(({ id }) => `#${id}` === location.hash) ?? contexts[0];
-  if (!context) return;
-  contextId = context.id;
-  offerTools(context.comments_on);
-  const listed = context.comments_on ? await review.tools.getReviewComments({ include_resolved: true }) : undefined;
-  const hasWebMcp = Boolean(registration?.supported);
-  draw({ account, contexts, context, comments: listed?.comments ?? [], hasWebMcp, resolve });
-}
-
-let loading = Promise.resolve();
-
-/** One load at a time, so that an older answer never replaces a newer one. */
-function refresh() {
-  loading = loading.then(load).catch(showError);
-  return loading;
-}
-
-/** @param {Error} error */
-function showError(error) {
-  elements.error.textContent = error.message;
-  if (error instanceof ToolError && (error.status === 401 || error.status === 403)) {
-    sessionStorage.removeItem("token");
-    offerTools(false);
-    drawSignIn();
+  elements.error.textContent = failures.get(context?.id ?? "") ?? loadFailure;
+  if (!account || !context) return;
+  if (context.id !== contextId) {
+    failures.delete(contextId);
+    contextId = context.id;
+    writeForm(drafts().get(contextId));
   }
+  offerTools(context.comments_on);
+  draw({
+    account,
+    contexts,
+    context,
+    comments: context.comments_on ? comments.get(contextId) : [],
+    hasWebMcp: Boolean(registration?.supported),
+    hasFailed: (id) => failures.has(id),
+    isPending: (control) => pending.has(`${contextId} ${control}`),
+    resolve: (id) => change(id, "resolve the comment", () => review.try.resolveReviewComment({ comment_id: id })),
+  });
 }
 
-/** @param {Promise<unknown>} change */
-function apply(change) {
-  elements.error.textContent = "";
-  return change.catch(showError).then(refresh);
+/** @param {AbortSignal} signal */
+async function load(signal) {
+  account ??= await workspace.tools.getAccount({}, { signal });
+  contexts = await workspace.tools.listContexts({}, { signal });
+  render();
+  if (!contexts.some(({ id, comments_on }) => id === contextId && comments_on)) return;
+  const id = contextId;
+  comments.set(id, (await review.tools.getReviewComments({ include_resolved: true }, { signal })).comments);
 }
 
-/** @param {string} id */
-function resolve(id) {
-  return apply(review.tools.resolveReviewComment({ comment_id: id }));
+let loading = new AbortController();
+let loaded = Promise.resolve();
+
+/** A load cancels the one before it, so an older answer never replaces a newer one, nor holds it up. */
+function refresh() {
+  loading.abort();
+  const { signal } = (loading = new AbortController());
+  loaded = load(signal).then(
+    () => ((loadFailure = ""), render()),
+    (error) => {
+      if (signal.aborted) return loaded;
+      loadFailure = `Could not load the review. ${explain(error)}`;
+      if (isRefused(error)) return signOut(error);
+      void pause(error).then(() => (signal.aborted ? undefined : refresh()));
+      return render();
+    },
+  );
+  return loaded;
+}
+
+/**
+ * Makes one of the person's changes. Until it shows, its control does nothing more.
+ *
+ * @type {(control: string, verb: string, call: () => Promise<Outcome<unknown>>) => Promise<void>}
+ */
+async function change(control, verb, call) {
+  const [context, key] = [contextId, `${contextId} ${control}`];
+  if (pending.has(key)) return;
+  pending.add(key);
+  failures.delete(context);
+  const outcome = call();
+  render();
+  const { error } = await outcome;
+  if (error && isRefused(error)) return signOut(error);
+  if (error) failures.set(context, `Could not ${verb}. ${explain(error)}`);
+  else await refresh();
+  pending.delete(key);
+  render();
+}
+
+/** An error's message is written for agents, so these are put in other words. @param {ToolError} error */
+function explain({ kind, status, message }) {
+  if (kind === "unknown") return "The server's answer did not arrive. It is safe to try again.";
+  if (kind === "internal" || (kind === "unavailable" && (!status || status >= 500)))
+    return "The server is not working.";
+  return message;
+}
+
+/** @param {ToolError} error */
+const isRefused = ({ status }) => status === 401 || status === 403;
+
+/** @param {ToolError} [error] */
+const pause = (error) => new Promise((done) => setTimeout(done, 1000 * (error?.retryAfter ?? RETRY_SECONDS)));
+
+/** The drafts stay, for when the person has signed in again. @param {ToolError} refusal */
+function signOut(refusal) {
+  if (!token) return;
+  token = null;
+  sessionStorage.removeItem("token");
+  offerTools(false);
+  drawSignIn();
+  elements.error.textContent = refusal.message;
 }
 
 // Both reload the page, so that nothing of one account is left for the next.
@@ -81,41 +158,45 @@ elements.signIn.addEventListener("submit", (event) => {
 });
 
 elements.signOut.addEventListener("click", () => {
-  sessionStorage.removeItem("token");
+  sessionStorage.clear();
   location.reload();
 });
 
 addEventListener("hashchange", () => {
-  contextId = location.hash.slice(1);
-  void refresh();
+  render();
+  if (token) void refresh();
 });
 
-elements.commentsOn.addEventListener("change", () => {
-  void apply(workspace.tools.switchComments({ context: contextId, on: elements.commentsOn.checked }));
+elements.commentsOn.addEventListener("click", (event) => {
+  if (pending.has(`${contextId} switch`)) return event.preventDefault();
+  const input = { context: contextId, on: elements.commentsOn.checked };
+  void change("switch", "switch the comments", () => workspace.try.switchComments(input));
 });
+
+elements.form.addEventListener("input", () => drafts().set(contextId, readForm()));
 
 elements.form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const { file, line, text } = Object.fromEntries(new FormData(elements.form));
-  const comment = { context: contextId, file: String(file), line: Number(line), text: String(text) };
-  void apply(workspace.tools.addComment(comment).then(() => elements.form.reset()));
+  const [context, draft] = [contextId, drafts().get(contextId)];
+  if (!draft) return;
+  void change("form", "add your comment", async () => {
+    const outcome = await workspace.try.addComment({ ...draft, context, line: Number(draft.line) });
+    if (outcome.ok) drafts().remove(context);
+    if (outcome.ok && context === contextId) writeForm(null);
+    return outcome;
+  });
 });
 
-/** Shows what MCP clients and other tabs do. A hidden tab gives its connection back. */
+/** Shows what MCP clients and other tabs do. A hidden tab asks now and then, to give its connection back. */
 async function follow() {
+  /** @type {number | undefined} */
   let seen;
-  for (let failed = false; sessionStorage.getItem("token");) {
-    try {
-      seen = await workspace.tools.waitForChange({ seen });
-      if (failed) elements.error.textContent = "";
-      failed = false;
-      await refresh();
-    } catch (error) {
-      showError(/** @type {Error} */ (error));
-      [failed, seen] = [true, undefined];
-    }
-    if (failed || document.hidden) await new Promise((done) => setTimeout(done, 2000));
-    if (document.hidden) seen = undefined;
+  while (token) {
+    const { output, error } = await workspace.try.waitForChange({ seen: document.hidden ? undefined : seen });
+    if (error && isRefused(error)) return signOut(error);
+    if (error || output !== seen) await refresh();
+    seen = output;
+    if (error || document.hidden) await pause(error);
   }
 }
 
