@@ -9,6 +9,7 @@ import { exe, root, run, targetDir, webmcp } from "../support/cli.mjs";
 import { connectStdio } from "../support/mcp.mjs";
 import { folder } from "../support/project.mjs";
 import { serve, STRICT_CSP } from "../support/serve.mjs";
+import { assertFits, fillStorage, hasFocus, isInView } from "./screens.mjs";
 
 const example = join(root, "examples", "todo");
 const inExample = { cwd: example, env: { CARGO_TARGET_DIR: targetDir } };
@@ -30,6 +31,8 @@ async function play(call) {
   for (const [name, input] of SCRIPT) results.push(await call(name, input));
   return results;
 }
+
+const box = (page, name) => page.getByRole("checkbox", { name });
 
 const agentOf = (tab) => async (name, input) => (await tab.callTool(name, input)).output;
 
@@ -120,7 +123,7 @@ for (const framework of ["leptos", "dioxus"]) {
         const tab = await browser.open(site.url, { before: recordDefinitions });
         t.after(() => tab.close());
         await Promise.all(["add_todo", "wait_until_done", "show_todos", "set_theme"].map(tab.waitForTool));
-        const items = () => tab.page.locator("li").allTextContents();
+        const items = () => tab.page.locator("ul li").allTextContents();
         await body({ ...tab, call: agentOf(tab), items });
         assert.deepEqual([tab.errors, tab.logged], [[], []]);
       });
@@ -131,7 +134,7 @@ for (const framework of ["leptos", "dioxus"]) {
       assert.deepEqual(shared, expected.definitions);
       assert.deepEqual(await play(call), expected.results);
       assert.deepEqual(await items(), ["Buy milk", "<b>Écrire</b> 😀"]);
-      assert.equal(await page.getByLabel("Buy milk").isChecked(), true);
+      assert.equal(await box(page, "Buy milk").isChecked(), true);
     });
 
     scenario("has rendered by the time the tool answers", async ({ page }) => {
@@ -151,7 +154,7 @@ for (const framework of ["leptos", "dioxus"]) {
       await page.getByRole("button", { name: "Add" }).click();
       assert.deepEqual(await call("list_todos"), { result: [{ id: 1, text: "Water the plants", done: false }] });
       const waiting = call("wait_until_done");
-      await page.getByLabel("Water the plants").check();
+      await box(page, "Water the plants").check();
       assert.deepEqual(await waiting, { result: null });
     });
 
@@ -174,14 +177,74 @@ for (const framework of ["leptos", "dioxus"]) {
       await page.getByRole("button", { name: "Allow" }).click();
       assert.deepEqual(await allowed, { result: 1 });
       assert.equal((await items()).length, 1);
-      assert.equal(await page.getByRole("alert").count(), 0);
+      assert.equal(await page.getByRole("dialog").count(), 0);
     });
 
-    scenario("follows the enabled signal", async ({ page, call, items, waitForTool, waitForNoTool }) => {
+    scenario("asks in view, says what would go, and gives the focus back", async ({ page, call, callTool, items }) => {
+      for (let n = 1; n <= 20; n++) await call("add_todo", { text: `Chore ${n}` });
+      for (const name of ["Chore 19", "Chore 20"]) await box(page, name).check();
+      const dialog = page.getByRole("dialog");
+      const declined = call("clear_done");
+      await dialog.waitFor();
+      assert.ok(await isInView(dialog));
+      assert.deepEqual(await dialog.getByRole("listitem").allTextContents(), ["Chore 19", "Chore 20"]);
+      await assertFits(page, `todo-${framework}-question`);
+      await page.keyboard.press("Space");
+      assert.match((await declined).content[0].text, /^The person declined/);
+      assert.ok(await hasFocus(box(page, "Chore 20")));
+
+      // A click that was already on its way does not reach Allow.
+      await page.evaluate(() =>
+        document.addEventListener("animationstart", ({ target }) => target.getAnimations()[0].pause()),
+      );
+      const cancel = new AbortController();
+      const cancelled = callTool("clear_done", {}, { signal: cancel.signal });
+      await page.getByRole("button", { name: "Allow" }).click({ force: true });
+      cancel.abort();
+      await dialog.waitFor({ state: "hidden" });
+      assert.deepEqual([(await cancelled).status, (await items()).length], ["Canceled", 20]);
+    });
+
+    scenario("lets the person remove one to-do, even with a double click", async ({ page, call, items }) => {
+      for (const text of ["One", "Two", "Three", "W".repeat(100)]) await call("add_todo", { text });
+      await page.getByRole("button", { name: "Remove One" }).dblclick();
+      await assertFits(page, `todo-${framework}`);
+      await call("show_todos", { filter: "open" });
+      await box(page, "Two").dblclick();
+      assert.deepEqual(await items(), ["Three", "W".repeat(100)]);
+    });
+
+    scenario("keeps the focus on its to-do when an agent changes the list", async ({ page, call }) => {
+      for (const text of ["One", "Two", "Three"]) await call("add_todo", { text });
+      await call("show_todos", { filter: "open" });
+      await box(page, "Two").focus();
+      await call("set_done", { id: 1, done: true });
+      await page.keyboard.press("Space");
+      assert.deepEqual((await call("list_todos", { filter: "open" })).result, [{ id: 3, text: "Three", done: false }]);
+    });
+
+    scenario("keeps the list over a reload and between tabs, or says that it cannot", async (tab) => {
+      const { page, call } = tab;
+      await call("add_todo", { text: "Kept" });
+      await page.reload();
+      await tab.waitForTool("add_todo");
+      assert.equal((await call("add_todo", { text: "New" })).id, 2);
+
+      const [other] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open(location.href))]);
+      await other.getByRole("button", { name: "Remove Kept" }).click();
+      await box(page, "Kept").waitFor({ state: "detached" });
+      assert.deepEqual(await tab.items(), ["New"]);
+
+      await fillStorage(page);
+      await call("add_todo", { text: "Too much" });
+      assert.match(await page.getByRole("alert").textContent(), /would not save the list/);
+    });
+
+    scenario("follows the enabled signal", async ({ page, call, items, listTools, until, waitForTool }) => {
       await page.getByLabel("Let agents edit").uncheck();
-      await Promise.all(["add_todo", "show_todos"].map(waitForNoTool));
+      await until("every tool to go", () => listTools().length === 0);
       await page.getByLabel("Let agents edit").check();
-      await Promise.all(["add_todo", "show_todos"].map(waitForTool));
+      await Promise.all(["add_todo", "show_todos", "set_theme"].map(waitForTool));
       await call("add_todo", { text: "Back" });
       assert.deepEqual(await items(), ["Back"]);
     });
@@ -190,8 +253,9 @@ for (const framework of ["leptos", "dioxus"]) {
       const { page, call } = tab;
       await call("add_todo", { text: "Kept" });
       const pending = [call("wait_until_done"), call("clear_done")];
-      await page.getByRole("alert").waitFor();
-      await page.getByLabel("Show the list").uncheck();
+      await page.getByRole("dialog").waitFor();
+      // The dialog keeps a person from this switch, but a router could still take the component away.
+      await page.getByLabel("Show the list").dispatchEvent("click");
       for (const { content } of await Promise.all(pending)) assert.equal(content[0].text, "The call was cancelled.");
       await Promise.all([...Object.keys(expected.definitions), "show_todos"].map(tab.waitForNoTool));
       assert.deepEqual(

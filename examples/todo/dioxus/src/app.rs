@@ -1,5 +1,6 @@
 use dioxus::core::{Runtime, current_scope_id};
 use dioxus::prelude::*;
+use todo_browser::{ignore_double_clicks_on_rows, keep_saved, show_question};
 use todo_tools::{Filter, List, Todo, Todos};
 use webmcp_tool::page::{self, Question};
 use webmcp_tool::{toolset, webmcp_tool};
@@ -17,6 +18,15 @@ fn set_theme(
 
 toolset!(Theme { set_theme });
 
+/// Offers the tool for as long as it is mounted.
+#[component]
+fn ThemeTool() -> Element {
+    // A tool finds a global signal only within the runtime.
+    let (runtime, scope) = (Runtime::current(), current_scope_id());
+    use_hook(|| page::register(Theme::new()).within(move |step| runtime.in_scope(scope, step)));
+    rsx! {}
+}
+
 pub fn launch() {
     page::precompute!(Todos, Filters, Theme);
     dioxus::launch(App);
@@ -25,11 +35,10 @@ pub fn launch() {
 #[component]
 fn App() -> Element {
     let (mut open, mut enabled) = (use_signal(|| true), use_signal(|| true));
-    use_context_provider(Todos::new);
-
-    // A tool finds a global signal only within the runtime.
-    let (runtime, scope) = (Runtime::current(), current_scope_id());
-    use_hook(|| page::register(Theme::new()).within(move |step| runtime.in_scope(scope, step)));
+    let todos = use_context_provider(Todos::new);
+    let mut saved = use_signal(|| true);
+    use_future(move || keep_saved(todos.state().clone(), move |worked| saved.set(worked)));
+    use_hook(ignore_double_clicks_on_rows);
 
     rsx! {
         main { class: if DARK() { "dark" },
@@ -43,6 +52,12 @@ fn App() -> Element {
                     input { r#type: "checkbox", role: "switch", checked: enabled, onchange: move |_| enabled.toggle() }
                     "Let agents edit"
                 }
+            }
+            if !saved() {
+                p { role: "alert", "This browser would not save the list, so a reload would lose it." }
+            }
+            if enabled() {
+                ThemeTool {}
             }
             if open() {
                 TodoList { enabled }
@@ -86,19 +101,18 @@ fn TodoList(enabled: ReadSignal<bool>) -> Element {
         section {
             form { onsubmit: add,
                 input {
+                    aria_label: "New to-do",
                     placeholder: "What is there to do?",
                     required: true,
+                    pattern: r".*\S.*",
                     maxlength: 200,
                     value: draft,
                     oninput: move |event| draft.set(event.value()),
                 }
                 button { "Add" }
             }
-            if let Some(question) = question() {
-                Consent { question }
-            }
             ul {
-                for todo in list.read().matching(shown()) {
+                for todo in list.read().list_todos(shown()) {
                     Item { key: "{todo.id}", todo }
                 }
             }
@@ -108,31 +122,47 @@ fn TodoList(enabled: ReadSignal<bool>) -> Element {
                 }
             }
         }
+        Consent { question, list }
     }
 }
 
 #[component]
 fn Item(todo: Todo) -> Element {
     let todos: Todos = use_context();
+    let state = use_signal(|| todos.state().clone());
     let Todo { id, text, done } = todo;
-    let toggle = move |_| drop(todos.state().write(|list| list.set_done(id, !done)));
+    let toggle =
+        move |event: FormEvent| drop(state().write(|list| list.set_done(id, event.checked())));
+    let remove = move |_| state().write(|list| list.remove(id));
     rsx! {
         li {
             label {
                 input { r#type: "checkbox", checked: done, onchange: toggle }
                 "{text.0}"
             }
+            button { class: "remove", aria_label: "Remove {text.0}", onclick: remove }
         }
     }
 }
 
+/// Asks about `clear_done`. The built-in dialog could not say which to-dos that would delete.
 #[component]
-fn Consent(question: ReadSignal<Question>) -> Element {
+fn Consent(question: Signal<Option<Question>>, list: Signal<List>) -> Element {
+    use_effect(move || show_question(question()));
     rsx! {
-        aside { role: "alert",
-            p { "An agent asks: " strong { "{question().title()}" } }
-            button { onclick: move |_| question().answer(false), "Decline" }
-            button { onclick: move |_| question().answer(true), "Allow" }
+        dialog { aria_labelledby: "asked",
+            h2 { id: "asked", "Let the agent delete these to-dos?" }
+            ol {
+                if question().is_some() {
+                    for todo in list.read().list_todos(Filter::Done) {
+                        li { key: "{todo.id}", "{todo.text.0}" }
+                    }
+                }
+            }
+            form { method: "dialog",
+                button { autofocus: true, "Decline" }
+                button { value: "allow", "Allow" }
+            }
         }
     }
 }

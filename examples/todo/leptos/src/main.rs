@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
+use todo_browser::{ignore_double_clicks_on_rows, keep_saved, show_question};
 use todo_tools::{Filter, List, Todo, Todos};
 use webmcp_tool::page::{self, Question};
 use webmcp_tool::{Shared, toolset, webmcp_tool};
@@ -25,15 +26,25 @@ fn set_theme(
 
 toolset!(Theme { set_theme });
 
+/// Offers the tool for as long as it is mounted.
+#[component]
+fn ThemeTool() -> impl IntoView {
+    // A tool finds a context only within an owner.
+    let owner = Owner::new();
+    StoredValue::new(page::register(Theme::new()).within(move |step| owner.with(step)));
+}
+
 #[component]
 fn App() -> impl IntoView {
     let (open, enabled, dark) = (RwSignal::new(true), RwSignal::new(true), RwSignal::new(false));
-    let todos = Todos::new();
-
-    // A tool finds a context only within an owner.
     provide_context(Dark(dark));
-    let owner = Owner::new();
-    StoredValue::new(page::register(Theme::new()).within(move |step| owner.with(step)));
+
+    // Effects do not run on a server, which has no browser to ask.
+    let todos = Todos::new();
+    let (state, saved) = (todos.state().clone(), RwSignal::new(true));
+    let save = move || keep_saved(state.clone(), move |worked| saved.set(worked));
+    Effect::new(move || spawn_local_scoped_with_cancellation(save()));
+    Effect::new(ignore_double_clicks_on_rows);
 
     view! {
         <main class:dark=dark>
@@ -42,6 +53,10 @@ fn App() -> impl IntoView {
                 <label><input type="checkbox" role="switch" bind:checked=open />"Show the list"</label>
                 <label><input type="checkbox" role="switch" bind:checked=enabled />"Let agents edit"</label>
             </header>
+            <Show when=move || !saved.get()>
+                <p role="alert">"This browser would not save the list, so a reload would lose it."</p>
+            </Show>
+            <Show when=move || enabled.get()><ThemeTool /></Show>
             <Show when=move || open.get()>
                 <TodoList todos=todos.clone() enabled />
             </Show>
@@ -81,10 +96,6 @@ fn TodoList(todos: Todos, enabled: RwSignal<bool>) -> impl IntoView {
         state.read_value().write(|list| list.add_todo(draft.get()));
         draft.set(String::new());
     };
-    let items = move || {
-        let todos = list.read().matching(shown.get());
-        todos.into_iter().map(|todo| view! { <Item todo state=state.get_value() /> }).collect_view()
-    };
     let filters = Filter::LABELLED.map(|(filter, label)| {
         let pressed = move || (shown.get() == filter).to_string();
         view! { <button aria-pressed=pressed on:click=move |_| shown.set(filter)>{label}</button> }
@@ -93,32 +104,62 @@ fn TodoList(todos: Todos, enabled: RwSignal<bool>) -> impl IntoView {
     view! {
         <section>
             <form on:submit=add>
-                <input placeholder="What is there to do?" required maxlength="200" bind:value=draft />
+                <input
+                    aria-label="New to-do"
+                    placeholder="What is there to do?"
+                    required
+                    pattern=r".*\S.*"
+                    maxlength="200"
+                    bind:value=draft
+                />
                 <button>"Add"</button>
             </form>
-            {move || question.get().map(|question| view! { <Consent question /> })}
-            <ul>{items}</ul>
+            <ul>
+                // With keys, a row and its focus stay with their to-do when an agent changes the list.
+                <For each=move || list.read().list_todos(shown.get()) key=|todo| todo.id let:todo>
+                    <Item todo list state=state.get_value() />
+                </For>
+            </ul>
             <nav>{filters}</nav>
         </section>
+        <Consent question list />
     }
 }
 
 #[component]
-fn Item(todo: Todo, state: Shared<List>) -> impl IntoView {
-    let Todo { id, text, done } = todo;
-    let toggle = move |_| drop(state.write(|list| list.set_done(id, !done)));
-    view! { <li><label><input type="checkbox" prop:checked=done on:change=toggle />{text.0}</label></li> }
+fn Item(todo: Todo, list: RwSignal<List>, state: Shared<List>) -> impl IntoView {
+    let (Todo { id, text, .. }, state) = (todo, StoredValue::new(state));
+    let done = move || list.read().is_done(id);
+    let toggle = move |event| {
+        drop(state.read_value().write(|list| list.set_done(id, event_target_checked(&event))));
+    };
+    let remove = move |_| state.read_value().write(|list| list.remove(id));
+    let label = format!("Remove {}", text.0);
+    view! {
+        <li>
+            <label><input type="checkbox" prop:checked=done on:change=toggle />{text.0}</label>
+            <button class="remove" aria-label=label on:click=remove></button>
+        </li>
+    }
 }
 
+/// Asks about `clear_done`. The built-in dialog could not say which to-dos that would delete.
 #[component]
-fn Consent(question: Question) -> impl IntoView {
-    let (allow, decline) = (question.clone(), question.clone());
+fn Consent(question: RwSignal<Option<Question>>, list: RwSignal<List>) -> impl IntoView {
+    Effect::new(move || show_question(question.get()));
+    let doomed = move || {
+        let todos = question.read().as_ref().map(|_| list.read().list_todos(Filter::Done))?;
+        Some(todos.into_iter().map(|todo| view! { <li>{todo.text.0}</li> }).collect_view())
+    };
     view! {
-        <aside role="alert">
-            <p>"An agent asks: " <strong>{question.title()}</strong></p>
-            <button on:click=move |_| decline.answer(false)>"Decline"</button>
-            <button on:click=move |_| allow.answer(true)>"Allow"</button>
-        </aside>
+        <dialog aria-labelledby="asked">
+            <h2 id="asked">"Let the agent delete these to-dos?"</h2>
+            <ol>{doomed}</ol>
+            <form method="dialog">
+                <button autofocus>"Decline"</button>
+                <button value="allow">"Allow"</button>
+            </form>
+        </dialog>
     }
 }
 

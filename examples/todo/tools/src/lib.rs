@@ -2,9 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use webmcp_tool::{ReadOnly, Shared, Untrusted, toolset, webmcp_tool};
-
-toolset!(pub Todos: List { list_todos, Self::add_todo, Self::set_done, Self::clear_done, wait_until_done });
+use webmcp_tool::{Shared, Untrusted, webmcp_tool, webmcp_tools};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct List {
@@ -33,18 +31,20 @@ impl Filter {
         [(Self::All, "All"), (Self::Open, "Open"), (Self::Done, "Done")];
 }
 
-/// Lists the to-dos, oldest first.
-#[webmcp_tool]
-pub fn list_todos(
-    list: ReadOnly<List>,
-    /// Which to list.
-    #[serde(default)]
-    filter: Filter,
-) -> Vec<Todo> {
-    list.matching(filter)
-}
-
+#[webmcp_tools(pub Todos)]
 impl List {
+    /// Lists the to-dos, oldest first.
+    #[webmcp_tool(read_only)]
+    pub fn list_todos(
+        &self,
+        /// Which to list.
+        #[serde(default)]
+        filter: Filter,
+    ) -> Vec<Todo> {
+        let matches = |todo: &&Todo| filter == Filter::All || todo.done == (filter == Filter::Done);
+        self.todos.iter().filter(matches).cloned().collect()
+    }
+
     /// Adds a to-do at the end of the list.
     #[webmcp_tool(destructive = false)]
     pub fn add_todo(
@@ -80,16 +80,20 @@ impl List {
         self.todos.extract_if(.., |todo| todo.done).count()
     }
 
-    pub fn matching(&self, filter: Filter) -> Vec<Todo> {
-        let matches = |todo: &&Todo| filter == Filter::All || todo.done == (filter == Filter::Done);
-        self.todos.iter().filter(matches).cloned().collect()
+    /// Waits until no to-do is open.
+    #[webmcp_tool(read_only, timeout_ms = 120_000)]
+    pub async fn wait_until_done(list: Shared<Self>) {
+        list.until(|list| list.todos.iter().all(|todo| todo.done).then_some(())).await;
     }
-}
 
-/// Waits until no to-do is open.
-#[webmcp_tool(read_only, timeout_ms = 120_000)]
-pub async fn wait_until_done(list: Shared<List>) {
-    list.until(|list| list.todos.iter().all(|todo| todo.done).then_some(())).await;
+    /// This is no tool, so only the person can delete a to-do that is still open.
+    pub fn remove(&mut self, id: u32) {
+        self.todos.retain(|todo| todo.id != id);
+    }
+
+    pub fn is_done(&self, id: u32) -> bool {
+        self.todos.iter().any(|todo| todo.id == id && todo.done)
+    }
 }
 
 #[cfg(test)]
@@ -105,6 +109,6 @@ mod tests {
 
         let second = list.add_todo("Walk the dog".into());
         assert!(list.set_done(first.id, false).is_err());
-        assert_eq!(list.matching(Filter::Open), [second]);
+        assert_eq!(list.list_todos(Filter::Open), [second]);
     }
 }
