@@ -50,6 +50,7 @@ export function open(instance) {
       if (needed > capacity) inputAt = exports.__webmcp_input((capacity = Math.max(needed, 1024))) >>> 0;
       // A view is emptied when the memory grows.
       if (input.length !== capacity) input = new Uint8Array(memory.buffer, inputAt, capacity);
+      if (copyIfShort(text, input)) return text.length;
       const { read, written } = encoder.encodeInto(text, input);
       if (read === text.length) return written;
       needed = written + (text.length - read) * 3;
@@ -112,6 +113,14 @@ export function open(instance) {
       playing = undefined;
     },
   };
+}
+
+/** @type {(text: string, bytes: Uint8Array) => boolean} A few ASCII letters take less time than a call to the encoder. */
+function copyIfShort(text, bytes) {
+  if (text.length > 64) return false;
+  let seen = 0;
+  for (let index = 0; index < text.length; index++) seen |= bytes[index] = text.charCodeAt(index);
+  return seen < 0x80;
 }
 
 /**

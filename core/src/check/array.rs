@@ -6,6 +6,7 @@ use crate::json::Position;
 use crate::plan::{ArrayRule, NodeId, ObjectRule, Spelling};
 
 impl Checker<'_, '_> {
+    #[inline(never)]
     pub(super) fn array(&mut self, node: NodeId, rule: &ArrayRule, at: Position, len: u32) -> Fit {
         let mut fit = self.require(rule.length.admits(len as usize), node, at);
         if fit != Fit::Exact && !rule.prefix.is_empty() {

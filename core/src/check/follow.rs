@@ -68,14 +68,14 @@ impl<'p> Follower<'p> {
     }
 
     /// An `f32` is written with fewer digits than it has as an `f64`, so it is not `is_exact`.
-    #[inline]
+    #[inline(never)]
     pub fn number(&mut self, number: f64, is_integer: bool, is_exact: bool) {
         let fits = matches!(self.present(), Node::Number(rule)
             if (is_integer || !rule.integer) && (is_exact || !rule.has_limits) && rule.admits(number));
         self.vouch(fits);
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn text(&mut self, text: &str) {
         let fits = match self.present() {
             Node::String(rule) => {

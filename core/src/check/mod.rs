@@ -197,6 +197,7 @@ struct Checker<'c, 's> {
 }
 
 impl<'c, 's> Checker<'c, 's> {
+    #[inline(never)]
     fn new(
         plan: &'c Plan,
         document: &'c mut Document<'s>,
@@ -228,6 +229,7 @@ impl<'c, 's> Checker<'c, 's> {
         }
     }
 
+    #[inline(never)]
     fn run(&mut self, root: NodeId) -> Result<(), String> {
         match self.value(root, self.document.resolve(0)) {
             Fit::Exact => Ok(()),
@@ -236,6 +238,7 @@ impl<'c, 's> Checker<'c, 's> {
     }
 
     #[cold]
+    #[inline(never)]
     fn fault(&mut self, node: NodeId, at: Position, kind: FaultKind, fit: Fit) -> Fit {
         if !self.is_trying {
             self.fault_count += 1;
@@ -313,6 +316,7 @@ impl<'c, 's> Checker<'c, 's> {
     }
 
     /// Even a `serde_json::Value` cannot hold a rounded integer, or both values of a repeated key.
+    #[inline(never)]
     fn anything(&mut self, node: NodeId, at: Position) -> Fit {
         if let Some(at) = self.document.find_unsafe_integer(at) {
             return self.fault(node, at, FaultKind::UnsafeInteger, Fit::Doubtful);
@@ -376,6 +380,7 @@ impl<'c, 's> Checker<'c, 's> {
         )
     }
 
+    #[inline(never)]
     fn string_fits(&mut self, rule: &StringRule, at: Position) -> bool {
         if rule.length == Count::default() && rule.patterns.is_empty() && rule.number.is_none() {
             return true;

@@ -6,6 +6,7 @@ use crate::json::{Position, Token};
 use crate::plan::{NodeId, ObjectRule, Property};
 
 impl Checker<'_, '_> {
+    #[inline(never)]
     pub(super) fn object(
         &mut self,
         node: NodeId,
@@ -20,7 +21,8 @@ impl Checker<'_, '_> {
         let mut entries = self.document.contents(at);
         while let Some((key, value)) = entries.next_entry(self.document) {
             let key = Key { at: key, object: at, node };
-            let mut index = find(&rule.properties, self.document.key(key.at), likely);
+            let name = self.document.text(key.at).unwrap_or_default();
+            let mut index = find(&rule.properties, name, likely);
             if index.is_none() && !rule.properties.is_empty() {
                 index = (self.extras.forms.find_respelt)(self, rule, key.at);
             }

@@ -5,7 +5,7 @@ use super::secrets::Secrets;
 use super::union::tag_value;
 use super::{Checked, Checker, Extras, Fault, FaultKind, suggest};
 use crate::decoding::SerdeError;
-use crate::json::{Document, Position, Token, push_count, push_key, push_quoted, shorten};
+use crate::json::{Append, Document, Position, Token, push_count, push_key, push_quoted, shorten};
 use crate::plan::{Count, Literal, Node, NodeId, Plan, Property};
 
 /// No line is added to a message that has reached this length.
@@ -18,7 +18,7 @@ pub(super) const OWN_REFUSAL: &str = "its own type refuses this value";
 pub fn push_fault(message: &mut String, path: &str, text: &str) {
     let separator = if path.is_empty() { "" } else { ": " };
     let line = format!("\n- {path}{separator}{text}");
-    message.push_str(&shorten(&line, MAX_LINE_BYTES));
+    message.append(&shorten(&line, MAX_LINE_BYTES));
 }
 
 /// Adds the line for an error that serde raised, with the path of `at`.
@@ -31,7 +31,7 @@ pub fn push_serde_error(
 ) {
     let mut text = error.message.clone();
     if error.at == Some(at) && document.end_of(at) == at + 1 && error.subject.is_none() {
-        text.push_str(", got ");
+        text.append(", got ");
         document.push_summary(&mut text, at);
     }
     push_fault(message, &document.path_to(at), &text);
@@ -47,7 +47,7 @@ impl<'s> Secrets<'s> {
 #[inline(never)]
 fn push_whether_optional(message: &mut String, document: &Document<'_>, at: Position) {
     if document.is_optional(at) {
-        message.push_str(" (it is optional, and can be left out)");
+        message.append(" (it is optional, and can be left out)");
     }
 }
 
@@ -115,9 +115,9 @@ impl<'r> Line<'r> {
             FaultKind::Missing(index) => {
                 let property = &self.properties(node)[index as usize];
                 push_key(&mut self.path, &property.name.text);
-                self.text.push_str("missing, expected ");
+                self.text.append("missing, expected ");
                 push_expectation(&mut self.text, self.plan, property.node);
-                self.text.push_str(if property.required {
+                self.text.append(if property.required {
                     ""
                 } else {
                     " (it belongs with other keys that were given)"
@@ -128,21 +128,21 @@ impl<'r> Line<'r> {
                 self.tag(node, at, &self.properties(branch)[property as usize].name.text);
             }
             FaultKind::Duplicate => {
-                self.text.push_str(match self.plan.node(node) {
+                self.text.append(match self.plan.node(node) {
                     Node::Array(_) => "expected unique items, got a duplicate of ",
                     _ => "expected each key once, got a duplicate of ",
                 });
                 self.summary(at);
             }
             FaultKind::AmbiguousAlias => {
-                self.text.push_str("ambiguous; use no alias here");
+                self.text.append("ambiguous; use no alias here");
             }
-            FaultKind::UnsafeInteger => self.text.push_str(
+            FaultKind::UnsafeInteger => self.text.append(
                 "expected an integer within ±9007199254740991 (2^53 - 1), past which JavaScript \
                  rounds. For larger ones the tool must take a string: `webmcp_tool::AsString<_>`",
             ),
             FaultKind::OverflowsF32 => {
-                self.text.push_str(
+                self.text.append(
                     "expected a number within ±3.4028235e38 (an f32; an f64 would hold more)",
                 );
                 self.got(at, &[]);
@@ -175,18 +175,18 @@ impl<'r> Line<'r> {
     }
 
     fn mismatch(&mut self, node: NodeId, at: Position) {
-        self.text.push_str("expected ");
+        self.text.append("expected ");
         push_expectation(&mut self.text, self.plan, node);
         self.got(at, &self.names(node, false));
         match (self.plan.node(node), self.document.token(at)) {
             (Node::String(rule), Token::Text { .. }) if rule.length != Count::default() => {
-                self.text.push_str(" (");
+                self.text.append(" (");
                 push_count(&mut self.text, self.document.key(at).chars().count(), "character");
-                self.text.push(')');
+                self.text.append(")");
             }
             // The key of an externally tagged variant.
             (Node::Union(..), Token::Object { len: 1, .. }) => {
-                self.text.push_str(", ");
+                self.text.append(", ");
                 push_quoted(&mut self.text, self.document.key(at + 1));
                 self.suggest(at + 1, &self.names(node, true));
             }
@@ -196,7 +196,7 @@ impl<'r> Line<'r> {
 
     fn unknown_key(&mut self, node: NodeId, key: Position) {
         let mut names = self.names(node, true);
-        self.text.push_str(if names.is_empty() {
+        self.text.append(if names.is_empty() {
             "unknown key"
         } else {
             "unknown key, expected one of "
@@ -206,7 +206,7 @@ impl<'r> Line<'r> {
         });
         if let Node::Object(rule) = self.plan.node(node) {
             for key_node in rule.entries.iter().filter_map(|entry| entry.key) {
-                self.text.push_str(", expected as a key ");
+                self.text.append(", expected as a key ");
                 push_expectation(&mut self.text, self.plan, key_node);
                 names.append(&mut self.names(key_node, false));
             }
@@ -228,7 +228,7 @@ impl<'r> Line<'r> {
         }
         push_key(&mut self.path, name);
         let given = self.document.get(object, name);
-        self.text.push_str(if given.is_some() { "expected " } else { "missing, expected " });
+        self.text.append(if given.is_some() { "expected " } else { "missing, expected " });
         push_literals(&mut self.text, &values);
         if let Some(given) = given {
             self.got(given, &names);
@@ -236,14 +236,14 @@ impl<'r> Line<'r> {
     }
 
     fn got(&mut self, at: Position, names: &[&str]) {
-        self.text.push_str(", got ");
+        self.text.append(", got ");
         self.summary(at);
         self.suggest(at, names);
     }
 
     fn summary(&mut self, at: Position) {
         if !self.document.token(at).is_container() && self.secrets.are_in(at) {
-            self.text.push_str("a secret value");
+            self.text.append("a secret value");
         } else {
             self.document.push_summary(&mut self.text, at);
         }
@@ -252,9 +252,9 @@ impl<'r> Line<'r> {
     fn suggest(&mut self, at: Position, names: &[&str]) {
         if let Some(name) = self.document.text(at).and_then(|given| suggest::nearest(given, names))
         {
-            self.text.push_str("; did you mean ");
+            self.text.append("; did you mean ");
             push_quoted(&mut self.text, name);
-            self.text.push('?');
+            self.text.append("?");
         }
     }
 }

@@ -103,6 +103,7 @@ impl Checker<'_, '_> {
         fit
     }
 
+    #[inline(never)]
     pub(super) fn union(
         &mut self,
         node: NodeId,

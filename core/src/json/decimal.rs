@@ -9,46 +9,76 @@ const MAX_DIGITS: usize = 770;
 /// Enough for [`MAX_DIGITS`] digits over the smallest `f64`.
 const MAX_LIMBS: usize = 176;
 
-#[inline]
-pub(super) fn to_integer(digits: &[u8]) -> Option<u64> {
-    let (safe, last) = digits.split_at(digits.len().min(19));
-    let value = append(0, safe);
-    // Only a twentieth digit can overflow, unless the first ones are an exponent's zeros.
-    last.iter().try_fold(value, |value, digit| {
-        (value <= u64::MAX / 10).then(|| value * 10)?.checked_add(u64::from(digit - b'0'))
-    })
+/// The powers of five that an `f64` holds exactly.
+static FIVES: [u64; 23] = {
+    let (mut powers, mut power) = ([1; 23], 1);
+    while power < powers.len() {
+        powers[power] = 5 * powers[power - 1];
+        power += 1;
+    }
+    powers
+};
+
+/// Counts the digits that `text` starts with, and writes them after those of `value`, which wraps
+/// around. It takes eight at a time.
+#[inline(always)]
+pub(super) fn read_digits(text: &[u8], value: &mut u64) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let mut rest = text;
+    loop {
+        let word = match rest.first_chunk() {
+            Some(&bytes) => u64::from_le_bytes(bytes),
+            None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+        } ^ (ONES * u64::from(b'0'));
+        // A digit is now below ten, so its top bit stays clear.
+        let others = (word.wrapping_add(ONES * (0x80 - 10)) | word) & (ONES << 7);
+        let count = others.trailing_zeros() as usize / 8;
+        if count > 0 {
+            // Each step joins neighbours, the first of which is in the lower bits.
+            let digits = word << (64 - 8 * count);
+            let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+            let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+            let all = (fours * 10_000 + (fours >> 32)) & 0xffff_ffff;
+            *value = value.wrapping_mul(FIVES[count] << count).wrapping_add(all);
+        }
+        rest = &rest[count..];
+        if count < 8 {
+            return text.len() - rest.len();
+        }
+    }
 }
 
-/// `whole.fraction` times ten to the `exponent`. `None` if that is too large.
-pub(super) fn to_float(whole: &[u8], fraction: &[u8], exponent: i64) -> Option<f64> {
+/// Whether a `u64` holds these digits, which have no leading zero.
+#[inline]
+pub(super) fn fits(digits: &[u8]) -> bool {
+    const HIGHEST: &[u8] = b"18446744073709551615";
+    digits.len() < HIGHEST.len() || digits.len() == HIGHEST.len() && digits <= HIGHEST
+}
+
+/// `whole.fraction` times ten to the `exponent`. `None` if that is too large. `wrapped` is what
+/// [`read_digits`] made of both parts.
+#[inline]
+pub(super) fn to_float(whole: &[u8], fraction: &[u8], wrapped: u64, exponent: i64) -> Option<f64> {
     let exponent = exponent - fraction.len() as i64;
-    let is_short = whole.len() + fraction.len() <= 19 + usize::from(whole == b"0");
+    let is_short = whole.len() + fraction.len() <= 19 + usize::from(matches!(whole, [b'0']));
     if is_short
         && let Ok(places @ ..=22) = usize::try_from(-exponent)
-        && let Some(number) = divide_short(append(append(0, whole), fraction), places)
+        && let Some(number) = divide_short(wrapped, places)
     {
         return Some(number);
     }
     convert_long(whole, fraction, exponent)
 }
 
-#[inline]
-fn append(mut value: u64, digits: &[u8]) -> u64 {
-    for digit in digits {
-        value = value * 10 + u64::from(digit - b'0');
-    }
-    value
-}
-
 /// `digits` over ten to the `places`, for nearly every number that JavaScript writes.
 fn divide_short(digits: u64, places: usize) -> Option<f64> {
     const HIDDEN_BIT: u64 = 1 << 52;
-    let fives = 5u64.pow(places as u32);
-    let twos = f64::from(1u32 << places);
+    let fives = FIVES[places];
+    let halves = f64::from_bits((1023 - places as u64) << 52);
     // The divisor is exact. If the digits are too, the one division rounds correctly.
-    let guess = digits as f64 / fives as f64;
+    let guess = digits as f64 / fives.cast_signed() as f64;
     if digits <= 2 * HIDDEN_BIT {
-        return Some(guess / twos);
+        return Some(guess * halves);
     }
 
     // Otherwise the guess is at most one step off, and the remainder says which way. That is small,
@@ -62,7 +92,7 @@ fn divide_short(digits: u64, places: usize) -> Option<f64> {
     // Below a power of two the steps are half as long.
     (is_one_step && mantissa > HIDDEN_BIT + 1).then(|| {
         f64::from_bits(guess.to_bits().wrapping_add_signed(rest.signum() * i64::from(passes_half)))
-            / twos
+            * halves
     })
 }
 
@@ -130,9 +160,9 @@ impl Big {
         while left > 0 {
             let step = left.min(13);
             if power > 0 {
-                self.multiply_add(5u32.pow(step), 0)
+                self.multiply_add(FIVES[step as usize] as u32, 0)
             } else {
-                self.divide(5u32.pow(step))
+                self.divide(FIVES[step as usize] as u32)
             }
             left -= step;
         }

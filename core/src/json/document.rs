@@ -1,5 +1,7 @@
 //! A JSON value as one flat list of tokens.
 
+use super::write::Append;
+
 /// The largest integer that JavaScript holds exactly: 2^53 - 1.
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
@@ -81,6 +83,13 @@ pub fn is_safe(integer: i64) -> bool {
     (-MAX_SAFE_INTEGER..=MAX_SAFE_INTEGER).contains(&integer)
 }
 
+/// Indexing would pass its own place, index and length from each of a hundred uses.
+#[cold]
+#[inline(never)]
+fn past_the_end() -> ! {
+    panic!("a position is past the end of its document")
+}
+
 /// The root value is at position 0.
 #[derive(Clone)]
 pub struct Document<'s> {
@@ -125,12 +134,24 @@ impl Cursor {
         }
         None
     }
+
+    #[inline(never)]
+    fn next_child(
+        &mut self,
+        document: &Document<'_>,
+        is_entry: bool,
+    ) -> Option<(Position, Position)> {
+        match is_entry {
+            true => self.next_entry(document),
+            false => self.next_item(document).map(|item| (item, item)),
+        }
+    }
 }
 
 impl Document<'_> {
     #[inline]
     pub fn token(&self, at: Position) -> Token {
-        self.tokens[at as usize]
+        *self.tokens.get(at as usize).unwrap_or_else(|| past_the_end())
     }
 
     pub fn token_count(&self) -> usize {
@@ -161,25 +182,28 @@ impl Document<'_> {
 
     /// The keys and values of an object, or each item of an array twice. A scalar has none.
     pub fn children(&self, container: Position) -> impl Iterator<Item = (Position, Position)> {
-        let is_object = matches!(self.token(container), Token::Object { .. });
-        let mut contents = self.contents(container);
-        std::iter::from_fn(move || match is_object {
-            true => contents.next_entry(self),
-            false => contents.next_item(self).map(|item| (item, item)),
-        })
+        let (mut contents, is_object) = self.start_children(container);
+        std::iter::from_fn(move || contents.next_child(self, is_object))
     }
 
-    #[inline]
+    #[inline(never)]
+    fn start_children(&self, container: Position) -> (Cursor, bool) {
+        (self.contents(container), matches!(self.token(container), Token::Object { .. }))
+    }
+
+    #[inline(always)]
     pub fn text(&self, at: Position) -> Option<&str> {
         let Token::Text { start, len, .. } = self.token(at) else { return None };
         let (start, len) = (start as usize, len as usize);
-        match start.checked_sub(self.source.len()) {
-            None => self.source.get(start..start + len),
-            Some(start) => self.unescaped.get(start..start + len),
-        }
+        let (all, start) = match start.checked_sub(self.source.len()) {
+            None => (self.source, start),
+            Some(start) => (&*self.unescaped, start),
+        };
+        all.get(start..start + len)
     }
 
-    #[inline]
+    /// As `text`, but out of line.
+    #[inline(never)]
     pub fn key(&self, at: Position) -> &str {
         self.text(at).unwrap_or_default()
     }
@@ -187,7 +211,7 @@ impl Document<'_> {
     /// The value of `key` in an object.
     pub fn get(&self, object: Position, key: &str) -> Option<Position> {
         let mut entries = self.contents(object);
-        while let Some((name, value)) = entries.next_entry(self) {
+        while let Some((name, value)) = entries.next_child(self, true) {
             if self.key(name) == key {
                 return Some(value);
             }
@@ -211,7 +235,7 @@ impl Document<'_> {
         let start = (self.source.len() + self.unescaped.len()) as u32;
         self.tokens[at as usize] =
             Token::Text { start, len: text.len() as u32, is_optional: false };
-        self.unescaped.push_str(text);
+        self.unescaped.append(text);
         self.respelt += text.len();
     }
 
@@ -235,6 +259,7 @@ impl Document<'_> {
     }
 
     /// Leaves a value out, with its key. A container's contents stay in place behind it.
+    #[inline(never)]
     pub fn mark_absent(&mut self, at: Position) {
         self.tokens[at as usize] = Token::Absent { end: self.end_of(at) };
     }

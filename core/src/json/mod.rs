@@ -12,4 +12,4 @@ mod write;
 pub use document::{Cursor, Document, MAX_SAFE_INTEGER, Packed, Position, Token, is_safe};
 pub use parse::{OWN_DEPTH, ParseError, parse_number};
 pub use show::{push_count, push_index, push_key, push_quoted, shorten};
-pub use write::{push_float, push_string};
+pub use write::{Append, push_float, push_string};

@@ -5,13 +5,26 @@
 
 use super::decimal;
 use super::document::{Document, Packed, Position, Token};
+use super::write::push_start;
 
 /// The nesting allowed in JSON that we wrote ourselves. It keeps recursion within any stack.
 pub const OWN_DEPTH: usize = 256;
 
 /// What follows the backslash in a short escape, and the character that it stands for.
-pub(super) const ESCAPE_LETTERS: &[u8] = b"\"\\nrtbf/";
-pub(super) const ESCAPED: &[u8] = b"\"\\\n\r\t\x08\x0c/";
+const ESCAPES: [&[u8; 8]; 2] = [b"\"\\nrtbf/", b"\"\\\n\r\t\x08\x0c/"];
+
+/// Each of those by the other, or else 0.
+static MEANINGS: [u8; 128] = lookup(ESCAPES[0], ESCAPES[1]);
+pub(super) static LETTERS: [u8; 128] = lookup(ESCAPES[1], ESCAPES[0]);
+
+const fn lookup(keys: &[u8], values: &[u8]) -> [u8; 128] {
+    let (mut table, mut index) = ([0; 128], 0);
+    while index < keys.len() {
+        table[keys[index] as usize] = values[index];
+        index += 1;
+    }
+    table
+}
 
 #[derive(Debug)]
 pub enum ParseError {
@@ -205,9 +218,8 @@ impl<'p> Parser<'p, '_> {
     fn escaped_string(&mut self, mut plain_from: usize) -> Result<Token> {
         let start = self.document.unescaped.len();
         loop {
-            self.document
-                .unescaped
-                .push_str(self.json.get(plain_from..self.at).unwrap_or_default());
+            let plain = self.json.get(plain_from..).unwrap_or_default();
+            push_start(&mut self.document.unescaped, plain, self.at - plain_from);
             if self.take(b'"') {
                 let len = (self.document.unescaped.len() - start) as u32;
                 return Ok(Token::Text {
@@ -225,9 +237,9 @@ impl<'p> Parser<'p, '_> {
 
     fn escape(&mut self) -> Result<char> {
         let [b'\\', letter, ..] = *self.rest() else { return Err(ParseError::Syntax(self.at)) };
-        if let Some(index) = ESCAPE_LETTERS.iter().position(|&known| known == letter) {
+        if let Some(&meaning @ 1..) = MEANINGS.get(usize::from(letter)) {
             self.at += 2;
-            return Ok(ESCAPED[index].into());
+            return Ok(meaning.into());
         }
         let mut code = self.code_unit().ok_or(ParseError::Syntax(self.at))?;
         if (0xD800..0xDC00).contains(&code)
@@ -247,42 +259,51 @@ impl<'p> Parser<'p, '_> {
         Some(unit)
     }
 
-    #[inline(never)]
-    fn digits(&mut self) -> Result<&'p [u8]> {
+    /// Also writes them after the digits of `value`, which wraps around.
+    #[inline(always)]
+    fn digits(&mut self, value: &mut u64) -> Result<&'p [u8]> {
         let rest = self.rest();
-        let mut count = 0;
-        while let Some(b'0'..=b'9') = rest.get(count) {
-            count += 1;
-        }
+        let count = decimal::read_digits(rest, value);
         self.require(count > 0)?;
         self.at += count;
         Ok(&rest[..count])
     }
 
+    /// What follows the `e`.
+    #[inline(never)]
+    fn exponent(&mut self) -> Result<i64> {
+        let is_negative = !self.take(b'+') && self.take(b'-');
+        let (start, mut size) = (self.at, 0);
+        while let digit @ b'0'..=b'9' = self.peek() {
+            size = (10 * size + i64::from(digit - b'0')).min(1 << 40);
+            self.at += 1;
+        }
+        self.require(self.at > start)?;
+        Ok(if is_negative { -size } else { size })
+    }
+
+    #[inline(always)]
     fn number(&mut self) -> Result<Token> {
         let is_negative = self.take(b'-');
-        let whole = self.digits()?;
+        let mut wrapped = 0;
+        let whole = self.digits(&mut wrapped)?;
         self.require(!matches!(whole, [b'0', _, ..]))?;
-        let fraction = if self.take(b'.') { self.digits()? } else { &[] };
+        let fraction = if self.take(b'.') { self.digits(&mut wrapped)? } else { &[] };
         let mut exponent = 0;
-        if self.take(b'e') || self.take(b'E') {
-            let is_negative = !self.take(b'+') && self.take(b'-');
-            let size =
-                decimal::to_integer(self.digits()?).map_or(1 << 40, |size| size.min(1 << 40));
-            exponent = if is_negative { -size.cast_signed() } else { size.cast_signed() };
-        } else if fraction.is_empty()
-            && let Some(size) = decimal::to_integer(whole)
-        {
-            match (is_negative, 0i64.checked_sub_unsigned(size), i64::try_from(size)) {
+        if matches!(self.peek(), b'e' | b'E') {
+            self.at += 1;
+            exponent = self.exponent()?;
+        } else if fraction.is_empty() && decimal::fits(whole) {
+            match (is_negative, 0i64.checked_sub_unsigned(wrapped), i64::try_from(wrapped)) {
                 (true, Some(integer), _) | (false, _, Ok(integer)) => {
                     return Ok(Token::Integer(Packed(integer)));
                 }
-                (false, _, Err(_)) => return Ok(Token::Huge(Packed(size))),
+                (false, _, Err(_)) => return Ok(Token::Huge(Packed(wrapped))),
                 (true, None, _) => {}
             }
         }
-        let size =
-            decimal::to_float(whole, fraction, exponent).ok_or(ParseError::NumberTooLarge)?;
+        let size = decimal::to_float(whole, fraction, wrapped, exponent)
+            .ok_or(ParseError::NumberTooLarge)?;
         let token = Token::from_float(if is_negative { -size } else { size });
         #[cfg(not(target_family = "wasm"))]
         if let Token::Integer(_) = token {

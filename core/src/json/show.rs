@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::document::{Document, Position, Token};
-use super::write::push_string;
+use super::write::{Append, push_string};
 
 const MAX_QUOTED_BYTES: usize = 64;
 const MAX_PATH_BYTES: usize = 400;
@@ -21,23 +21,23 @@ pub fn push_quoted(message: &mut String, text: &str) {
 
 /// Such as "1 item" or "3 items".
 pub fn push_count(message: &mut String, count: usize, noun: &str) {
-    message.push_str(&format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+    message.append(&format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
 }
 
 pub fn push_index(path: &mut String, index: usize) {
-    path.push_str(&format!("[{index}]"));
+    path.append(&format!("[{index}]"));
 }
 
 /// `.name`, or `["any other key"]`.
 pub fn push_key(path: &mut String, key: &str) {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
     if (1..=MAX_QUOTED_BYTES).contains(&key.len()) && key.bytes().all(is_plain) {
-        path.push('.');
-        path.push_str(key);
+        path.append(".");
+        path.append(key);
     } else {
-        path.push('[');
+        path.append("[");
         push_quoted(path, key);
-        path.push(']');
+        path.append("]");
     }
 }
 
@@ -61,7 +61,7 @@ impl Document<'_> {
                 } else {
                     push_index(path, index)
                 }
-                path.push_str(&rest);
+                path.append(&rest);
                 return true;
             }
         }
@@ -73,16 +73,16 @@ impl Document<'_> {
         match self.token(at) {
             Token::Text { .. } => push_quoted(message, self.key(at)),
             Token::Array { len, .. } => {
-                message.push_str("an array of ");
+                message.append("an array of ");
                 push_count(message, len as usize, "item");
             }
             Token::Object { len, .. } => {
-                message.push_str("an object with ");
+                message.append("an object with ");
                 push_count(message, len as usize, "key");
             }
             // A page has rounded these already, and every host must say the same.
-            token if token.is_unsafe_integer() => message.push_str("an integer past 2^53 - 1"),
-            _ => message.push_str(&self.json_at(at)),
+            token if token.is_unsafe_integer() => message.append("an integer past 2^53 - 1"),
+            _ => message.append(&self.json_at(at)),
         }
     }
 }

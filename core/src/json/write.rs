@@ -3,28 +3,68 @@
 use std::borrow::Cow;
 
 use super::document::{Document, Packed, Position, Token};
-use super::parse::{ESCAPE_LETTERS, ESCAPED, plain_prefix};
+use super::parse::{LETTERS, plain_prefix};
 
+/// `push_str` for messages and other text that is in no hurry. That one is inlined, which adds about
+/// 60 bytes to a module for each use.
+pub trait Append {
+    fn append(&mut self, text: &str);
+}
+
+impl Append for String {
+    #[inline(never)]
+    fn append(&mut self, text: &str) {
+        self.push_str(text);
+    }
+}
+
+#[inline(never)]
 pub fn push_string(json: &mut String, mut text: &str) {
     json.reserve(text.len() + 2);
     json.push('"');
-    while let Some((plain, rest)) = text.split_at_checked(plain_prefix(text.as_bytes())) {
-        json.push_str(plain);
-        let Some(special) = rest.bytes().next() else { break };
+    // Most keys and many values are this short, and then done sooner a letter at a time.
+    if text.len() < 12
+        && text.bytes().all(|byte| matches!(byte, b' '..0x80) && byte != b'"' && byte != b'\\')
+    {
+        text.bytes().for_each(|letter| json.push(char::from(letter & 0x7f)));
+        return json.push('"');
+    }
+    loop {
+        let plain = plain_prefix(text.as_bytes());
+        push_start(json, text, plain);
+        let Some(&special) = text.as_bytes().get(plain) else { break };
         push_escape(json, special);
-        text = rest.get(1..).unwrap_or_default();
+        text = text.get(plain + 1..).unwrap_or_default();
     }
     json.push('"');
 }
 
-#[inline(never)]
+/// Adds the first `len` bytes of `text`. In wasm a copy of unknown length is a call out of the module,
+/// so it is quicker to copy a fixed length and cut that short.
+#[inline(always)]
+pub(super) fn push_start(json: &mut String, text: &str, len: usize) {
+    const SHORT: usize = 32;
+    match text.get(..SHORT).filter(|_| len <= SHORT) {
+        Some(more) => {
+            json.push_str(more);
+            json.truncate(json.len() - SHORT + len);
+        }
+        None => json.push_str(text.get(..len).unwrap_or_default()),
+    }
+}
+
+#[inline(always)]
 fn push_escape(json: &mut String, special: u8) {
-    let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit % 16)];
-    let letters: &[u8] = match ESCAPED.iter().position(|&known| known == special) {
-        Some(index) => &[b'\\', ESCAPE_LETTERS[index]],
-        None => &[b'\\', b'u', b'0', b'0', hex(special / 16), hex(special)],
-    };
-    letters.iter().for_each(|&letter| json.push(char::from(letter)));
+    // The mask tells the compiler that each is one byte.
+    let mut push = |letter: u8| json.push(char::from(letter & 0x7f));
+    push(b'\\');
+    match LETTERS[usize::from(special % 128)] {
+        0 => {
+            let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit % 16)];
+            [b'u', b'0', b'0', hex(special / 16), hex(special)].into_iter().for_each(push);
+        }
+        letter => push(letter),
+    }
 }
 
 /// A whole number gets no `.0`. NaN and the infinities come out as words, which are not JSON.
@@ -64,31 +104,31 @@ impl Document<'_> {
 
     fn push_value(&self, json: &mut String, at: Position, added: &[String]) {
         let (open, close) = match self.token(at) {
-            Token::Array { .. } => ('[', ']'),
-            Token::Object { .. } => ('{', '}'),
-            Token::Boolean(value) => return json.push_str(if value { "true" } else { "false" }),
+            Token::Array { .. } => ("[", "]"),
+            Token::Object { .. } => ("{", "}"),
+            Token::Boolean(value) => return json.append(if value { "true" } else { "false" }),
             Token::Integer(Packed(value)) => {
-                return json.push_str(itoa::Buffer::new().format(value));
+                return json.append(itoa::Buffer::new().format(value));
             }
-            Token::Huge(Packed(value)) => return json.push_str(itoa::Buffer::new().format(value)),
+            Token::Huge(Packed(value)) => return json.append(itoa::Buffer::new().format(value)),
             Token::Float(Packed(value)) => return push_float(json, value),
             Token::Text { .. } => return push_string(json, self.key(at)),
-            _ => return json.push_str("null"),
+            _ => return json.append("null"),
         };
-        json.push(open);
+        json.append(open);
         let mut separator = "";
         for (key, value) in self.children(at) {
-            json.push_str(std::mem::replace(&mut separator, ","));
+            json.append(std::mem::replace(&mut separator, ","));
             if key != value {
                 self.push_value(json, key, added);
-                json.push(':');
+                json.append(":");
             }
             self.push_value(json, value, added);
         }
         // The first entry of an object needs no comma.
-        json.push_str(
+        json.append(
             added.get(at as usize).and_then(|it| it.get(1 - separator.len()..)).unwrap_or_default(),
         );
-        json.push(close);
+        json.append(close);
     }
 }

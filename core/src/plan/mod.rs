@@ -224,7 +224,7 @@ impl Plan {
 }
 
 impl Name {
-    #[inline]
+    #[inline(never)]
     pub fn is(&self, text: &str) -> bool {
         self.text == text || self.aliases.iter().any(|alias| alias == text)
     }
@@ -244,7 +244,7 @@ impl Count {
 
 impl StringRule {
     /// A code point takes one to four bytes, which usually settles it without counting.
-    #[inline]
+    #[inline(never)]
     pub fn admits_length(&self, text: &str) -> bool {
         self.length.admits(text.len()) && self.length.min as usize <= text.len().div_ceil(4)
             || self.length.admits(text.chars().count())
@@ -253,7 +253,7 @@ impl StringRule {
 
 impl NumberRule {
     /// By its bounds and its step alone.
-    #[inline]
+    #[inline(never)]
     pub fn admits(&self, number: f64) -> bool {
         self.min.is_none_or(|min| number >= min)
             && self.max.is_none_or(|max| number <= max)

@@ -125,6 +125,7 @@ pub(super) fn invalid(faults: String) -> ToolError {
 }
 
 impl<'a> Invocation<'a> {
+    #[inline(never)]
     fn new(run: Run, document: Document<'a>, checked: Option<&'a Checked<'a>>) -> Self {
         Self {
             run,

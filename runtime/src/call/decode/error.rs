@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use serde::de::{self, Expected, Unexpected};
 use webmcp_tool_core::decoding::{Decoding, ErrorKind, SerdeError};
-use webmcp_tool_core::json::{Position, push_quoted};
+use webmcp_tool_core::json::{Append, Position, push_quoted};
 
 /// Later errors are only counted.
 const MAX_ERRORS_KEPT: usize = 256;
@@ -19,6 +19,7 @@ thread_local! {
 
 /// Most calls have nothing to note, and make no record.
 #[cold]
+#[inline(never)]
 fn note(change: &mut dyn FnMut(&mut Decoding)) {
     RECORD.with_borrow_mut(|record| change(record.get_or_insert_default()));
 }
@@ -92,13 +93,19 @@ impl DecodeError {
     }
 
     #[cold]
+    #[inline(never)]
+    fn unwanted(opening: &str, expected: &dyn Expected) -> Self {
+        Self::new(ErrorKind::Other, None, format!("{opening}{expected}"))
+    }
+
+    #[cold]
     fn about(kind: ErrorKind, what: &str, name: &str, known: &[&str]) -> Self {
         let mut message = what.to_owned();
         push_quoted(&mut message, name);
         for (index, name) in known.iter().enumerate() {
-            message.push_str(if index == 0 { ", expected one of `" } else { ", `" });
-            message.push_str(name);
-            message.push('`');
+            message.append(if index == 0 { ", expected one of `" } else { ", `" });
+            message.append(name);
+            message.append("`");
         }
         Self::new(kind, Some(name), message)
     }
@@ -123,25 +130,29 @@ impl de::Error for DecodeError {
     }
 
     fn invalid_value(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Self::new(ErrorKind::Other, None, format!("expected {expected}"))
+        Self::unwanted("expected ", expected)
     }
 
     fn invalid_length(_: usize, expected: &dyn Expected) -> Self {
-        Self::new(ErrorKind::Other, None, format!("wrong length, expected {expected}"))
+        Self::unwanted("wrong length, expected ", expected)
     }
 
+    #[inline(never)]
     fn unknown_variant(variant: &str, known: &'static [&'static str]) -> Self {
         Self::about(ErrorKind::UnknownVariant, "unknown variant ", variant, known)
     }
 
+    #[inline(never)]
     fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
         Self::about(ErrorKind::UnknownField, "unknown field ", field, known)
     }
 
+    #[inline(never)]
     fn missing_field(field: &'static str) -> Self {
         Self::about(ErrorKind::MissingField, "missing field ", field, &[])
     }
 
+    #[inline(never)]
     fn duplicate_field(field: &'static str) -> Self {
         note(&mut |record| record.duplicate = Some(field.to_owned()));
         Self::about(ErrorKind::Other, "duplicate field ", field, &[])

@@ -232,7 +232,7 @@ impl<'de> Contents<'de> {
         let (key, value) =
             self.cursor.next_entry(self.value.document).or_else(|| self.last.take())?;
         self.value.at = value;
-        Some(self.value.document.key(key))
+        self.value.document.text(key)
     }
 }
 

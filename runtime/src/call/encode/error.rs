@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use webmcp_tool_core::json::{push_index, push_key, shorten};
+use webmcp_tool_core::json::{Append, push_index, push_key, shorten};
 
 #[derive(Debug)]
 pub struct EncodeError(Box<Details>);
@@ -48,14 +48,14 @@ impl EncodeError {
     pub(super) fn under_key(mut self, key: &str) -> Self {
         let inner = std::mem::take(&mut self.0.path);
         push_key(&mut self.0.path, key);
-        self.0.path.push_str(&inner);
+        self.0.path.append(&inner);
         self
     }
 
     pub(super) fn under_index(mut self, index: usize) -> Self {
         let inner = std::mem::take(&mut self.0.path);
         push_index(&mut self.0.path, index);
-        self.0.path.push_str(&inner);
+        self.0.path.append(&inner);
         self
     }
 

@@ -43,12 +43,12 @@ fn toolset(handle: usize) -> &'static ErasedToolset {
     TOOLSETS.with_borrow(|toolsets| toolsets[handle - 1])
 }
 
-/// Lends the first `len` bytes of the input buffer. Anything but UTF-8 reads as no text at all.
+/// Lends the first `len` bytes of the input buffer. The host has written them.
 #[cfg(any(feature = "describe", target_family = "wasm"))]
 fn with_input<T>(len: usize, read: impl FnOnce(&str) -> T) -> T {
     let input = INPUT.take();
-    let value =
-        read(input.get(..len).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default());
+    // SAFETY: the page writes with `TextEncoder` and the CLI a `str`, and each gives that length.
+    let value = read(unsafe { str::from_utf8_unchecked(input.get(..len).unwrap_or_default()) });
     INPUT.set(input);
     value
 }
