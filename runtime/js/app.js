@@ -2,7 +2,7 @@
 
 import { ToolError, received, serialize, tell, toToolError, typed, unlessAborted } from "./register.js";
 
-/** @import { Call } from "./register.js" */
+/** @import { Call } from "./call.js" */
 /** @import { Described } from "./internal.js" */
 /** @import { AppOptions, Handle } from "./types.js" */
 

@@ -2,6 +2,7 @@
 
 import { choicesOf, fieldsOf, isBox, isButton, isSwitch, isTime, optionsOf, submitterFor, typesOf } from "./fields.js";
 import { ToolError } from "./register.js";
+import { byMessage } from "./task.js";
 
 /** @import { Control, Field } from "./fields.js" */
 /** @import { ObjectSchema } from "./types.js" */
@@ -43,14 +44,8 @@ export async function fill(form, schema, input) {
 /** @param {string[]} faults */
 export const invalid = (faults) => new ToolError(`Invalid arguments:\n- ${faults.join("\n- ")}`, "invalid");
 
-/** Frameworks render in microtasks. A timer would be delayed in a background tab. */
-const rendered = () =>
-  new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.addEventListener("message", () => resolve(port1.close()));
-    port1.start();
-    port2.postMessage(0);
-  });
+/** @type {() => Promise<void>} Frameworks render in microtasks. */
+const rendered = () => new Promise(byMessage);
 
 /** @type {(field: Field, value: unknown) => string[]} */
 function textsOf({ schema }, value) {

@@ -1,25 +1,84 @@
-// Toolsets and their handles.
+// Toolsets and their handles. What a call needs is imported on first use.
 
-import { createHost, notLoaded, sharedHosts } from "./host.js";
 import {
   ToolError,
+  cancelled,
   execute,
   failure,
   find,
   plain,
-  proceed,
   register,
-  send,
   serialize,
-  tell,
   toToolError,
   typed,
-  unlessAborted,
 } from "./register.js";
 
-/** @import { Call, Tool } from "./register.js" */
-/** @import { Described, Host, Listener, Loader, LocalTool, Origin, Store, ToolsetId } from "./internal.js" */
-/** @import { CallOptions, Handle, RemoteOptions } from "./types.js" */
+/** @import { Call, Runnable } from "./call.js" */
+/** @import { Described, Host, Inner, Listener, Loader, Local, Origin, Store, ToolsetId } from "./internal.js" */
+/** @import { Tool } from "./register.js" */
+/** @import { CallOptions, Handle, LoadOptions, RemoteOptions } from "./types.js" */
+
+/** @typedef {typeof import("./dispatch.js") & typeof import("./host.js")} Rest */
+
+/** @type {Rest | undefined} */
+let rest;
+/** @type {Promise<Rest> | undefined} */
+let importing;
+
+/**
+ * Calls `use` once the rest of the code is here, and in the order of asking.
+ *
+ * @template T
+ * @param {(rest: Rest) => T | Promise<T>} use
+ * @param {Set<() => void>} [owned] This and `signal` can end the wait.
+ * @param {AbortSignal} [signal]
+ * @returns {T | Promise<T>}
+ */
+function withRest(use, owned, signal) {
+  if (rest) return use(rest);
+  // The first imports the others, which would cost a round trip more.
+  const imported = (importing ??= Promise.all([import("./dispatch.js"), import("./host.js"), import("./call.js")]).then(
+    ([dispatch, host]) => ({ ...dispatch, ...host }),
+    (error) => ((importing = undefined), notLoaded(error)),
+  ));
+  return new Promise((resolve, reject) => {
+    const cancel = () => reject(cancelled());
+    if (signal?.aborted) cancel();
+    owned?.add(cancel);
+    signal?.addEventListener("abort", cancel);
+    imported
+      .then((it) => {
+        owned?.delete(cancel);
+        signal?.removeEventListener("abort", cancel);
+        return use((rest = it));
+      })
+      .then(resolve, reject);
+  });
+}
+
+/**
+ * @param {any} cause
+ * @returns {never}
+ */
+export function notLoaded(cause) {
+  throw new ToolError(`The tools could not be loaded: ${cause?.message ?? cause}`, "unavailable", { cause });
+}
+
+/** @type {(loader: Loader, options?: LoadOptions) => unknown} */
+export const loadShared = (loader, options) => withRest((it) => it.loadShared(loader, options));
+
+/** @type {(loader: Loader, threaded: boolean, options: Pick<Host, "module" | "worker">, origin: Origin, own?: Store) => Host} */
+export const createHost = (loader, threaded, { module, worker }, origin, own) => ({
+  loader,
+  threaded,
+  module,
+  worker,
+  origin,
+  own,
+  members: new Set(),
+  interruption: new AbortController(),
+  waiting: 0,
+});
 
 /**
  * @param {Described[]} described
@@ -35,38 +94,20 @@ export function toolset(described, id, loader, convert) {
    * @param {RemoteOptions} [options]
    */
   function remote(url, { headers, crossOrigin } = {}) {
-    return handle(described, definitions, new Set(), (tool, watched) => {
-      tool.pin = () => {
-        const target = new URL(
-          typeof url === "function" ? url() : url,
-          globalThis.document?.baseURI ?? globalThis.location,
-        );
-        /** @type {Tool["run"]} */
-        const run = (json, call) => async (signal) => {
-          const parts = Promise.all([
-            import("./remote.js").catch(notLoaded),
-            typeof headers === "function" ? headers() : headers,
-          ]);
-          const [{ post }, added] = await unlessAborted(parts, signal);
-          return post(target, tool.definition, json, call, { headers: added, crossOrigin, signal });
-        };
-        // The server keeps the time limit, since only it can stop the tool.
-        return { ...tool, timeoutMs: 0, run: watched(run, true) };
-      };
-    });
+    const locate = () =>
+      new URL(typeof url === "function" ? url() : url, globalThis.document?.baseURI ?? globalThis.location);
+    return handle(described, definitions, { locate, headers, crossOrigin });
   }
 
   /** @param {import("./app-types.js").AppOptions} [options] */
   function app(options) {
     const listeners = new Set();
-    /** @type {any} */
-    const self = handle(described, definitions, listeners, (tool, watched) => {
-      tool.run = watched((json, call) => async (signal) => (await host).call(tool, json, call, signal), true);
-    });
     /** @type {Promise<any>} */
-    const host = import("./app.js").then(({ join }) => join(described, self, listeners, options), notLoaded);
+    const chat = import("./app.js").then(({ join }) => join(described, self, listeners, options), notLoaded);
+    /** @type {any} */
+    const self = handle(described, definitions, { listeners, chat });
     for (const key of ["opening", "updateContext", "request"])
-      self[key] = async (/** @type {unknown[]} */ ...all) => (await host)[key](...all);
+      self[key] = async (/** @type {unknown[]} */ ...all) => (await chat)[key](...all);
     return self;
   }
 
@@ -78,8 +119,7 @@ export function toolset(described, id, loader, convert) {
     (options = {}) => {
       /** @type {Store | undefined} */
       const store = options.share ? stores.get(options.share) : { toolset: id, convert, listeners: new Set() };
-      if (store && !options.share)
-        store.host = createHost({ ...options, loader, threaded }, originOf(store, options), store);
+      if (store && !options.share) store.host = createHost(loader, threaded, options, originOf(store, options), store);
       const host = store?.host;
       if (!store || host?.loader !== loader || host.threaded !== threaded || store.toolset.stateType !== id.stateType) {
         throw new TypeError(
@@ -91,7 +131,7 @@ export function toolset(described, id, loader, convert) {
 
   /** @type {(object: object, options?: any) => unknown} */
   const of = (object, options = {}) => {
-    const store = sharedHosts.get(loader)?.storeOf?.(id, object);
+    const store = rest?.sharedHosts.get(loader)?.storeOf?.(id, object);
     if (!store?.host) throw new TypeError(`"of" takes a ${id.className} whose class came from these bindings' load().`);
     store.convert ??= convert;
     return localHandle(id, described, definitions, store, store.host, options);
@@ -100,28 +140,19 @@ export function toolset(described, id, loader, convert) {
   return { definitions, remote, app, wasm: local(false), worker: local(true), ...(id.className && { of }) };
 }
 
-/** @type {Tool["inTurn"]} */
-const inTurn = async (...all) => (await import("./questions.js").catch(notLoaded)).inTurn(...all);
-
-/** @type {Tool["showDialog"]} */
-const showDialog = async (...all) => (await import("./dialog.js").catch(notLoaded)).showDialog(...all);
-
-/** Where a handle has its `Tool`s, for the MCP server. */
-export const TOOLS = Symbol();
+/** Where a handle has its `Inner`, for the MCP server. */
+export const INNER = Symbol();
 
 /** @type {WeakMap<object, Store>} By handle. */
 const stores = new WeakMap();
 
-/** The `owned` sets of the handles that have been disposed of. */
-const disposed = new WeakSet();
-
-/** @param {Set<() => void>} owned */
-function assertLive(owned) {
-  if (disposed.has(owned)) throw new ToolError("These tools have been disposed of.", "unavailable");
+/** @param {Inner} inner */
+export function assertLive({ isDisposed }) {
+  if (isDisposed) throw new ToolError("These tools have been disposed of.", "unavailable");
 }
 
-/** @type {(listeners: Set<Listener>, owned: Set<() => void>, listener: Listener, onStop?: () => void) => () => void} */
-function listen(listeners, owned, listener, onStop) {
+/** @type {(inner: Inner, listener: Listener, onStop?: () => void) => () => void} */
+export function listen({ listeners, owned, isDisposed }, listener, onStop) {
   function stop() {
     listeners.delete(listener);
     owned.delete(stop);
@@ -129,7 +160,7 @@ function listen(listeners, owned, listener, onStop) {
   }
   listeners.add(listener);
   owned.add(stop);
-  if (disposed.has(owned)) stop();
+  if (isDisposed) stop();
   return stop;
 }
 
@@ -140,54 +171,54 @@ const originOf = (store, { state, build }) =>
 /**
  * @param {Described[]} described
  * @param {Handle<any>["definitions"]} definitions
- * @param {Set<Listener>} listeners
- * @param {(tool: any, watched: (run: Tool["run"], announces: boolean) => Tool["run"], index: number) => void} equip
- *   Gives a tool its `run` or its `pin`. One that `announces` is taken to have written, since no state says so.
- * @param {Set<() => void>} owned
- * @returns {Handle<any> & { [TOOLS]: Tool[] }}
+ * @param {Partial<Inner>} place Where the tools run.
+ * @returns {Handle<any> & { [INNER]: Inner }}
  */
-function handle(described, definitions, listeners, equip, owned = new Set()) {
-  const tools = /** @type {Tool[]} */ (described.map((tool) => ({ ...tool, owned, inTurn, showDialog })));
-
-  /** @type {Promise<any> | undefined} A server lists all of its tools at once. */
-  let listing;
-
-  /** @param {Tool} tool */
-  function choicesOf(tool) {
-    const ask = async () => JSON.parse(await send(tool.pin?.() ?? tool, "{}", { check: true, choices: true }));
-    return tool.pin ? (listing ??= ask()).then((all) => all[tool.definition.name]) : ask();
-  }
-
-  function announce() {
-    listing = undefined;
-    for (const { onChange, requery } of new Set(listeners)) tell(onChange ?? requery);
-  }
-
-  tools.forEach((tool, index) => {
-    /** @type {(run: Tool["run"], announces: boolean) => Tool["run"]} */
-    const watched = (run, announces) => (json, call) => {
-      assertLive(owned);
-      const outcome = run(json, call);
-      if (!announces || call.check || tool.definition.annotations?.readOnlyHint) return outcome;
-      if (typeof outcome !== "string") return (signal, start) => outcome(signal, start).finally(announce);
-      if (listeners.size) queueMicrotask(announce);
-      return outcome;
+function handle(described, definitions, place) {
+  /** @type {Set<() => void>} */
+  const owned = new Set();
+  const tools = described.map((given) => {
+    /** @type {Tool} */
+    const tool = {
+      ...given,
+      owned,
+      nextInterruption: place.local && (() => /** @type {Local} */ (place.local).host.interruption.signal),
+      answer: (json, event, hooks, client) =>
+        start(tool, client.signal, (calls, ready) => calls.answer(ready, json, event, hooks, client)),
+      tooLarge: (json) => rest?.calls.tooLarge(tool, json),
     };
-    equip(tool, watched, index);
-    if (!tool.hasChoices && !tool.pin) return;
-    /** @type {(requery: () => void) => () => void} */
-    const follow = (requery) => listen(listeners, owned, { requery });
-    tool.keep = async (...offering) => {
-      const { keepCurrent } = await import("./choices.js");
-      return keepCurrent(...offering, () => choicesOf(tool), tool.hasChoices ? follow : undefined);
-    };
+    if (tool.hasChoices || place.locate) {
+      tool.keep = async (...offering) => {
+        const [{ keepCurrent }, { choicesOf }] = await Promise.all([import("./choices.js"), withRest((it) => it)]);
+        return keepCurrent(...offering, ...choicesOf(inner, tool));
+      };
+    }
+    return tool;
   });
+  /** @type {Inner} */
+  const inner = { tools, owned, listeners: new Set(), ...place };
+
+  /**
+   * @param {Tool} tool
+   * @param {AbortSignal | undefined} signal
+   * @param {(calls: Rest["calls"], ready: Runnable) => string | Promise<string>} use
+   */
+  function start(tool, signal, use) {
+    // Now, since the page may choose another server meanwhile.
+    const server = inner.locate?.();
+    return withRest((it) => use(it.calls, it.runnable(inner, tool, server)), owned, signal);
+  }
+
+  /** @type {(tool: Tool, json: string, options?: CallOptions) => string | Promise<string>} The page's own call. */
+  function send(tool, json, options) {
+    const call = { signal: options?.signal, onProgress: options?.onProgress, confirmed: true };
+    return start(tool, call.signal, (calls, ready) => calls.send(ready, json, call));
+  }
 
   /** @type {(tool: Tool) => (input?: unknown, options?: CallOptions) => Promise<unknown>} */
   const method = (tool) => async (input, options) => {
     try {
-      const call = { signal: options?.signal, onProgress: options?.onProgress, confirmed: true };
-      const text = send(tool.pin?.() ?? tool, serialize(plain(tool, "input", input)), call);
+      const text = send(tool, serialize(plain(tool, "input", input)), options);
       return typed(tool, "output", JSON.parse(typeof text === "string" ? text : await text));
     } catch (error) {
       throw toToolError(error, tool);
@@ -202,14 +233,14 @@ function handle(described, definitions, listeners, equip, owned = new Set()) {
     );
 
   return {
-    [TOOLS]: tools,
+    [INNER]: inner,
     tools: Object.fromEntries(tools.map((tool) => [tool.key, method(tool)])),
     try: /** @type {any} */ (Object.fromEntries(tools.map((tool) => [tool.key, attempt(tool)]))),
     definitions,
     confirms: tools.filter((tool) => tool.confirm).map((tool) => tool.key),
     register(options) {
-      assertLive(owned);
-      listing = undefined;
+      assertLive(inner);
+      inner.listing = undefined;
       return register(tools, options);
     },
     execute(key, input, /** @type {any} */ options = {}) {
@@ -219,7 +250,7 @@ function handle(described, definitions, listeners, equip, owned = new Set()) {
         return Promise.resolve(failure(toToolError(error)));
       }
     },
-    onChange: (onChange) => listen(listeners, owned, { onChange }),
+    onChange: (onChange) => listen(inner, { onChange }),
     watch(key, input, listener, { onError = console.error } = {}) {
       const tool = find(tools, key);
       if (!tool.definition.annotations?.readOnlyHint) {
@@ -229,12 +260,12 @@ function handle(described, definitions, listeners, equip, owned = new Set()) {
       const { signal } = controller;
       /** @type {Listener} */
       const entry = {};
-      const ask = () => send(tool.pin?.() ?? tool, json, { signal, confirmed: true });
+      const ask = () => send(tool, json, { signal });
       import("./watch.js").then(({ watch }) => (entry.requery = watch(tool, ask, listener, onError, signal)), onError);
-      return listen(listeners, owned, entry, () => controller.abort());
+      return listen(inner, entry, () => controller.abort());
     },
     dispose() {
-      disposed.add(owned);
+      inner.isDisposed = true;
       // Last in, first out, so that the calls end before their instance does.
       for (const stop of [...owned].toReversed()) stop();
       owned.clear();
@@ -250,39 +281,23 @@ function handle(described, definitions, listeners, equip, owned = new Set()) {
  * @param {Host} host
  * @param {any} options
  */
-function localHandle(id, described, definitions, store, host, options) {
-  /** @type {{ handlers: any }[]} */
-  let attached = typeof options.handlers === "object" ? [{ handlers: options.handlers }] : [];
-  const owned = new Set([host.join({ onPanic: options.onPanic })]);
-  if (store.hold) owned.add(store.hold(() => self.dispose()));
+function localHandle(id, described, definitions, store, host, { handlers, onPanic }) {
+  /** @type {Local} */
+  const local = { id, store, host, attached: typeof handlers === "object" ? [{ handlers }] : [] };
+  const common = handle(described, definitions, { listeners: store.listeners, local });
+  const inner = common[INNER];
 
-  /** @type {(tool: LocalTool, json: string, call: Call) => ReturnType<Tool["run"]>} */
-  const callHandler = (tool, json, call) => async (signal, start) => {
-    const [checked, { runHandler }] = await Promise.all([
-      proceed(host.call(tool, store, json, { check: true }), signal, () => {}),
-      unlessAborted(import("./handler.js").catch(notLoaded), signal),
-    ]);
-    return runHandler(attached, tool, checked, call, signal, start);
-  };
+  const member = { onPanic };
+  host.members.add(member);
+  inner.owned.add(() => {
+    host.members.delete(member);
+    if (!host.members.size) host.scheduler?.close();
+  });
+  if (store.hold) inner.owned.add(store.hold(common.dispose));
 
-  /** @type {Parameters<typeof handle>[3]} */
-  const equip = (tool, watched, index) => {
-    Object.assign(tool, { toolset: id, index, readOnly: tool.definition.annotations?.readOnlyHint });
-    tool.nextInterruption = host.nextInterruption;
-    tool.run = watched(
-      (json, call) =>
-        tool.needsHandler && !call.check ? callHandler(tool, json, call) : host.call(tool, store, json, call),
-      tool.needsHandler || !id.stateType,
-    );
-  };
-
-  /** @type {Host["whenReady"]} */
-  const whenReady = async (use) => {
-    assertLive(owned);
-    return host.whenReady(use);
-  };
+  /** @param {(scheduler: import("./internal.js").Scheduler) => Promise<unknown>} use */
+  const whenReady = async (use) => withRest((it) => (assertLive(inner), it.whenReady(host, use)));
   const load = () => whenReady((scheduler) => scheduler.load());
-  const common = handle(described, definitions, store.listeners, equip, owned);
 
   const self = {
     ...common,
@@ -292,7 +307,7 @@ function localHandle(id, described, definitions, store, host, options) {
     /** @type {(onState: Function, options?: { load?: boolean, onError?: Function }) => () => void} */
     subscribe(onState, { load: wanted = true, onError } = {}) {
       if (wanted && id.stateType && !store.state?.id) load().catch(console.error);
-      return listen(store.listeners, owned, { onState, onError });
+      return listen(inner, { onState, onError });
     },
     load,
     /** @param {unknown} [from] */
@@ -301,11 +316,11 @@ function localHandle(id, described, definitions, store, host, options) {
       const origin = from ? originOf(store, from) : host.origin;
       return whenReady((scheduler) => scheduler.restart(origin));
     },
-    /** @param {unknown} handlers */
-    attach(handlers) {
-      const entry = { handlers };
-      attached.unshift(entry);
-      return () => void (attached = attached.filter((other) => other !== entry));
+    /** @param {unknown} given */
+    attach(given) {
+      const entry = { handlers: given };
+      local.attached.unshift(entry);
+      return () => void (local.attached = local.attached.filter((other) => other !== entry));
     },
   };
   stores.set(self, store);

@@ -6,7 +6,7 @@ import { ToolError, plain, serialize, typed, unlessAborted } from "./register.js
  * @param {{ handlers: any }[]} attached The page's handlers, latest first.
  * @param {import("./internal.js").LocalTool} tool
  * @param {string} json Arguments that Rust has checked.
- * @param {import("./register.js").Call} call
+ * @param {import("./call.js").Call} call
  * @param {AbortSignal} signal
  * @param {() => void} start
  */

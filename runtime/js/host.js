@@ -1,99 +1,76 @@
-// An instance that has yet to load, and the states in it. Its code is imported on first use.
+// Loads a host's instance and the code that runs it, and keeps its calls in order meanwhile.
 
-import { ToolError, proceed, tell, unlessAborted } from "./register.js";
+import { createHost, notLoaded } from "./handle.js";
+import { tell, unlessAborted } from "./register.js";
 
-/** @import { Host, Loader, Locate, Member, Origin, Scheduler, Store } from "./internal.js" */
+/** @import { Call, Wait } from "./call.js" */
+/** @import { Host, Loader, LocalTool, Locate, Scheduler, Store } from "./internal.js" */
 /** @import { LoadOptions, PanicEvent } from "./types.js" */
 
-/**
- * @param {{ loader: Loader, threaded?: boolean, module?: Locate | undefined, worker?: () => Worker }} options
- * @param {Origin} origin
- * @param {Store} [own] The state that the instance starts with.
- * @returns {Host}
- */
-export function createHost({ loader, threaded, module: locate, worker: startWorker }, origin, own) {
-  /** @type {Set<Member>} */
-  const members = new Set();
-  /** @type {Promise<Scheduler> | undefined} */
-  let importing;
-  let waiting = 0;
-  let interruption = new AbortController();
-  const source = locate ?? loader;
-
-  async function importScheduler() {
-    // The wasm is fetched alongside the code that will run it.
-    const [{ createScheduler }, { connect }, states, glue, module] = await Promise.all([
-      import("./scheduler.js"),
-      threaded ? import("./worker-client.js") : import("./instance.js"),
-      own && !own.toolset.stateType ? undefined : import("./state.js"),
-      threaded ? undefined : loader.glue?.(),
-      compile(source),
-    ]);
-    const state = states?.equip(host, module, own);
-    return (host.scheduler = createScheduler({
-      origin,
-      state,
-      async connect(from, emit) {
-        try {
-          const setup = { module: await compile(source), toolset: own?.toolset, origin: from };
-          return await connect({ ...setup, loader, startWorker, link: glue?.default }, emit);
-        } catch (error) {
-          // It may be a stale copy.
-          modules.delete(source);
-          return notLoaded(error);
-        }
-      },
-      onInterrupt(reason) {
-        interruption.abort(reason);
-        interruption = new AbortController();
-      },
-      onPanic(event) {
-        const hooks = new Set([...members].map((member) => member.onPanic));
-        if (hooks.size > 1) hooks.delete(undefined);
-        for (const hook of hooks) tell(hook ?? log, event);
-      },
-    }));
-  }
-
-  /** @type {Host} */
-  const host = {
-    loader,
-    threaded: Boolean(threaded),
+/** @param {Host} host */
+async function importScheduler(host) {
+  const { loader, threaded, origin, own, members, worker: startWorker } = host;
+  const source = host.module ?? loader;
+  // The wasm is fetched alongside the code that will run it.
+  const [{ createScheduler }, { connect }, states, glue, module] = await Promise.all([
+    import("./scheduler.js"),
+    threaded ? import("./worker-client.js") : import("./instance.js"),
+    own && !own.toolset.stateType ? undefined : import("./state.js"),
+    threaded ? undefined : loader.glue?.(),
+    compile(source),
+  ]);
+  const state = states?.equip(host, module, own);
+  return (host.scheduler = createScheduler({
     origin,
-    nextInterruption: () => interruption.signal,
-
-    async whenReady(use, signal) {
-      let scheduler;
-      waiting++;
+    state,
+    async connect(from, emit) {
       try {
-        importing ??= importScheduler().catch((error) => ((importing = undefined), notLoaded(error)));
-        scheduler = await unlessAborted(importing, signal);
-      } finally {
-        waiting--;
+        const setup = { module: await compile(source), toolset: own?.toolset, origin: from };
+        return await connect({ ...setup, loader, startWorker, link: glue?.default }, emit);
+      } catch (error) {
+        // It may be a stale copy.
+        modules.delete(source);
+        return notLoaded(error);
       }
-      signal?.throwIfAborted();
-      if (!members.size) scheduler.close();
-      return use(scheduler);
     },
-
-    call(tool, store, json, call) {
-      /** @param {Scheduler} scheduler */
-      const send = (scheduler) => scheduler.call(tool, store.state, json, call);
-      // No call overtakes one that is waiting.
-      if (host.scheduler && !waiting) return send(host.scheduler);
-      return (signal, start) => host.whenReady((scheduler) => proceed(send(scheduler), signal, start), signal);
+    onInterrupt(reason) {
+      host.interruption.abort(reason);
+      host.interruption = new AbortController();
     },
-
-    join(member) {
-      members.add(member);
-      return () => {
-        members.delete(member);
-        if (!members.size) host.scheduler?.close();
-      };
+    onPanic(event) {
+      const hooks = new Set([...members].map((member) => member.onPanic));
+      if (hooks.size > 1) hooks.delete(undefined);
+      for (const hook of hooks) tell(hook ?? log, event);
     },
-  };
-  return host;
+  }));
 }
+
+/** @type {<T>(host: Host, use: (scheduler: Scheduler) => T | Promise<T>, signal?: AbortSignal) => Promise<T>} */
+export async function whenReady(host, use, signal) {
+  let scheduler;
+  host.waiting++;
+  try {
+    host.importing ??= importScheduler(host).catch((error) => ((host.importing = undefined), notLoaded(error)));
+    scheduler = await unlessAborted(host.importing, signal);
+  } finally {
+    host.waiting--;
+  }
+  signal?.throwIfAborted();
+  if (!host.members.size) scheduler.close();
+  return use(scheduler);
+}
+
+/** @type {(host: Host, tool: LocalTool, store: Store, json: string, call: Call) => string | Wait} */
+export function callHost(host, tool, store, json, call) {
+  /** @param {Scheduler} scheduler */
+  const send = (scheduler) => scheduler.call(tool, store.state, json, call);
+  // No call overtakes one that is waiting.
+  if (host.scheduler && !host.waiting) return send(host.scheduler);
+  return (signal, start) => whenReady(host, (scheduler) => proceed(send(scheduler), signal, start), signal);
+}
+
+/** @type {(outcome: string | Wait, ...waiting: Parameters<Wait>) => string | Promise<string>} */
+export const proceed = (outcome, signal, start) => (typeof outcome === "string" ? outcome : outcome(signal, start));
 
 /** @param {PanicEvent} event */
 const log = ({ message, file, line }) => console.error(file ? `${message} (${file}:${line})` : message);
@@ -110,19 +87,11 @@ export const sharedHosts = new WeakMap();
 export function loadShared(loader, { module, onPanic } = {}) {
   let host = sharedHosts.get(loader);
   if (!host || host.scheduler?.isLost()) {
-    sharedHosts.set(loader, (host = createHost({ loader, module }, {})));
-    host.join({});
+    sharedHosts.set(loader, (host = createHost(loader, false, { module }, {})));
+    host.members.add({});
   }
-  if (onPanic) host.join({ onPanic });
-  return host.whenReady((scheduler) => scheduler.load());
-}
-
-/**
- * @param {any} cause
- * @returns {never}
- */
-export function notLoaded(cause) {
-  throw new ToolError(`The tools could not be loaded: ${cause?.message ?? cause}`, "unavailable", { cause });
+  if (onPanic) host.members.add({ onPanic });
+  return whenReady(host, (scheduler) => scheduler.load());
 }
 
 /** @type {WeakMap<Loader | Locate, Promise<WebAssembly.Module>>} */

@@ -1,10 +1,11 @@
 // What the runtime's files pass to each other. This file is not part of the bindings.
 
 import type { Convert } from "./bytes.js";
+import type { Call, Wait } from "./call.js";
 import type { createJournal } from "./journal.js";
-import type { Call, Tool, ToolError, Wait } from "./register.js";
+import type { Tool, ToolError } from "./register.js";
 import type { Wasm } from "./wasm.js";
-import type { ModuleSource, PanicEvent } from "./types.js";
+import type { ModuleSource, PanicEvent, RemoteOptions } from "./types.js";
 
 /** What `load.js` exports. */
 export interface Loader {
@@ -32,7 +33,7 @@ export interface ToolsetId {
 }
 
 /** A tool as `webmcp.js` describes it. */
-export interface Described extends Omit<Tool, "run" | "inTurn" | "showDialog"> {
+export interface Described extends Omit<Tool, "answer" | "tooLarge"> {
   waits?: boolean;
   needsHandler?: boolean;
   /** Its output is a whole MCP result. Only a toolset that has views says so. */
@@ -73,18 +74,48 @@ export interface Member {
   onPanic?: ((event: PanicEvent) => void) | undefined;
 }
 
+/** An instance, which need not have loaded, and what shares it. */
 export interface Host {
   loader: Loader;
   threaded: boolean;
+  module?: Locate | undefined;
+  worker?: (() => Worker) | undefined;
   origin: Origin;
+  /** The state that the instance starts with. */
+  own: Store | undefined;
+  /** The instance is closed when the last has left. */
+  members: Set<Member>;
+  /** Aborts, and is replaced, when the instance panics or is replaced. */
+  interruption: AbortController;
+  /** How many uses wait for `importing`. */
+  waiting: number;
+  importing?: Promise<Scheduler> | undefined;
   /** These two are absent until its code has loaded. */
   scheduler?: Scheduler;
   storeOf?(toolset: ToolsetId, object: object): Store;
-  whenReady<T>(use: (scheduler: Scheduler) => T | Promise<T>, signal?: AbortSignal): Promise<T>;
-  nextInterruption(): AbortSignal;
-  call(tool: LocalTool, store: Store, json: string, call: Call): string | Wait;
-  /** The instance is closed when its last member has left. */
-  join(member: Member): () => void;
+}
+
+/** What a handle holds. It has one of `local`, `locate` and `chat`. */
+export interface Inner extends RemoteOptions {
+  tools: Tool[];
+  listeners: Set<Listener>;
+  /** What must stop when it is disposed of. */
+  owned: Set<() => void>;
+  isDisposed?: boolean;
+  local?: Local;
+  /** Gives the address that its server has now. */
+  locate?(): URL;
+  /** A server lists the choices of all its tools at once. */
+  listing?: Promise<any> | undefined;
+  chat?: Promise<any>;
+}
+
+export interface Local {
+  id: ToolsetId;
+  store: Store;
+  host: Host;
+  /** The page's handlers, latest first. */
+  attached: { handlers: any }[];
 }
 
 export interface State {

@@ -1,9 +1,9 @@
 // The page's half of the Rust feature `page`: it decides when the app's instance is entered, and
 // runs no tool after a panic. wasm-bindgen copies this file alone, so it imports nothing.
 
-/** @typedef {import("./register.js").Tool & { index: number, needsHandler: boolean }} Tool */
-/** @typedef {import("./register.js").Call} Call */
-/** @typedef {import("./register.js").Wait} Wait */
+/** @typedef {import("./call.js").Runnable & { index: number, needsHandler: boolean }} Tool */
+/** @typedef {import("./call.js").Call} Call */
+/** @typedef {import("./call.js").Wait} Wait */
 
 /**
  * One piece of work in Rust.
@@ -43,14 +43,16 @@ function hasBody({ needsHandler, definition }) {
 }
 
 /**
- * @param {typeof import("./register.js").forRustFrontend} shared
+ * @param {typeof import("./register.js").shared} shared
+ * @param {typeof import("./call.js").createCalls} createCalls
  * @param {(id: number, owner: number, job: number, tool: number, json: string) => void} start
  * @param {(id: number) => void} poll
  * @param {(id: number) => void} cancel
  * @param {() => void} cleanUp Must be called with no wasm on the stack.
  */
-export function connect(shared, start, poll, cancel, cleanUp) {
+export function connect(shared, createCalls, start, poll, cancel, cleanUp) {
   const { afterStart, findHost, received, register, waitForTools } = shared;
+  const calls = createCalls(shared);
   const interruption = new AbortController();
   /** @type {Map<number, Offer>} By owner. */
   const offers = new Map();
@@ -189,6 +191,8 @@ export function connect(shared, start, poll, cancel, cleanUp) {
         const writes = !tool.definition.annotations?.readOnlyHint;
         Object.assign(tool, questions, { nextInterruption: () => interruption.signal });
         tool.run = (json, call) => perform(owner, call.check ? CHECK : RUN, tool.index, json, call, writes);
+        tool.answer = (...call) => calls.answer(tool, ...call);
+        tool.tooLarge = (json) => calls.tooLarge(tool, json);
         const choices = () => query(owner, CHOICES, tool.index);
         if (tool.hasChoices) tool.keep = (...offering) => keepCurrent(...offering, choices, followWrites(owner));
       }

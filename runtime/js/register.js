@@ -1,4 +1,4 @@
-// An agent's way in: registration, confirmation, timeouts and the shape of a result.
+// An agent's way in: registration, and the two ends of a call. call.js has what lies between.
 // The Rust feature `page` loads this file too, so it imports nothing.
 
 /**
@@ -13,34 +13,11 @@
  * @property {boolean} [hasChoices]
  * @property {(tool: Registered, offer: Offer, signal: AbortSignal) => Promise<void>} [keep] Registers a
  *   tool whose definition may change, or which the caller may not have.
- * @property {(json: string, call: Call) => string | Wait} run Gives the bare output as JSON, or a way
- *   to wait for it. Either may fail with a `ToolError` or its message.
- * @property {() => Tool} [pin] Fixes the server that a call goes to. Only a remote tool has it.
+ * @property {(json: string, event: any, hooks: import("./types.js").Hooks<any>, client: Client) => string | Promise<string>} answer
+ *   This and the next are call.js's, for this tool.
+ * @property {(json: string) => ToolError | undefined} tooLarge
  * @property {Set<() => void>} [owned] What the tool's owner must stop when it is disposed of.
  * @property {() => AbortSignal} [nextInterruption] Aborts when the tool's instance panics or is replaced.
- * @property {typeof import("./questions.js").inTurn} inTurn
- * @property {typeof import("./dialog.js").showDialog} showDialog
- */
-
-/**
- * What the caller asks of one use of `Tool.run`. Nothing changes it.
- *
- * @typedef {object} Call
- * @property {AbortSignal} [signal]
- * @property {(progress: import("./types.js").Progress) => void} [onProgress]
- * @property {boolean} [check] Only check the arguments, and give them back repaired.
- * @property {boolean} [choices] With `check`: only list the choices that the arguments have now.
- * @property {boolean} [confirmed] The person made this call, or agreed to it.
- * @property {(warn: () => void) => void} [onStart] `warn` tells the tool that it is cancelled, without
- *   stopping it. Only the wasm of an npm package can do that.
- */
-
-/**
- * The rest of a call that did not end at once. It must be called straight away. It calls `start`
- * when the tool itself begins, and ends soon after `signal` aborts: with the signal's reason, or
- * with what it knows better.
- *
- * @typedef {(signal: AbortSignal, start: () => void) => Promise<string>} Wait
  */
 
 /** @typedef {import("./types.js").Definition & { execute(input: unknown, client?: Client): unknown }} Registered */
@@ -320,21 +297,13 @@ export const agreed = () => true;
  * @returns {Promise<any>}
  */
 export async function execute(tool, input, hooks, client) {
-  const { signal, onProgress, definition = tool.definition } = client;
+  const { definition = tool.definition } = client;
   /** @type {any} */
   const event = { key: tool.key, name: definition.name, input };
   let output = "";
   let error;
   try {
-    if (tool.pin) tool = tool.pin();
-    const json = serialize(input);
-    // Hooks are typed, so they see checked arguments. `onResult` alone is not worth a second request.
-    if (tool.confirm || hooks.onCall || (hooks.onResult && !tool.pin)) {
-      event.input = typed(tool, "input", JSON.parse(await send(tool, json, { signal, check: true })));
-      if (tool.confirm) await stoppable(tool, signal, (asking) => ask(tool, event, hooks, client, asking));
-      await stoppable(tool, signal, () => hooks.onCall?.(event));
-    }
-    const text = send(tool, json, { signal, onProgress, confirmed: tool.confirm });
+    const text = tool.answer(serialize(input), event, hooks, client);
     output = typeof text === "string" ? text : await text;
   } catch (thrown) {
     error = toToolError(thrown, tool);
@@ -353,22 +322,10 @@ export async function execute(tool, input, hooks, client) {
       console.error(thrown);
     }
   }
-  error ??= tooLarge(tool, output);
+  error ??= tool.tooLarge(output);
   if (error) return failure(error);
   const result = JSON.parse(output);
   return tool.wrapped ? { result } : result;
-}
-
-/** @type {(tool: Tool, json: string) => ToolError | undefined} The default is that of `toolset!`. */
-export function tooLarge({ definition, maxResultBytes: limit = 3 << 20 }, json) {
-  const size = json.length * 3 > limit ? new Blob([json]).size : 0;
-  if (size <= limit) return undefined;
-  const error = new ToolError(
-    `The tool ran, and any changes that it made stand, but its result of ${size} bytes is past the limit of ${limit} (the toolset's max_result_bytes). Ask for less, such as with a filter, a smaller range or one page at a time.`,
-    "unsendable",
-  );
-  console.error(`${definition.name}: ${error.message}`);
-  return error;
 }
 
 /**
@@ -377,44 +334,6 @@ export function tooLarge({ definition, maxResultBytes: limit = 3 << 20 }, json) 
  */
 export const failure = (error) => ({ content: [{ type: "text", text: error.message }], isError: true });
 
-/**
- * @param {Tool} tool
- * @param {any} event
- * @param {import("./types.js").Hooks<any>} hooks
- * @param {Client} client
- * @param {AbortSignal} stopped
- */
-async function ask(tool, event, hooks, { definition = tool.definition, withdrawn }, stopped) {
-  if (!hooks.confirm && !globalThis.document) {
-    throw new ToolError(
-      "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.",
-      "declined",
-    );
-  }
-  if (hooks.confirm === agreed) return;
-  const signal = anyOf(stopped, withdrawn, tool.nextInterruption?.());
-  const question = () =>
-    hooks.confirm
-      ? hooks.confirm(event, { signal })
-      : tool.showDialog(definition, plain(tool, "input", event.input), signal);
-  if ((await unlessAborted(tool.inTurn(question, signal), signal)) !== true) throw declined();
-}
-
-/**
- * Runs a tool until it answers, is cancelled or times out. A call that ends at once gives its text,
- * not a promise, and has cost no timer or listener.
- *
- * @param {Tool} tool
- * @param {string} json
- * @param {Call} call
- * @returns {string | Promise<string>}
- */
-export function send(tool, json, call) {
-  if (call.signal?.aborted) throw cancelled();
-  const outcome = tool.run(json, call);
-  return typeof outcome === "string" ? outcome : supervise(tool, outcome, call);
-}
-
 export const cancelled = () => new ToolError("The call was cancelled.", "cancelled");
 
 export const declined = () => new ToolError("The person declined this call, so the tool did not run.", "declined");
@@ -422,9 +341,6 @@ export const declined = () => new ToolError("The person declined this call, so t
 /** @type {(reason: Pick<ToolError, "message" | "kind">) => ToolError} For a write that is stopped halfway. */
 export const afterStart = ({ message, kind }) =>
   new ToolError(`${message} The tool had started, so it may have made changes. Check before calling it again.`, kind);
-
-/** @type {(outcome: string | Wait, ...waiting: Parameters<Wait>) => string | Promise<string>} */
-export const proceed = (outcome, signal, start) => (typeof outcome === "string" ? outcome : outcome(signal, start));
 
 /** @type {<T>(work: T | Promise<T>, signal?: AbortSignal) => Promise<T>} */
 export const unlessAborted = (work, signal) =>
@@ -440,51 +356,6 @@ export function tell(listener, value) {
     listener?.(value);
   } catch (error) {
     console.error(error);
-  }
-}
-
-/**
- * Waits for the page's own code, and tells it if the call is stopped meanwhile.
- *
- * @param {Tool} tool
- * @param {AbortSignal | undefined} signal
- * @param {(signal: AbortSignal) => unknown} work
- */
-async function stoppable(tool, signal, work) {
-  if (signal?.aborted) throw cancelled();
-  await supervise(tool, (stopped) => unlessAborted(work(stopped), stopped).then(() => ""), { signal });
-}
-
-/**
- * Stops `wait` if the caller cancels, the tool's time runs out or its handle is disposed of.
- *
- * @param {Tool} tool
- * @param {Wait} wait
- * @param {Call} call
- */
-async function supervise({ owned, timeoutMs, definition }, wait, { signal, check }) {
-  const controller = new AbortController();
-  const cancel = () => controller.abort(cancelled());
-  const expire = () => controller.abort(new ToolError(`The tool did not finish within ${timeoutMs} ms.`, "timeout"));
-  let timer, mayHaveWritten;
-  function start() {
-    if (check) return;
-    mayHaveWritten = !definition.annotations?.readOnlyHint;
-    // A longer delay would overflow, and fire at once.
-    if (timeoutMs) timer = setTimeout(expire, Math.min(timeoutMs, 2 ** 31 - 1));
-  }
-  owned?.add(cancel);
-  signal?.addEventListener("abort", cancel);
-  try {
-    const result = wait(controller.signal, start);
-    if (signal?.aborted) cancel();
-    return await result;
-  } catch (/** @type {any} */ error) {
-    throw mayHaveWritten && error === controller.signal.reason ? afterStart(error) : error;
-  } finally {
-    clearTimeout(timer);
-    owned?.delete(cancel);
-    signal?.removeEventListener("abort", cancel);
   }
 }
 
@@ -512,15 +383,22 @@ export function serialize(value = {}, subject = "arguments") {
   );
 }
 
-/** @type {(value: any) => boolean} The quick test, which passes only what is sure to be JSON. */
-function isPlain(value) {
-  if (typeof value !== "object")
-    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+/** @type {(value: any) => boolean} The quick test, which passes only what is sure to be JSON. It is small, so engines inline it. */
+const isPlain = (value) =>
+  typeof value === "object"
+    ? hasPlainContents(value)
+    : typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+
+/** @type {typeof isPlain} */
+function hasPlainContents(value) {
   if (Array.isArray(value)) {
     for (let index = 0; index < value.length; index++) if (!isPlain(value[index])) return false;
   } else if (value !== null) {
     if (Object.getPrototypeOf(value) !== Object.prototype) return false;
-    for (const key in value) if (value[key] !== undefined && !isPlain(value[key])) return false;
+    for (const key in value) {
+      const item = value[key];
+      if (item !== undefined && !isPlain(item)) return false;
+    }
   }
   return true;
 }
@@ -562,5 +440,19 @@ function misfit(value, parents) {
   return undefined;
 }
 
-/** What page.js is handed, since it cannot import this file. */
-export const forRustFrontend = { afterStart, findHost, received, register, waitForTools };
+/** What call.js and page.js are handed, since they cannot import this file. */
+export const shared = {
+  ToolError,
+  afterStart,
+  agreed,
+  anyOf,
+  cancelled,
+  declined,
+  findHost,
+  plain,
+  received,
+  register,
+  typed,
+  unlessAborted,
+  waitForTools,
+};

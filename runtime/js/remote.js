@@ -3,7 +3,7 @@
 import { takeConnection } from "./connections.js";
 import { ToolError, received, tell } from "./register.js";
 
-/** @import { Call } from "./register.js" */
+/** @import { Call } from "./call.js" */
 
 /**
  * @param {URL} url

@@ -1,6 +1,7 @@
 // The calls on one instance: their order, their ends, and a successor when the instance is gone.
 
 import { ToolError, afterStart, received, tell } from "./register.js";
+import { byMessage } from "./task.js";
 import { FAILURE, IDLE, LOST, PANIC, PROGRESS, RESULT, WAKE, WRITTEN } from "./wasm.js";
 
 /** @import { Emit, Emitted, Instance, Origin, Pending, Restart, Scheduler, SchedulerOptions } from "./internal.js" */
@@ -340,14 +341,3 @@ let nextTask = byMessage;
 
 /** For workerd, which hears nothing else while one message leads to the next. */
 export const yieldByTimers = () => void (nextTask = (task) => void setTimeout(task));
-
-/** @param {() => void} task Unlike a timer, a message is not delayed, even in a background tab. */
-function byMessage(task) {
-  const { port1, port2 } = new MessageChannel();
-  port1.addEventListener("message", () => {
-    port1.close();
-    task();
-  });
-  port1.start();
-  port2.postMessage(0);
-}

@@ -16,7 +16,6 @@ describe("registering", () => {
     assert.deepEqual(fetched, [
       "/webmcp/load.js",
       "/webmcp/runtime/handle.js",
-      "/webmcp/runtime/host.js",
       "/webmcp/runtime/register.js",
       "/webmcp/webmcp.js",
     ]);
@@ -263,6 +262,52 @@ test("remote() stays on the page's origin", async (t) => {
     /status 404/,
   );
   assert.equal(server.requests.filter((path) => path === "/tools").length, 1);
+});
+
+describe("before the code for calls has arrived", () => {
+  /** A tab whose request for that code gets `respond`, in place of the file. */
+  async function without(t, respond) {
+    const intercept = ({ url }, response) => url.endsWith("/dispatch.js") && (respond(response), true);
+    const site = await serve(dir, { intercept });
+    t.after(() => site.close());
+    return open(t, site.url);
+  }
+
+  test("a call keeps its place and the arguments that it was given", async (t) => {
+    const { run } = await open(t);
+    const notes = await run(() => {
+      const [handle, input] = [Notes.wasm(), { text: "a" }];
+      handle.execute("pinNote", input);
+      input.text = "b";
+      handle.tools.pinNote(input);
+      input.text = "c";
+      return handle.tools.listNotes();
+    });
+    assert.deepEqual(notes, ["a", "b"]);
+  });
+
+  test("cancelling or disposing ends it at once", async (t) => {
+    const { run } = await without(t, () => {});
+    const kinds = await run(() => {
+      const [first, second, controller] = [Notes.wasm(), Notes.wasm(), new AbortController()];
+      const calls = [first.try.listNotes({}, { signal: controller.signal }), second.try.listNotes()];
+      controller.abort();
+      second.dispose();
+      return Promise.all(calls.map(async (call) => (await call).error.kind));
+    });
+    assert.deepEqual(kinds, ["cancelled", "cancelled"]);
+  });
+
+  test("a failure to fetch it reaches the agent and onResult", async (t) => {
+    const { run } = await without(t, (response) => response.writeHead(503).end());
+    const [text, kind] = await run(async () => {
+      let heard;
+      const { content } = await Notes.wasm().execute("listNotes", {}, { onResult: (result) => (heard = result) });
+      return [content[0].text, heard.error.kind];
+    });
+    assert.match(text, /^The tools could not be loaded: /);
+    assert.equal(kind, "unavailable");
+  });
 });
 
 test("remote() calls that wait leave a connection for the write that ends them", async (t) => {

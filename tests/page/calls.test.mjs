@@ -90,7 +90,7 @@ describe("arguments", () => {
   const { tools, definitions } = Plain.wasm();
 
   test("arrive unchanged", async () => {
-    const texts = ["", "\uFEFFmarked", "null {}", "😀".repeat(3000), "é".repeat(70_000), "short"];
+    const texts = ["", "\uFEFFmarked", "null {}", "é", "\u0161", "😀".repeat(3000), "é".repeat(70_000), "short"];
     for (const text of texts) assert.equal(await tools.toString({ text }), text);
     const value = { list: [null, {}, 0.1], absent: undefined, when: new Date(0) };
     assert.deepEqual(await tools.echo({ value }), JSON.parse(JSON.stringify(value)));
@@ -159,7 +159,8 @@ describe("loading", () => {
 
   test("the runtime stays small", () => {
     const size = (...paths) => paths.reduce((sum, path) => sum + gzipSync(read(path)).length, 0);
-    assert.ok(size("load.js", "runtime/handle.js", "runtime/host.js", "runtime/register.js") < 10_300);
-    assert.ok(size(...["scheduler", "instance", "journal", "wasm"].map((name) => `runtime/${name}.js`)) < 8800);
+    const runtime = (...names) => size(...names.map((name) => `runtime/${name}.js`));
+    assert.ok(size("load.js") + runtime("handle", "register") < 7400);
+    assert.ok(runtime("dispatch", "call", "host", "scheduler", "task", "instance", "journal", "wasm") < 13_400);
   });
 });

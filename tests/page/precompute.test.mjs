@@ -174,7 +174,7 @@ test("it follows an edit to the crate, an edit to a dependency, and a dependency
       const book = async (at) => Boolean((await call("book", { seat: { row: at, letter: "A" } })).isError);
       assert.deepEqual([await book(row), await book(row + 1)], [false, true]);
       // No tool here asks the person or has choices.
-      assert.equal(requests.filter((path) => path.includes("/snippets/")).length, 2);
+      assert.equal(requests.filter((path) => path.includes("/snippets/")).length, 3);
       return { own, row };
     });
 

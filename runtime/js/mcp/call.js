@@ -1,13 +1,16 @@
 // The life of one call, whichever way it reached the server.
 
 import { ProtocolError } from "@modelcontextprotocol/server";
-import { afterStart, send, tooLarge } from "../register.js";
+import { calls } from "../dispatch.js";
+import { afterStart } from "../register.js";
 import { confirm } from "./confirm.js";
 import { ARGUMENTS } from "./message.js";
 import { failure, forClient, stamp, success } from "./reply.js";
 
 /** @import { Progress } from "../types.js" */
 /** @import { Client, Link, Request, Running, Served, ServedTool } from "./internal.js" */
+
+const { send, tooLarge } = calls;
 
 /** How long a write may go on once nobody waits for it. */
 export const TIME_TO_FINISH_MS = 60_000;

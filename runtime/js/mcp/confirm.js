@@ -1,7 +1,8 @@
 // Asks the person to confirm a call, through elicitation.
 
 import { INVALID_PARAMS, ProtocolError, inputRequired } from "@modelcontextprotocol/server";
-import { ToolError, declined } from "../register.js";
+import { calls } from "../dispatch.js";
+import { declined } from "../register.js";
 import { shorten } from "./reply.js";
 
 /** @import { Client, Link, Request, ServedTool } from "./internal.js" */
@@ -48,10 +49,7 @@ export async function confirm(tool, checked, { client, link, request }) {
   }
   if (action === "accept") return undefined;
   if (action === "decline" || action === "cancel") throw declined();
-  throw new ToolError(
-    "This tool needs the person's confirmation, and there is no way to ask them here, so it did not run.",
-    "declined",
-  );
+  throw calls.cannotAsk();
 }
 
 /** @type {(tool: ServedTool, checked: string) => any} A form without fields: accepting it is the answer. */

@@ -1,8 +1,8 @@
 // What the server's files pass to each other. This file is not part of a package.
 
 import type { ServerContext } from "@modelcontextprotocol/server";
+import type { Runnable } from "../call.js";
 import type { LocalTool } from "../internal.js";
-import type { Tool } from "../register.js";
 import type { Handle } from "../types.js";
 
 /** What `servers.js` exports, by a toolset's `definitions`. */
@@ -28,7 +28,7 @@ export interface Result {
   isStamped: boolean;
 }
 
-export type ServedTool = Tool & LocalTool & Result;
+export type ServedTool = Runnable & LocalTool & Result;
 
 export interface Served extends Described {
   handle: Handle<any>;

@@ -8,8 +8,8 @@ import {
   ProtocolError,
 } from "@modelcontextprotocol/server";
 import { withChoices } from "../choices.js";
-import { TOOLS } from "../handle.js";
-import { send } from "../register.js";
+import { calls, runnable } from "../dispatch.js";
+import { INNER } from "../handle.js";
 import { call } from "./call.js";
 import { canAsk } from "./confirm.js";
 import { shorten } from "./reply.js";
@@ -30,7 +30,10 @@ export function prepare(servers, handle, options) {
     );
   }
   const { name = described.name, version = described.version, instructions = described.instructions } = options;
-  const tools = described.results.map((result, index) => ({ ...handle[TOOLS][index], ...result }));
+  const inner = handle[INNER];
+  const tools = /** @type {ServedTool[]} */ (
+    described.results.map((result, index) => ({ ...runnable(inner, inner.tools[index]), ...result }))
+  );
   return { ...described, name, version, instructions, handle, tools, running: new Set() };
 }
 
@@ -78,7 +81,7 @@ export function createServer(served, link, listChanged = false) {
 export async function listing(tool) {
   const { annotations, inputSchema } = tool.definition;
   const hints = annotations && Object.fromEntries(Object.entries(annotations).filter(([key]) => HINTS.includes(key)));
-  const ask = async () => JSON.parse(await send(tool, "{}", { check: true, choices: true }));
+  const ask = async () => JSON.parse(await calls.send(tool, "{}", { check: true, choices: true }));
   // If listing them fails, there are none to show, and calls are still checked.
   const current = tool.hasChoices ? withChoices(inputSchema, await ask().catch(() => ({}))) : inputSchema;
   return { ...tool.definition, inputSchema: current, annotations: hints };

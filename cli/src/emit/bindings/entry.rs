@@ -47,7 +47,7 @@ pub fn source(toolsets: &[Toolset], native: bool) -> String {
         source += "import { withBytes as $withBytes } from \"./runtime/bytes.js\";\n";
     }
     if toolsets.iter().any(runs_here) {
-        source += "import { loadShared as $loadShared } from \"./runtime/host.js\";\n";
+        source += "import { loadShared as $loadShared } from \"./runtime/handle.js\";\n";
         source += "import $loader from \"./load.js\";\n";
     }
     source += "\nexport { ToolError } from \"./runtime/register.js\";\n";

@@ -9,8 +9,15 @@ use super::{panics, tasks};
 #[cfg_attr(all(feature = "precompute", not(debug_assertions)), without_comments)]
 #[wasm_bindgen(module = "/js/register.js")]
 extern "C" {
-    #[wasm_bindgen(thread_local_v2, js_name = forRustFrontend)]
+    #[wasm_bindgen(thread_local_v2, js_name = shared)]
     static SHARED: JsValue;
+}
+
+#[cfg_attr(all(feature = "precompute", not(debug_assertions)), without_comments)]
+#[wasm_bindgen(module = "/js/call.js")]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = createCalls)]
+    static CREATE_CALLS: JsValue;
 }
 
 #[cfg_attr(all(feature = "precompute", not(debug_assertions)), without_comments)]
@@ -41,6 +48,7 @@ extern "C" {
 
     fn connect(
         shared: JsValue,
+        create_calls: JsValue,
         start: JsValue,
         poll: JsValue,
         cancel: JsValue,
@@ -81,6 +89,7 @@ extern "C" {
 thread_local! {
     pub(super) static PAGE: Page = connect(
         SHARED.with(JsValue::clone),
+        CREATE_CALLS.with(JsValue::clone),
         Closure::<dyn Fn(u32, u32, usize, usize, String)>::new(tasks::start).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::poll).into_js_value(),
         Closure::<dyn Fn(u32)>::new(tasks::cancel).into_js_value(),
