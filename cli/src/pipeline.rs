@@ -12,7 +12,7 @@ use crate::cargo::compile::{Artifact, CargoFailed, Kind, compile, compile_tellin
 use crate::cargo::project::Project;
 use crate::describe::{self, Examined, Fault};
 use crate::emit::Files;
-use crate::emit::bindings;
+use crate::emit::bindings::{self, Scripts};
 use crate::emit::manifest::{self, Manifest};
 use crate::emit::module;
 use crate::emit::signature::signed;
@@ -46,7 +46,7 @@ pub fn describe(project: &Project, native: bool) -> Result<Vec<Toolset>> {
 /// The wasm and its bindings.
 pub fn build(project: &Project, profile: Profile) -> Result<Built> {
     let (kind, mut built) = match profile {
-        Profile::Debug => (Kind::Debug, bindings_of(project, Kind::Debug)?),
+        Profile::Debug => (Kind::Debug, bindings_of(project, Kind::Debug, Scripts::Readable)?),
         Profile::Release => (Kind::Release, release(project)?),
     };
     built.files.extend(module::files(project, &built.artifact, kind, &built.toolsets)?);
@@ -59,7 +59,9 @@ fn release(project: &Project) -> Result<Built> {
     thread::scope(|scope| {
         let compiling =
             scope.spawn(move || compile_telling(project, Kind::Release, &|| _ = progress.send(())));
-        let twin = is_under_way.recv().map(|()| bindings_of(project, Kind::ReleaseTwin));
+        let twin = is_under_way
+            .recv()
+            .map(|()| bindings_of(project, Kind::ReleaseTwin, Scripts::Minified));
         let artifact = compiling.join().unwrap_or_else(|it| std::panic::resume_unwind(it))?;
         Ok(Built { artifact, ..twin?? })
     })
@@ -75,7 +77,7 @@ pub fn generate(project: &Project, native: bool, profile: Profile) -> Result<Bui
         }
         kind => kind,
     };
-    bindings_of(project, kind)
+    bindings_of(project, kind, Scripts::found_in(&project.out_dir()))
 }
 
 /// All there is to say about a failure as plain text, with the compiler's messages.
@@ -88,10 +90,10 @@ fn describing(project: &Project, native: bool) -> Kind {
     if native || project.is_native() { Kind::Native } else { Kind::Debug }
 }
 
-fn bindings_of(project: &Project, kind: Kind) -> Result<Built> {
+fn bindings_of(project: &Project, kind: Kind, scripts: Scripts) -> Result<Built> {
     let (artifact, examined) = compile_and_examine(project, kind)?;
     let toolsets = sound(project, examined)?;
-    let files = binding_files(project, &toolsets, kind == Kind::Native)?;
+    let files = binding_files(project, &toolsets, kind == Kind::Native, scripts)?;
     Ok(Built { toolsets, files, artifact })
 }
 
@@ -142,10 +144,15 @@ fn report(project: &Project, Fault { toolset, tool, location, problem }: &Fault)
 }
 
 /// The files that depend only on the toolsets.
-fn binding_files(project: &Project, toolsets: &[Toolset], native: bool) -> Result<Files> {
+fn binding_files(
+    project: &Project,
+    toolsets: &[Toolset],
+    native: bool,
+    scripts: Scripts,
+) -> Result<Files> {
     let manifest = Manifest::of(toolsets);
     warn_of_shared_names(&manifest);
-    let mut files = bindings::files(toolsets, native, project.settings.react);
+    let mut files = bindings::files(toolsets, native, project.settings.react, scripts);
     let out_dir = project.out_dir();
     let Declarations { text, names } =
         typescript::declarations(toolsets, native, &exported::read(&out_dir)?);

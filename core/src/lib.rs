@@ -10,6 +10,7 @@
 //! | [`plan`] | Schemas, compiled for the checker |
 //! | [`check`] | Holds a document to a plan |
 //! | `schema` | Turns what schemars says into shapes, and those into advertised schemas and a plan |
+//! | [`script`] | Takes the comments out of the page's JavaScript |
 //! | `view` | Makes a tool's view into one document, with the bindings in it |
 
 pub mod abi;
@@ -20,5 +21,6 @@ pub mod json;
 pub mod plan;
 #[cfg(feature = "schema")]
 pub mod schema;
+pub mod script;
 #[cfg(feature = "schema")]
 pub mod view;

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, copyFileSync, existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { evaluate, project } from "../support/project.mjs";
 import { changedSince, snapshot } from "../support/snapshot.mjs";
 
@@ -102,9 +103,13 @@ test("with nothing changed, no command writes", async () => {
   await assertChangesNothing(["generate", "--check"]);
 });
 
-test("a release build is small, keeps the bindings and evicts nothing", async () => {
+test("a release build is small, changes only the wasm and the runtime's scripts, and evicts nothing", async () => {
   const debugSize = wasm().length;
-  assert.deepEqual((await changesOf(["build", "--release"])).changed, ["tools.wasm"]);
+  const { changed } = await changesOf(["build", "--release"]);
+  assert.deepEqual(
+    changed.filter((name) => !/^runtime.(?!vite).*\.js$/.test(name)),
+    ["tools.wasm"],
+  );
   assert.ok(wasm().length < debugSize / 5, `${wasm().length} bytes against ${debugSize}`);
   const module = new WebAssembly.Module(wasm());
   for (const name of ["name", "producers"]) assert.deepEqual(WebAssembly.Module.customSections(module, name), []);
@@ -112,6 +117,8 @@ test("a release build is small, keeps the bindings and evicts nothing", async ()
   await assertChangesNothing(["generate", "--check"]);
   for (const args of [["build"], ["build", "--release"]]) {
     assert.doesNotMatch((await app.webmcp(args)).stderr, /Compiling/);
+    const size = (name) => gzipSync(app.read(`webmcp/runtime/${name}.js`)).length;
+    assert.equal(size("handle") + size("register") < 5750, args.includes("--release"));
   }
 });
 

@@ -11,7 +11,6 @@ mod tests;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-pub use self::script::without_comments;
 use crate::description::{ResultForm, ToolDescription, ToolsetDescription, ViewDescription};
 use crate::schema::{Definition, Fault, Problem, Types, bytes};
 

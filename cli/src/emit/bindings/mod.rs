@@ -4,9 +4,12 @@ mod entry;
 mod glue;
 mod literal;
 
+use std::fs;
+use std::path::Path;
+
 use anyhow::Result;
 use webmcp_tool::__private::js;
-use webmcp_tool_core::view::without_comments;
+use webmcp_tool_core::script::without_comments;
 
 use crate::model::Toolset;
 
@@ -22,6 +25,35 @@ const EXPORTS: &str = "runtime/exports.d.ts";
 pub fn depends_on_module(name: &str) -> bool {
     [WASM, EXPORTS, "load.js", "worker.js", "glue.js"].contains(&name)
         || name.split('/').next() == Some(SNIPPETS)
+}
+
+/// Names and contents, from build.rs.
+const MINIFIED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/minified.rs"));
+
+/// How the runtime's scripts are written. Both ways do the same, with any build of the wasm.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scripts {
+    Readable,
+    Minified,
+}
+
+impl Scripts {
+    /// As an earlier run left them in `folder`.
+    pub fn found_in(folder: &Path) -> Self {
+        let is_there = |&(name, code): &(&str, &str)| {
+            let found = fs::read_to_string(folder.join("runtime").join(name)).unwrap_or_default();
+            found.replace("\r\n", "\n").contains(code)
+        };
+        if MINIFIED.iter().any(is_there) { Self::Minified } else { Self::Readable }
+    }
+
+    fn write(self, name: &str, source: &str) -> String {
+        match MINIFIED.iter().find(|it| self == Self::Minified && it.0 == name) {
+            Some((_, code)) => format!("{UNCHECKED}\n{code}\n"),
+            None if name.ends_with(".js") => script(source),
+            None => source.to_owned(),
+        }
+    }
 }
 
 /// What the build made.
@@ -41,14 +73,18 @@ pub enum Module<'a> {
 }
 
 /// The files that depend only on the toolsets.
-pub fn files(toolsets: &[Toolset], native: bool, react: bool) -> Vec<(String, String)> {
+pub fn files(
+    toolsets: &[Toolset],
+    native: bool,
+    react: bool,
+    scripts: Scripts,
+) -> Vec<(String, String)> {
     let mut files = vec![
         file("webmcp.js", entry::source(toolsets, native)),
         file("package.json", "{\n  \"private\": true,\n  \"type\": \"module\"\n}\n"),
     ];
     for &(name, source) in js::FILES.iter().chain(if react { js::REACT_FILES } else { &[] }) {
-        let source = if name.ends_with(".js") { script(source) } else { source.to_owned() };
-        files.push((format!("runtime/{name}"), source));
+        files.push((format!("runtime/{name}"), scripts.write(name, source)));
         if let Some((public @ ("form" | "react" | "vite"), _)) = name.split_once('.') {
             files.push(file(name, format!("export * from \"./runtime/{public}.js\";\n")));
         }
@@ -84,6 +120,8 @@ pub fn loader(module: &Module) -> Result<Vec<(String, String)>> {
 /// Chromium instantiates no module past 8 MiB at once on a page's thread.
 const LARGEST_AT_ONCE: usize = 8_000_000;
 
+const UNCHECKED: &str = "// @ts-nocheck";
+
 const IMPORT_SERVE: &str = "import { serve } from \"./runtime/worker-main.js\";\n";
 
 const STUB_LOADER: &str = r#"export default {
@@ -113,7 +151,7 @@ fn file(path: &str, contents: impl Into<String>) -> (String, String) {
 }
 
 pub fn script(source: &str) -> String {
-    format!("// @ts-nocheck{}", without_comments(source))
+    format!("{UNCHECKED}{}", without_comments(source))
 }
 
 #[cfg(test)]
