@@ -3,7 +3,7 @@
 
 import { ours } from "./support/builds.mjs";
 import { withPages } from "./support/page.mjs";
-import { table } from "./support/report.mjs";
+import { median, table } from "./support/report.mjs";
 
 /** @typedef {{ milliseconds: number, growth: number }} Echo */
 /** @typedef {Performance & { memory: { usedJSHeapSize: number } }} ChromiumPerformance */
@@ -69,6 +69,25 @@ async function prepare() {
     return [...times, slowest];
   }
 
+  /** From the end of a call whose worker was stopped to the next answer, in milliseconds. @param {number} bytes */
+  async function replacements(bytes) {
+    const handle = Rows.worker();
+    const { tools } = handle;
+    await tools.addRows({ count: Math.ceil(bytes / 53) });
+    const times = [];
+    for (let round = 0; round < 5; round++) {
+      const controller = new AbortController();
+      await tools.spin({}, { signal: controller.signal, onProgress: () => controller.abort() }).catch(() => {});
+      const start = performance.now();
+      if ((await tools.touch()) !== round + 1) throw new Error("The new worker has another state.");
+      times.push(performance.now() - start);
+      // Chromium lets a stopped worker run for two more seconds, and several at once would take every core.
+      await new Promise((resolve) => setTimeout(resolve, 2500));
+    }
+    handle.dispose();
+    return times;
+  }
+
   /** The most that JavaScript holds beside the instance, over enough writes to fill the journal. @param {number} bytes */
   async function overhead(bytes) {
     const collect = /** @type {() => void} */ (globalThis.gc);
@@ -99,7 +118,7 @@ async function prepare() {
     return samples;
   }
 
-  Object.assign(window, { bench: { echo, write, overhead, memoryOverCalls } });
+  Object.assign(window, { bench: { echo, write, replacements, overhead, memoryOverCalls } });
 }
 
 export async function run() {
@@ -133,6 +152,12 @@ export async function run() {
     }
     const head = ["A write, µs", "Calling JavaScript, µs", "Needing an image, µs", "Slowest recovery, ms"];
     table("Writes and recovery", ["Handle", "State as JSON, kB", ...head], writes);
+
+    const replaced = [];
+    for (const bytes of [1e3, 1e6, 1e7]) {
+      replaced.push([bytes / 1000, median(await page.evaluate(`bench.replacements(${bytes})`))]);
+    }
+    table("Replacing a stopped worker", ["State as JSON, kB", "To the next answer, ms"], replaced);
   });
 
   /** @type {[number, number]} */

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use webmcp_tool::{toolset, webmcp_tool};
+use webmcp_tool::{Call, Progress, toolset, webmcp_tool};
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Row {
@@ -51,6 +51,15 @@ pub fn crash(table: &mut Table) {
     panic!("crash");
 }
 
+/// Says that it has begun, and then runs until its worker is stopped.
+#[webmcp_tool]
+pub fn spin(table: &mut Table, call: Call) {
+    call.progress(Progress::new(0));
+    loop {
+        table.writes = std::hint::black_box(table.writes);
+    }
+}
+
 /// Adds rows, each of which takes 53 bytes of JSON.
 #[webmcp_tool]
 pub fn add_rows(table: &mut Table, count: u32) {
@@ -69,4 +78,4 @@ extern "C" {
     fn now() -> f64;
 }
 
-toolset!(pub Rows: Table { echo, touch, stamp, expose, crash, add_rows });
+toolset!(pub Rows: Table { echo, touch, stamp, expose, crash, spin, add_rows });
