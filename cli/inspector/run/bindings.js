@@ -5,14 +5,16 @@
 /** @typedef {Awaited<ReturnType<typeof loadBindings>>} Bindings */
 
 export async function loadBindings() {
-  const files = ["webmcp.js", "runtime/handle.js", "runtime/register.js"];
+  const files = ["webmcp.js", "runtime/handle.js", "runtime/register.js", "runtime/dispatch.js"];
   const modules = await Promise.all(files.map((file) => import(`/webmcp/${file}`)));
   /** @type {typeof import("../../../runtime/js/handle.js")} */
-  const { TOOLS } = modules[1];
+  const { INNER } = modules[1];
   /** @type {typeof import("../../../runtime/js/register.js")} */
-  const { find, send, typed } = modules[2];
+  const { find, typed } = modules[2];
+  /** @type {typeof import("../../../runtime/js/dispatch.js")} */
+  const { calls, runnable } = modules[3];
   /** @type {(handle: any, tool: Tool) => ReturnType<typeof find>} */
-  const inner = (handle, tool) => find(handle[TOOLS], tool.key);
+  const inner = (handle, tool) => find(handle[INNER].tools, tool.key);
 
   return {
     /** @type {(toolset: Toolset, place: Place, ...options: unknown[]) => any} */
@@ -26,9 +28,9 @@ export async function loadBindings() {
      * @type {(handle: AnyHandle, tool: Tool) => Promise<Choices & Record<string, Choices>>}
      */
     async list(handle, tool) {
-      const own = inner(handle, tool);
-      if (!own.pin && !own.hasChoices) return {};
-      return JSON.parse(await send(own.pin?.() ?? own, "{}", { check: true, choices: true }));
+      const [own, parts] = [inner(handle, tool), Reflect.get(handle, INNER)];
+      if (!parts.locate && !own.hasChoices) return {};
+      return JSON.parse(await calls.send(runnable(parts, own, parts.locate?.()), "{}", { check: true, choices: true }));
     },
   };
 }
