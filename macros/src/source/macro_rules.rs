@@ -28,12 +28,12 @@ pub(super) fn expand(rules: &str, arguments: &str) -> Option<String> {
         TokenTree::Group(group) => Some(group.stream()),
         _ => None,
     });
-    Vec::from_iter(halves).chunks_exact(2).find_map(|rule| {
+    Vec::from_iter(halves).as_chunks().0.iter().find_map(|[matcher, body]| {
         let mut bound = Vec::new();
-        let pattern = parts(rule[0].clone(), true);
+        let pattern = parts(matcher.clone(), true);
         let bind_all = |input: ParseStream<'_>| bind(&pattern, input, &[], &mut bound);
         bind_all.parse2(arguments.clone()).ok()?;
-        Some(Bindings::new(bound).write(&parts(rule[1].clone(), false), &[]).to_string())
+        Some(Bindings::new(bound).write(&parts(body.clone(), false), &[]).to_string())
     })
 }
 

@@ -11,6 +11,9 @@ mod sendness;
 mod state;
 #[cfg(all(feature = "ts-rs", feature = "describe"))]
 pub mod ts_rs;
+// Or cargo would call the dependency unused.
+#[cfg(all(feature = "ts-rs", not(feature = "describe")))]
+use ts_rs as _;
 mod view;
 
 pub use argument::{Checked, IsExtractor, IsPatch, is_argument, no_arguments, present};

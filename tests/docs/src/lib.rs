@@ -1,6 +1,9 @@
 //! Runs the Rust code in the README and the manual as doctests. manual.test.mjs checks that
 //! every page is listed here, except the tutorial, which has a test of its own.
 
+// Only the doctests use these, which cargo cannot see.
+use {anyhow as _, webmcp_tool as _};
+
 macro_rules! pages {
     ($($name:ident $path:literal)*) => {$(
         #[cfg(doctest)]
