@@ -3,15 +3,22 @@
 use std::fmt::Write as _;
 
 use axum::extract::OriginalUri;
-use axum::http::Uri;
+use axum::http::header::{AUTHORIZATION, COOKIE};
 use axum::http::request::Parts;
+use axum::http::{HeaderName, Uri};
 
 use super::headers::text;
 use crate::host::server::log::Trace;
 use crate::host::server::mcp::call::Route;
 
 /// Where apps look for credentials.
-const CREDENTIALS: [&str; 3] = ["authorization", "cookie", "x-api-key"];
+static CREDENTIALS: [HeaderName; 3] = [AUTHORIZATION, COOKIE, HeaderName::from_static("x-api-key")];
+
+static TRACE: [HeaderName; 3] = [
+    HeaderName::from_static("traceparent"),
+    HeaderName::from_static("tracestate"),
+    HeaderName::from_static("baggage"),
+];
 
 /// The address that the client asked for, which is the same at every replica.
 pub(super) fn address(request: &Parts) -> &Uri {
@@ -24,16 +31,16 @@ pub(in crate::host::server) fn route(request: &Parts, identity: Option<String>) 
     match identity {
         Some(identity) => caller.extend(["\n", &identity]),
         None => {
-            for value in CREDENTIALS.iter().flat_map(|name| request.headers.get_all(*name)) {
+            for value in CREDENTIALS.iter().flat_map(|name| request.headers.get_all(name)) {
                 let _ = write!(caller, "\n{}", String::from_utf8_lossy(value.as_bytes()));
             }
         }
     }
-    Route::Http(caller)
+    Route::Http(caller.into())
 }
 
 pub(super) fn trace(request: &Parts) -> Trace {
-    let [traceparent, tracestate, baggage] = ["traceparent", "tracestate", "baggage"]
-        .map(|name| Some(text(request.headers.get(name)?).to_owned()));
+    let [traceparent, tracestate, baggage] =
+        TRACE.each_ref().map(|name| Some(text(request.headers.get(name)?).to_owned()));
     Trace { traceparent, tracestate, baggage }
 }

@@ -102,6 +102,11 @@ impl Guard {
             return Err(forbid("Requests from other sites are not allowed.".to_owned()));
         }
         for header in request.headers.get_all(ORIGIN).iter().map(text) {
+            let spelt = header.strip_prefix("http://").or_else(|| header.strip_prefix("https://"));
+            // The usual case, which needs no parsing.
+            if !cross_origin && spelt == Some(host.as_str()) {
+                continue;
+            }
             let Some(origin) = Origin::parse(header) else {
                 return Err(forbid(format!("The origin {header:?} is not allowed.")));
             };

@@ -47,8 +47,7 @@ pub(super) struct Exchange<'a> {
 impl Exchange<'_> {
     pub async fn handle(self, body: RequestBody) -> Result<Response, Refusal> {
         let body = body.read(&self.served, ENVELOPE_BYTES).await?;
-        let understood = ["application/json", Framing::Events.media_type()];
-        if !understood.iter().all(|media_type| accepts(&self.request.headers, media_type)) {
+        if !accepts(&self.request.headers, ["application/json", Framing::Events.media_type()]) {
             let message = "The Accept header must list application/json and text/event-stream.";
             return Err(Refusal::new(StatusCode::NOT_ACCEPTABLE, message));
         }

@@ -47,7 +47,7 @@ pub(super) async fn handle(
     let (outbox, messages) = outbox();
     let page = Page {
         confirmed: flag("webmcp-confirmed"),
-        streams: response::accepts(&request.headers, Framing::Lines.media_type()),
+        streams: response::accepts(&request.headers, [Framing::Lines.media_type()]),
         outbox: outbox.clone(),
     };
     let origin =

@@ -87,10 +87,18 @@ pub(super) fn only(message: Outgoing) -> Response {
 }
 
 pub(super) fn json(text: String) -> Response {
-    ([(CONTENT_TYPE, "application/json")], text).into_response()
+    let mut response = Response::new(text.into());
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
 }
 
-pub(super) fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
-    let mut accepted = headers.get_all(ACCEPT).iter().flat_map(|list| text(list).split(','));
-    accepted.any(|accepted| essence(accepted).eq_ignore_ascii_case(media_type))
+/// Whether the request takes all of them.
+pub(super) fn accepts<const N: usize>(headers: &HeaderMap, media_types: [&str; N]) -> bool {
+    let mut missing = media_types.map(Some);
+    for accepted in
+        headers.get_all(ACCEPT).iter().flat_map(|list| text(list).split(',')).map(essence)
+    {
+        missing.iter_mut().for_each(|it| _ = it.take_if(|it| accepted.eq_ignore_ascii_case(it)));
+    }
+    missing == [None; N]
 }

@@ -1,5 +1,6 @@
 //! `tools/call`, in every revision and over every transport.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rmcp::model::{
@@ -47,7 +48,7 @@ pub(in crate::host::server) enum Route {
     Stdio,
     /// With who called, and at which URL. An answer or a cancellation counts only for the same.
     #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "it is made by the feature"))]
-    Http(String),
+    Http(Arc<str>),
     /// One of rmcp's own transports, which may be anything.
     Unknown,
 }
@@ -118,7 +119,7 @@ impl<L: Link> Caller for McpCaller<L> {
     type Postponed = Box<Reply>;
 
     fn consent(&self, tool: &ServedTool, arguments: &str) -> Result<Option<Consent>, Box<Reply>> {
-        let caller = if let Route::Http(caller) = &self.route { caller } else { "" };
+        let caller = if let Route::Http(caller) = &self.route { &**caller } else { "" };
         match &self.client {
             Client { can_ask: false, .. } => Ok(Some(Consent::NobodyToAsk)),
             client if client.is_modern() => {

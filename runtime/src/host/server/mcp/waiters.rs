@@ -1,6 +1,6 @@
 //! Lets one message from the client reach the call that waits for it.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -18,7 +18,7 @@ impl<K: Clone + Eq + Hash, T> Waiters<K, T> {
     pub fn wait(&self, key: K) -> Waiting<K, T> {
         let (sender, receiver) = oneshot::channel();
         self.lock().insert(key.clone(), sender);
-        Waiting { waiters: Self(Arc::clone(&self.0)), key, receiver }
+        Waiting { waiters: Self(Arc::clone(&self.0)), key: Some(key), receiver }
     }
 
     /// Whether anyone was waiting.
@@ -35,7 +35,8 @@ impl<K: Clone + Eq + Hash, T> Waiters<K, T> {
 /// A place among the [`Waiters`], given up when dropped.
 pub(super) struct Waiting<K: Clone + Eq + Hash, T> {
     waiters: Waiters<K, T>,
-    key: K,
+    /// Taken when it is dropped.
+    key: Option<K>,
     receiver: oneshot::Receiver<T>,
 }
 
@@ -52,9 +53,11 @@ impl<K: Clone + Eq + Hash, T> Waiting<K, T> {
 impl<K: Clone + Eq + Hash, T> Drop for Waiting<K, T> {
     fn drop(&mut self) {
         self.receiver.close();
-        let mut waiters = self.waiters.lock();
-        if waiters.get(&self.key).is_some_and(oneshot::Sender::is_closed) {
-            waiters.remove(&self.key);
+        if let Some(key) = self.key.take()
+            && let Entry::Occupied(waiter) = self.waiters.lock().entry(key)
+            && waiter.get().is_closed()
+        {
+            waiter.remove();
         }
     }
 }

@@ -127,7 +127,10 @@ impl<'a> Incoming<'a> {
                 Ok(_) => invalid(None, "A batch must hold 1 to 100 messages."),
             };
         }
-        let envelope: Envelope = match serde_json::from_slice(message) {
+        // From bytes, each part would be checked for UTF-8 on its own.
+        let parsed = str::from_utf8(message)
+            .map_or_else(|_| serde_json::from_slice(message), serde_json::from_str);
+        let envelope: Envelope = match parsed {
             Ok(envelope) => envelope,
             Err(error) => return unparsed(error),
         };
