@@ -54,8 +54,10 @@ test("from the packages", async () => {
   const settings = [
     ...crates.slice(0, -1).map((name) => `patch.crates-io.${name}.path = ${JSON.stringify(unpacked(name))}`),
     // As in the workspace, so that the interpreter is not compiled again.
-    "profile.dev.package.wasmi.opt-level = 3",
-    "profile.dev.package.wasmi.debug-assertions = false",
+    ...["wasmi", "wasmi_collections", "wasmi_core", "wasmi_ir"].flatMap((name) => [
+      `profile.dev.package.${name}.opt-level = 3`,
+      `profile.dev.package.${name}.debug-assertions = false`,
+    ]),
   ];
   const source = ["--locked", "--path", unpacked("cargo-webmcp"), ...settings.flatMap((it) => ["--config", it])];
   assert.match(await installAndUse(source), /\[patch\.crates-io\]\nwebmcp-tool-core = .*\nwebmcp-tool-macros = /);

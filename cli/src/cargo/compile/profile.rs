@@ -10,6 +10,11 @@ use crate::cargo::project::{self, Project};
 /// Debug information multiplies the module's size and the time to link and to load it.
 const DEBUG_DEFAULTS: &[(&str, &str)] = &[("debug", "false")];
 
+/// The interpreter runs these to describe the tools, in less than half the time if they are a little
+/// optimised. Their generic code is then shared with the user's crate, and not compiled again there.
+const INTERPRETED: [&str; 5] =
+    [project::RUNTIME, "webmcp-tool-core", "schemars", "serde_json", "indexmap"];
+
 const RELEASE_DEFAULTS: &[(&str, &str)] =
     &[("opt-level", "'s'"), ("lto", "'fat'"), ("codegen-units", "1")];
 
@@ -34,7 +39,7 @@ impl Profile {
         let library = project::library(&project.package);
         let has_own_dylib = library.is_some_and(|it| it.is_cdylib() || it.is_dylib());
         let (name, parent, defaults) = match kind {
-            Kind::Debug => ("webmcp", "dev", DEBUG_DEFAULTS),
+            Kind::Debug => return Self::debug(config),
             Kind::Release => ("webmcp-release", "release", RELEASE_DEFAULTS),
             Kind::ReleaseTwin => {
                 let name = "webmcp-release-twin";
@@ -49,6 +54,20 @@ impl Profile {
             Kind::Native => return Self { name: "dev", settings: Vec::new() },
         };
         Self::inheriting(name, parent, defaults, config)
+    }
+
+    fn debug(config: &Config) -> Self {
+        let mut profile = Self::inheriting("webmcp", "dev", DEBUG_DEFAULTS, config);
+        let is_set = |key: &[&str]| {
+            ["webmcp", "dev"]
+                .iter()
+                .any(|name| config.has(&[&["profile", name], key, &["opt-level"]].concat()))
+        };
+        if !is_set(&[]) && !is_set(&["package", "*"]) {
+            let unsaid = INTERPRETED.iter().filter(|it| !is_set(&["package", it]));
+            profile.settings.extend(unsaid.map(|it| format!("webmcp.package.{it}.opt-level=1")));
+        }
+        profile
     }
 
     fn inheriting(
