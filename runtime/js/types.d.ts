@@ -336,8 +336,8 @@ type Build<Loaded> = [Loaded] extends [void]
 
 type StateSource<S extends Spec, Loaded> =
   | {
-      /** The initial state. */
-      state: S["initial"];
+      /** The initial state. `undefined` gives the state's `Default`. */
+      state: S["initial"] | (S["hasDefault"] extends false ? never : undefined);
       share?: never;
       build?: never;
     }

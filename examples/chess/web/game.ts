@@ -6,8 +6,7 @@ import { keepSaved, savedGame } from "./storage";
 // The worker starts when it is first used.
 const engine = Engine.worker();
 
-const state = savedGame();
-export const agent = Agent.wasm(state ? { state, handlers: "later" } : { handlers: "later" });
+export const agent = Agent.wasm({ state: savedGame(), handlers: "later" });
 
 agent.attach({
   analyzePosition: (query, { signal, progress }) =>
