@@ -34,7 +34,9 @@ function source(count, edit) {
     #[webmcp_tool::webmcp_tool]
     pub fn job${id}(record: Record${id}) -> Option<Box<Record${id + 1}>> { record.next }`,
   );
-  return [...types, ...tools, `webmcp_tool::toolset!(pub Jobs { ${used.map((id) => `job${id}`)} });`].join("\n");
+  const toolset = `webmcp_tool::toolset!(pub Jobs { ${used.map((id) => `job${id}`)} });`;
+  // rustc follows each chain of types to its end.
+  return ['#![recursion_limit = "2048"]', ...types, ...tools, toolset].join("\n");
 }
 
 /** @param {number} count */
@@ -52,7 +54,8 @@ async function measure(count) {
   const start = await seconds(() => server.send(JSON.stringify(request(1, "server/discover"))));
   await server.close();
 
-  const compile = () => spawn("cargo", ["rustc", "--lib", "--crate-type=cdylib", "--target", WASM], options);
+  const flags = ["--lib", "--crate-type=cdylib", "--target", WASM, "--features=webmcp-tool/describe"];
+  const compile = () => spawn("cargo", ["rustc", ...flags], options);
   await webmcp(["generate"], options);
   crate.write("src/lib.rs", source(count, " Edited."));
   const generate = await seconds(() => webmcp(["generate"], options));
@@ -64,7 +67,7 @@ async function measure(count) {
 
 export async function run() {
   const rows = [];
-  for (const count of [20, 40]) rows.push(await measure(count));
+  for (const count of [20, 40, 200]) rows.push(await measure(count));
   const head = [
     "Types",
     "Tools",

@@ -7,7 +7,7 @@ use webmcp_tool_core::abi;
 use webmcp_tool_core::description::{
     ClassDescription, Counterpart, ToolDescription, ToolsetDescription,
 };
-use webmcp_tool_core::schema::{Definition, StateShapes, Types, exact};
+use webmcp_tool_core::schema::{Definition, Defs, Joined, StateShapes, Types, exact};
 use webmcp_tool_core::view::{Bindings, Resource};
 
 /// Shapes are walked recursively, which needs more than a thread gets by default.
@@ -23,6 +23,7 @@ pub struct Toolset {
     pub state: Option<StateShapes>,
     /// What the shapes of its tools and state name.
     pub types: Types,
+    pub defs: Defs,
     /// Packed, as the module takes it.
     pub plan: String,
 }
@@ -52,11 +53,21 @@ impl Toolset {
         self.description.state.as_ref()?.class.as_ref()
     }
 
+    /// The tool as in `tools/list`.
+    pub fn listing(&self, tool: &Tool) -> Value {
+        tool.definition.listing.whole(&self.defs)
+    }
+
+    pub fn joined<'a>(&'a self, tool: &'a Tool) -> Joined<'a> {
+        Joined(&tool.definition.listing, &self.defs)
+    }
+
     /// Each tool's view, as `resources/read` gives it.
     pub fn views(&self) -> Vec<Resource> {
         let bindings = Bindings {
             runtime: js::for_views(),
             types: &self.types,
+            defs: &self.defs,
             tools: self.tools.iter().map(|it| (&it.description, &it.definition)).collect(),
             is_offered: &|_| true,
         };
@@ -79,6 +90,7 @@ impl Toolset {
             self.state.as_ref().map(|it| [&it.input, &it.output].map(|it| exact(it, &self.types))),
             self.class().map(|class| &class.name),
             self.plan,
+            self.defs,
             tools,
         ]);
         digest(contract.to_string().as_bytes())
@@ -88,14 +100,14 @@ impl Toolset {
 impl Tool {
     /// Also true of a view that its author serves, and names in `meta`.
     pub fn has_view(&self) -> bool {
-        self.definition.tool["_meta"]["ui"]["resourceUri"].is_string()
+        self.definition.listing.outline["_meta"]["ui"]["resourceUri"].is_string()
     }
 
     fn contract(&self) -> Value {
         let ToolDescription { key, confirm, timeout_ms, is_async, needs_handler, .. } =
             &self.description;
-        let Definition { tool, wrapped, .. } = &self.definition;
-        json!([key, confirm, timeout_ms, is_async, needs_handler, tool, wrapped])
+        let Definition { listing, wrapped, .. } = &self.definition;
+        json!([key, confirm, timeout_ms, is_async, needs_handler, listing, wrapped])
     }
 }
 

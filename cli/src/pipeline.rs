@@ -177,7 +177,7 @@ fn strict(project: &Project, toolsets: &[Toolset]) -> Result<Manifest> {
 pub fn strict_manifest(toolsets: &[Toolset]) -> (Manifest, Vec<Fault>) {
     let mut faults = Vec::new();
     let manifest = Manifest::with_definitions(toolsets, |toolset, tool| {
-        let mut listing = tool.definition.tool.clone();
+        let mut listing = toolset.listing(tool);
         match schema::openai_strict(&tool.definition.input, &toolset.types) {
             Ok(schema) => listing["inputSchema"] = schema,
             Err(problems) => {
@@ -191,7 +191,7 @@ pub fn strict_manifest(toolsets: &[Toolset]) -> (Manifest, Vec<Fault>) {
     (manifest, faults)
 }
 
-fn warn_of_shared_names(manifest: &Manifest) {
+fn warn_of_shared_names<T>(manifest: &Manifest<T>) {
     let mut owners = HashMap::new();
     for toolset in &manifest.toolsets {
         for tool in &toolset.tools {

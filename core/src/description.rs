@@ -172,6 +172,8 @@ pub struct ChoiceDescription {
 pub struct RawSchema {
     pub root: RawNode,
     pub types: Vec<RawType>,
+    /// The names of the other types that those mention. An earlier schema has each as remembered.
+    pub known: Vec<String>,
 }
 
 impl RawSchema {
@@ -180,9 +182,13 @@ impl RawSchema {
         let node = |schema: &Value| RawNode { schema: schema.clone(), inlined: Value::Null };
         let definitions = schema["$defs"].as_object().into_iter().flatten();
         let types = definitions.map(|(name, schema)| (&**name, schema)).chain([("#", schema)]);
-        let types =
-            types.map(|(name, it)| RawType { name: name.into(), id: name.into(), node: node(it) });
-        Self { root: node(schema), types: types.collect() }
+        let types = types.map(|(name, it)| RawType {
+            name: name.into(),
+            id: name.into(),
+            node: node(it),
+            is_remembered: false,
+        });
+        Self { root: node(schema), types: types.collect(), known: Vec::new() }
     }
 }
 
@@ -201,6 +207,28 @@ pub struct RawType {
     /// Its `schema_id`, which for a derived schema is its path.
     pub id: String,
     pub node: RawNode,
+    /// Later schemas may leave it out.
+    pub is_remembered: bool,
+}
+
+/// schemars numbers names in the order in which it meets them, so references are compared apart.
+pub fn are_equal(old: &Value, new: &Value, name_one_type: &dyn Fn(&str, &str) -> bool) -> bool {
+    let equal = |old, new| are_equal(old, new, name_one_type);
+    match (old, new) {
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| equal(old, new))
+        }
+        (Value::Object(old), Value::Object(new)) => {
+            old.keys().eq(new.keys())
+                && old.iter().zip(new.values()).all(|((keyword, old), new)| {
+                    match (&**keyword, old.as_str().zip(new.as_str())) {
+                        ("$ref", Some((old, new))) => name_one_type(old, new),
+                        _ => equal(old, new),
+                    }
+                })
+        }
+        _ => old == new,
+    }
 }
 
 /// Marks a property whose null means something else than leaving it out.

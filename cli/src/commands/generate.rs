@@ -151,7 +151,7 @@ fn print_table(toolsets: &[Toolset]) -> std::io::Result<()> {
         writeln!(out, "{BOLD}{}{BOLD:#}", toolset.description.name)?;
         for tool in &toolset.tools {
             let (name, hints) = (&tool.description.name, hints(tool));
-            let size = size(tool.definition.tool.to_string().len());
+            let size = size(serde_json::to_vec(&toolset.joined(tool))?.len());
             writeln!(out, "  {name:name_width$}  {hints:hints_width$}  {DIM}{size:>7}{DIM:#}")?;
         }
     }
@@ -168,7 +168,7 @@ fn hints(tool: &Tool) -> String {
         ("untrustedContentHint", "untrusted"),
         ("debugging", "debugging"),
     ];
-    let annotations = &tool.definition.tool["annotations"];
+    let annotations = &tool.definition.listing.outline["annotations"];
     let given = WORDS.iter().filter(|(key, _)| annotations[key] == true).map(|(_, word)| *word);
     given.chain(tool.description.confirm.then_some("confirm")).collect::<Vec<_>>().join(", ")
 }

@@ -22,15 +22,12 @@ pub fn toolset(
     found: &mut Examined,
 ) -> Result<()> {
     let has_state = description.state.as_ref().is_some_and(|state| state.has_schemas);
-    let owners: Vec<_> =
-        (0..description.tools.len()).map(Some).chain(has_state.then_some(None)).collect();
-    let answers = share_out(module, &owners, |module, tool| {
-        let index = tool.map_or(STATE_INDEX, |index| index as u32);
-        ask::<Schemas>(module, &Question::Schemas { toolset: export.clone(), index })
-    })?;
     let (mut raw, mut raw_state) = (Vec::new(), None);
     let mut counterparts = vec![Vec::new(); description.tools.len()];
-    for (owner, answer) in owners.into_iter().zip(answers) {
+    // One copy of the module is asked in order, since each answer leaves out what earlier ones said.
+    for owner in (0..description.tools.len()).map(Some).chain(has_state.then_some(None)) {
+        let index = owner.map_or(STATE_INDEX, |index| index as u32);
+        let answer = ask::<Schemas>(module, &Question::Schemas { toolset: export.clone(), index })?;
         match (owner, answer) {
             (_, Err(crash)) => {
                 found.faults.push(Fault::new(&description, owner, schemars_crashed(crash)))
@@ -42,7 +39,7 @@ pub fn toolset(
             }
         }
     }
-    let Definitions { tools, state, types, plan, faults, warnings } =
+    let Definitions { tools, state, types, defs, plan, faults, warnings } =
         schema::define(raw, raw_state, &description.ignored_keys);
     let located = |fault: schema::Fault| Fault::new(&description, fault.tool, fault.problem);
     found.faults.extend(faults.into_iter().chain(view::faults(&description)).map(located));
@@ -98,6 +95,7 @@ pub fn toolset(
         tools: sound,
         state,
         types,
+        defs,
         plan: plan.pack(),
     });
     Ok(())

@@ -142,7 +142,7 @@ impl Trial<'_> {
     }
 
     fn visit_items(&mut self, array: &Shape, items: &[Value], site: Site<'_>) {
-        for (at, (step, item)) in array.children().into_iter().enumerate() {
+        for (at, (step, item)) in array.steps().into_iter().enumerate() {
             let embed = |value| {
                 let (before, after) =
                     (items.iter().take(at).cloned(), items.iter().skip(at + 1).cloned());

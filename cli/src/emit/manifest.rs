@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use webmcp_tool_core::schema::exact;
+use webmcp_tool_core::schema::{Joined, exact};
 
 use crate::model::{Tool, Toolset};
 use crate::shell::failure;
@@ -23,18 +23,18 @@ pub const STRICT_FILE: &str = "webmcp.openai.json";
 pub const GENERATOR: &str = "cargo-webmcp";
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Manifest {
+pub struct Manifest<T = Value> {
     pub format: u64,
     #[serde(default)]
     pub generator: String,
     /// As in MCP's `tools/list`. No name comes twice.
-    pub tools: Vec<Value>,
-    #[serde(default)]
-    pub toolsets: Vec<ToolsetEntry>,
+    pub tools: Vec<T>,
+    #[serde(default = "Vec::new")]
+    pub toolsets: Vec<ToolsetEntry<T>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct ToolsetEntry {
+pub struct ToolsetEntry<T = Value> {
     pub name: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub description: String,
@@ -43,7 +43,7 @@ pub struct ToolsetEntry {
     pub provided: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<StateEntry>,
-    pub tools: Vec<Member>,
+    pub tools: Vec<Member<T>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ pub struct StateEntry {
 /// A tool's place in a toolset.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Member {
+pub struct Member<T = Value> {
     pub name: String,
     pub key: String,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -73,27 +73,29 @@ pub struct Member {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error_schema: Option<Value>,
     /// Present when an earlier toolset has taken the name in [`Manifest::tools`] for another tool.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub definition: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub definition: Option<T>,
 }
 
-impl Manifest {
-    pub fn of(toolsets: &[Toolset]) -> Self {
-        Self::with_definitions(toolsets, |_, tool| tool.definition.tool.clone())
+impl<'a> Manifest<Joined<'a>> {
+    pub fn of(toolsets: &'a [Toolset]) -> Self {
+        Self::with_definitions(toolsets, Toolset::joined)
     }
+}
 
+impl<T: PartialEq + Serialize> Manifest<T> {
     /// A manifest that advertises the tools in another form.
-    pub fn with_definitions(
-        toolsets: &[Toolset],
-        mut define: impl FnMut(&Toolset, &Tool) -> Value,
+    pub fn with_definitions<'a>(
+        toolsets: &'a [Toolset],
+        mut define: impl FnMut(&'a Toolset, &'a Tool) -> T,
     ) -> Self {
         let mut tools = Vec::new();
         let mut positions = HashMap::new();
-        let mut member = |toolset: &Toolset, tool: &Tool| {
+        let mut member = |toolset: &'a Toolset, tool: &'a Tool| {
             let described = &tool.description;
-            let definition = define(toolset, tool);
+            let mut definition = Some(define(toolset, tool));
             let position = *positions.entry(described.name.clone()).or_insert_with(|| {
-                tools.push(definition.clone());
+                tools.extend(definition.take());
                 tools.len() - 1
             });
             Member {
@@ -107,10 +109,10 @@ impl Manifest {
                     .as_ref()
                     .map(|all| all.iter().map(|it| it.to_string()).collect()),
                 error_schema: tool.definition.error.as_ref().map(|it| exact(it, &toolset.types)),
-                definition: (tools[position] != definition).then_some(definition),
+                definition: definition.filter(|it| tools[position] != *it),
             }
         };
-        let entry = |toolset: &Toolset| ToolsetEntry {
+        let entry = |toolset: &'a Toolset| ToolsetEntry {
             name: toolset.description.name.clone(),
             description: toolset.description.docs.clone(),
             provided: toolset.description.provided.is_some(),
@@ -125,6 +127,12 @@ impl Manifest {
         Self { format: FORMAT, generator: GENERATOR.to_owned(), tools, toolsets }
     }
 
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a manifest has string keys") + "\n"
+    }
+}
+
+impl Manifest {
     /// The definitions of one toolset's tools, in its order.
     pub fn tools_of<'a>(&'a self, toolset: &'a ToolsetEntry) -> Vec<&'a Value> {
         let listed: HashMap<_, _> =
@@ -133,10 +141,6 @@ impl Manifest {
             member.definition.as_ref().or_else(|| listed.get(&Some(&*member.name)).copied())
         };
         toolset.tools.iter().filter_map(definition).collect()
-    }
-
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a manifest has string keys") + "\n"
     }
 
     fn validate(&self) -> Result<()> {

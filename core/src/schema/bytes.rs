@@ -12,9 +12,7 @@ pub fn is_bytes(shape: &Shape) -> bool {
 }
 
 fn holds_bytes(shape: &Shape, types: &Types) -> bool {
-    let mut found = false;
-    types.walk(shape, |_, shape| found |= is_bytes(shape));
-    found
+    types.shapes(shape).any(is_bytes)
 }
 
 /// The arguments of `withBytes`, if one of the named parts holds any.

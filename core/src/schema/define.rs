@@ -1,14 +1,13 @@
 //! Defines a toolset, for the CLI, the servers and a Rust frontend alike.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::compile::Compiler;
 use super::problem::Problem;
 use super::read::{Findings, Omission, Reader};
 use super::shape::{Kind, Property, Shape, Types, View};
 use super::signature;
-use super::write::{listing, needs_wrapping};
+use super::write::{Defs, Lister, Listing, needs_wrapping};
 use crate::description::{ResultForm, Schemas, ToolDescription};
 use crate::plan::{Plan, Roots};
 
@@ -18,6 +17,7 @@ pub struct Definitions {
     pub tools: Vec<Definition>,
     pub state: Option<StateShapes>,
     pub types: Types,
+    pub defs: Defs,
     /// Its `tools` are in the order of those above.
     pub plan: Plan,
     pub faults: Vec<Fault>,
@@ -29,8 +29,7 @@ pub struct Definitions {
 pub struct Definition {
     /// Its position in `toolset!`.
     pub index: usize,
-    /// As in MCP's `tools/list`. Its annotations hold WebMCP's hints too.
-    pub tool: Value,
+    pub listing: Listing,
     /// Agents get the output as `{ "result": output }`.
     pub wrapped: bool,
     pub form: ResultForm,
@@ -63,13 +62,15 @@ pub struct Fault {
     pub problem: Problem,
 }
 
-/// `tools` gives each tool's position and description with its schemas.
+/// `tools` gives each tool's position and description with its schemas, in the order in which those
+/// were made. The state's were made last.
 pub fn define<'a>(
     tools: impl IntoIterator<Item = (usize, &'a ToolDescription, Schemas)>,
     state: Option<Schemas>,
     ignored_keys: &[String],
 ) -> Definitions {
     let (mut reader, mut defined) = (Reader::default(), Definitions::default());
+    let mut lister = Lister::default();
     for (index, description, schemas) in tools {
         let Some(([input, output], error)) = defined.read(&mut reader, &schemas, Some(index))
         else {
@@ -77,11 +78,11 @@ pub fn define<'a>(
         };
         let (shapes, types) = ([&input, &output], &reader.types);
         match signature::check(&schemas, shapes, types)
-            .and_then(|()| listing(description, &schemas, shapes, types))
+            .and_then(|()| lister.listing(description, &schemas, shapes, types))
         {
-            Ok(tool) => defined.tools.push(Definition {
+            Ok(listing) => defined.tools.push(Definition {
                 index,
-                tool,
+                listing,
                 wrapped: schemas.form == ResultForm::Data && needs_wrapping(&output, types),
                 form: schemas.form,
                 input,
@@ -94,7 +95,7 @@ pub fn define<'a>(
     }
     let state = state.and_then(|schemas| defined.read(&mut reader, &schemas, None));
     defined.state = state.map(|([input, output], _)| StateShapes { input, output });
-    defined.types = reader.types;
+    (defined.types, defined.defs) = (reader.types, lister.defs);
     defined.plan = defined.compile(ignored_keys);
     defined
 }

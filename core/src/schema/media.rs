@@ -30,15 +30,12 @@ static MEDIA: [Medium; 4] = [
 
 /// Those that an output's type has anywhere in it.
 pub fn declared_in(output: &Shape, types: &Types) -> Vec<&'static Medium> {
+    let objects = Vec::from_iter(types.shapes(output).filter_map(Shape::as_object));
     let is_declared = |medium: &&Medium| {
-        let mut found = false;
-        types.walk(output, |_, shape| {
-            found |= shape.as_object().is_some_and(|object| {
-                object.tags().any(|(key, value)| key == "type" && value == medium.tag)
-                    && medium.required.iter().all(|key| object.property(key).is_some())
-            });
-        });
-        found
+        objects.iter().any(|object| {
+            medium.required.iter().all(|key| object.property(key).is_some())
+                && object.tags().any(|(key, value)| key == "type" && value == medium.tag)
+        })
     };
     MEDIA.iter().filter(is_declared).collect()
 }

@@ -118,9 +118,7 @@ pub struct Types(pub Vec<NamedType>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NamedType {
-    /// Its key in `$defs`. schemars numbers the second `Item` of a schema `Item2`.
-    pub key: String,
-    /// Without that number.
+    /// Without the number that schemars gives the second `Item` of a schema.
     pub name: String,
     /// For a derived schema, the type's path.
     pub id: String,
@@ -167,7 +165,7 @@ impl Types {
         let mut pending = vec![(String::new(), root)];
         while let Some((path, shape)) = pending.pop() {
             visit(path.strip_prefix('.').unwrap_or(&path), shape);
-            let children = shape.children().into_iter().rev();
+            let children = shape.steps().into_iter().rev();
             pending.extend(children.map(|(step, child)| (format!("{path}{step}"), child)));
             if let Kind::Named(id) = shape.kind
                 && !std::mem::replace(&mut seen[id], true)
@@ -177,18 +175,39 @@ impl Types {
         }
     }
 
+    /// The same shapes as [`Self::walk`], without the cost of their paths.
+    pub fn shapes<'a>(&'a self, root: &'a Shape) -> impl Iterator<Item = &'a Shape> {
+        let (mut seen, mut pending) = (vec![false; self.0.len()], vec![root]);
+        std::iter::from_fn(move || {
+            let shape = pending.pop()?;
+            let first = pending.len();
+            shape.for_each_child(&mut |child| pending.push(child));
+            pending[first..].reverse();
+            if let Kind::Named(id) = shape.kind
+                && !std::mem::replace(&mut seen[id], true)
+            {
+                pending.push(&self[id].shape);
+            }
+            Some(shape)
+        })
+    }
+
     /// The named types that `root` leads to, in the order in which they are met.
     pub fn used_by(&self, root: &Shape) -> Vec<TypeId> {
         let (mut used, mut seen) = (Vec::new(), vec![false; self.0.len()]);
-        let mut pending = root.names();
-        pending.reverse();
-        while let Some(id) = pending.pop() {
+        let (mut pending, mut next) = (Vec::new(), Some(root));
+        loop {
+            if let Some(shape) = next.take() {
+                let first = pending.len();
+                shape.for_each_name(&mut |id| pending.push(id));
+                pending[first..].reverse();
+            }
+            let Some(id) = pending.pop() else { return used };
             if !std::mem::replace(&mut seen[id], true) {
                 used.push(id);
-                pending.extend(self[id].shape.names().into_iter().rev());
+                next = Some(&self[id].shape);
             }
         }
-        used
     }
 }
 
@@ -292,22 +311,36 @@ impl Shape {
         }
     }
 
-    /// The shapes directly inside, each with what it adds to a path.
-    pub fn children(&self) -> Vec<(String, &Self)> {
+    fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         match &self.kind {
-            Kind::Union(_, branches) => branches.iter().map(|it| (String::new(), it)).collect(),
-            Kind::Array(array) => {
-                let prefix =
-                    array.prefix.iter().enumerate().map(|(at, it)| (format!("[{at}]"), it));
-                prefix.chain(array.items.iter().map(|it| ("[]".into(), it))).collect()
-            }
+            Kind::Union(_, branches) => branches.iter().for_each(visit),
+            Kind::Array(array) => array.prefix.iter().chain(&array.items).for_each(visit),
             Kind::Object(object) => {
-                let named = object.properties.iter().map(|it| (format!(".{}", it.name), &it.shape));
-                let entries = object.entries().map(|(_, it)| it).chain(&object.keys);
-                named.chain(entries.map(|it| (".*".into(), it))).collect()
+                object.properties.iter().for_each(|it| visit(&it.shape));
+                object.entries().map(|(_, it)| it).chain(&object.keys).for_each(visit);
             }
-            _ => Vec::new(),
+            _ => {}
         }
+    }
+
+    /// The shapes directly inside.
+    pub fn children(&self) -> Vec<&Self> {
+        let mut children = Vec::new();
+        self.for_each_child(&mut |child| children.push(child));
+        children
+    }
+
+    /// The same, each with what it adds to a path.
+    pub fn steps(&self) -> Vec<(String, &Self)> {
+        let step = |at: usize| match &self.kind {
+            Kind::Array(array) if at < array.prefix.len() => format!("[{at}]"),
+            Kind::Array(_) => "[]".into(),
+            Kind::Object(object) => {
+                [".", object.properties.get(at).map_or("*", |it| &it.name)].concat()
+            }
+            _ => String::new(),
+        };
+        self.children().into_iter().enumerate().map(|(at, child)| (step(at), child)).collect()
     }
 
     pub fn children_mut(&mut self) -> Vec<&mut Self> {
@@ -335,9 +368,15 @@ impl Shape {
 
     /// The named types that it mentions, once for each mention.
     pub fn names(&self) -> Vec<TypeId> {
+        let mut names = Vec::new();
+        self.for_each_name(&mut |id| names.push(id));
+        names
+    }
+
+    fn for_each_name(&self, visit: &mut dyn FnMut(TypeId)) {
         match self.kind {
-            Kind::Named(id) => vec![id],
-            _ => self.children().into_iter().flat_map(|(_, child)| child.names()).collect(),
+            Kind::Named(id) => visit(id),
+            _ => self.for_each_child(&mut |child| child.for_each_name(visit)),
         }
     }
 }

@@ -94,8 +94,7 @@ pub(super) fn ignored_keys(arguments: &Object, listed: &[String], types: &Types)
 /// How the keys end whose values are secrets, at any depth of a tool's arguments.
 pub(super) fn secret_keys(arguments: &Shape, types: &Types) -> Vec<String> {
     let mut keys = Vec::new();
-    types.walk(arguments, |_, shape| {
-        let Some(object) = shape.as_object() else { return };
+    for object in types.shapes(arguments).filter_map(Shape::as_object) {
         let is_secret = |it: &&Property| {
             is_named_as_secret(&it.name, &it.shape, types)
                 || holds_secret(&it.shape, types, &mut Vec::new())
@@ -109,7 +108,7 @@ pub(super) fn secret_keys(arguments: &Shape, types: &Types) -> Vec<String> {
             let endings = SECRET_WORDS.into_iter().chain(["_key", "-key"]);
             extend_distinct(&mut keys, endings.map(String::from));
         }
-    });
+    }
     // The secrets in a flattened map have any key.
     let entries = types.resolve(arguments).as_object().into_iter().flat_map(Object::entries);
     let has_any_key = entries.into_iter().any(|it| holds_secret(it.1, types, &mut Vec::new()));
@@ -142,6 +141,6 @@ fn holds_secret(shape: &Shape, types: &Types, seen: &mut Vec<usize>) -> bool {
                     || holds_secret(&named.shape, types, seen)
             }
             Kind::Object(object) => object.entries().any(|it| holds_secret(it.1, types, seen)),
-            _ => shape.children().into_iter().any(|it| holds_secret(it.1, types, seen)),
+            _ => shape.children().into_iter().any(|it| holds_secret(it, types, seen)),
         }
 }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::description::{ResultForm, ToolDescription, ToolsetDescription, ViewDescription};
-use crate::schema::{Definition, Fault, Problem, Types, bytes};
+use crate::schema::{Definition, Defs, Fault, Problem, Types, bytes};
 
 pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
 pub const MIME_TYPE: &str = "text/html;profile=mcp-app";
@@ -42,6 +42,7 @@ pub struct Bindings<'a> {
     /// The names and contents of runtime/js, starting with the entry.
     pub runtime: Vec<(&'a str, &'a str)>,
     pub types: &'a Types,
+    pub defs: &'a Defs,
     pub tools: Vec<(&'a ToolDescription, &'a Definition)>,
     /// Whether the reader may see the tool of this name.
     pub is_offered: &'a dyn Fn(&str) -> bool,
@@ -82,9 +83,9 @@ impl Bindings<'_> {
     /// needs, so that the server can refuse that.
     fn describe(&self, tool: &ToolDescription, it: &Definition, source: &str) -> Option<Value> {
         let definition = if (self.is_offered)(&tool.name) {
-            it.tool.clone()
+            it.listing.whole(self.defs)
         } else if script::uses_tool(source, &tool.key) {
-            json!({ "name": tool.name, "annotations": it.tool["annotations"] })
+            json!({ "name": tool.name, "annotations": it.listing.outline["annotations"] })
         } else {
             return None;
         };

@@ -1,5 +1,6 @@
 //! The root files of this crate and its dependencies, from rustc's command line.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,6 @@ struct Located {
 }
 
 impl Located {
-    /// Beside `libname-hash.rlib`, rustc leaves `name-hash.d`, which lists the root file first.
     fn by_list(list: &Path) -> Option<Self> {
         let text = fs::read_to_string(list).ok()?.replace("\\ ", "\0");
         let root =
@@ -38,11 +38,6 @@ impl Located {
             .find_map(|folder| fs::read_to_string(folder.join("Cargo.toml")).ok())?;
         let name = crate_name(list).filter(|&name| !matches!(name, "webmcp_tool" | "schemars"))?;
         Some(Self { name: name.to_owned(), root, manifest })
-    }
-
-    fn by_library(library: &Path) -> Option<Self> {
-        let stem = library.file_name()?.to_str()?.strip_prefix("lib")?;
-        Self::by_list(&library.with_file_name(stem).with_extension("d"))
     }
 
     fn is_published(&self) -> bool {
@@ -89,7 +84,7 @@ impl Crates {
             });
         }
         let found = match self.externs.iter().find(|it| it.0 == name) {
-            Some((_, library)) => Located::by_library(library)?,
+            Some((_, library)) => Located::by_list(&list_beside(library)?)?,
             None => Located::by_list(&self.indirect(name)?)?,
         };
         // A crate of the workspace may only pass on another's types.
@@ -103,14 +98,31 @@ impl Crates {
         })
     }
 
+    /// How the paths begin in each crate that is linked in several versions.
+    pub(super) fn twins(&self) -> Vec<String> {
+        let direct = self.externs.iter().filter_map(|(_, library)| list_beside(library));
+        let lists = BTreeSet::from_iter(self.lists().chain(direct));
+        let mut names = Vec::from_iter(lists.iter().filter_map(|it| crate_name(it)));
+        names.sort_unstable();
+        let twins = names.chunk_by(|a, b| a == b).filter(|same| same.len() > 1);
+        twins.map(|same| format!("{}::", same[0])).collect()
+    }
+
     fn indirect(&self, name: &str) -> Option<PathBuf> {
-        let files =
-            self.folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path());
-        let lists = files.filter(|it| {
-            it.extension().is_some_and(|it| it == "d") && crate_name(it) == Some(name)
-        });
+        let lists = self.lists().filter(|it| crate_name(it) == Some(name));
         lists.max_by_key(|list| fs::metadata(list).and_then(|it| it.modified()).ok())
     }
+
+    fn lists(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.folders.iter().flat_map(fs::read_dir).flatten().flatten();
+        files.map(|it| it.path()).filter(|it| it.extension().is_some_and(|it| it == "d"))
+    }
+}
+
+/// Beside `libname-hash.rlib`, rustc leaves `name-hash.d`, which lists the root file first.
+fn list_beside(library: &Path) -> Option<PathBuf> {
+    let stem = library.file_name()?.to_str()?.strip_prefix("lib")?;
+    Some(library.with_file_name(stem).with_extension("d"))
 }
 
 fn crate_name(list: &Path) -> Option<&str> {

@@ -102,6 +102,10 @@ impl Source {
         starts[..starts.partition_point(is_earlier)].last().map_or(root, |it| it.scope)
     }
 
+    pub(crate) fn twins(&self) -> Vec<String> {
+        self.crates.twins()
+    }
+
     fn own_crate(&mut self) -> ScopeId {
         self.root_named("crate").unwrap_or_default()
     }

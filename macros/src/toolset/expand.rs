@@ -254,6 +254,7 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
     let location = names::location(name);
     let omissions =
         toolset.state.as_ref().map_or(quote!(&[]), |it| omissions::of_state(name.span(), it));
+    let twins = omissions::with_source(|(source, _)| source.twins()).unwrap_or_default();
     quote! {
         __webmcp::ErasedToolset {
             name: #text,
@@ -278,6 +279,7 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
                     state_schema: || #traits.schema(),
                     class: #class,
                     omissions: #omissions,
+                    twins: &[#(#twins),*],
                 }
             }),
         }

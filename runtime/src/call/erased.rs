@@ -107,6 +107,8 @@ pub struct ToolsetDescriber {
     pub class: Option<ClassDescription>,
     /// Of the state's type.
     pub omissions: &'static [&'static str],
+    /// How the paths begin in each crate that is linked in several versions, as in `syn::`.
+    pub twins: &'static [&'static str],
 }
 
 impl ToolsetDescriber {

@@ -5,10 +5,11 @@
 use std::marker::PhantomData;
 
 use schemars::JsonSchema;
+use schemars::generate::Contract;
 use ts_rs::{Config, Dependency, TS, TypeVisitor};
 
 use super::output::Sent;
-use crate::toolset::schemas::generate;
+use crate::toolset::schemas::Generator;
 use webmcp_tool_core::description::{Counterpart, TsRsImport};
 
 /// Cargo's `[env]` table is where ts-rs tells its users to set this, and it reaches rustc too.
@@ -40,16 +41,13 @@ impl<T: TS + JsonSchema + 'static> Candidate<T> {
         if imports.found.is_empty() {
             return None;
         }
-        let settings = schemars::generate::SchemaSettings::draft2020_12();
-        let view = match parameter {
-            Some(_) => settings.for_deserialize(),
-            None => settings.for_serialize(),
-        };
+        let contract =
+            if parameter.is_some() { Contract::Deserialize } else { Contract::Serialize };
         Some(Counterpart {
             parameter: parameter.map(str::to_owned),
             expression: T::name(&config),
             imports: imports.found,
-            schema: generate(|generator| generator.subschema_for::<T>(), view),
+            schema: Generator::new(contract, &[]).generate(|it| it.subschema_for::<T>()),
         })
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use webmcp_tool_core::description::ToolsetDescription;
 use webmcp_tool_core::schema::{self, Definitions, Fault};
 
+use super::describe::SchemaMaker;
 use crate::api::{ErrorKind, ToolError};
 use crate::call::{Callable, ErasedToolset};
 
@@ -33,9 +34,9 @@ impl Catalog {
 
     fn build(toolset: &'static ErasedToolset) -> Self {
         let description = toolset.describe();
-        let tools = description.tools.iter().enumerate();
+        let (tools, mut maker) = (description.tools.iter().enumerate(), SchemaMaker::new(toolset));
         let definitions = schema::define(
-            tools.map(|(index, tool)| (index, tool, toolset.schemas(index as u32))),
+            tools.map(|(index, tool)| (index, tool, maker.schemas(index as u32))),
             None,
             &description.ignored_keys,
         );

@@ -1,11 +1,11 @@
 //! Puts a toolset's constants and schemas into the form of [`webmcp_tool_core::description`].
 
-use schemars::generate::SchemaSettings;
+use schemars::generate::Contract;
 use webmcp_tool_core::description::{
     ChoiceDescription, STATE_INDEX, Schemas, StateDescription, ToolDescription, ToolsetDescription,
 };
 
-use super::schemas::generate;
+use super::schemas::Generator;
 use crate::api::untrusted;
 use crate::call::{ErasedTool, ErasedToolset, MakeSchema, ToolDescriber, ToolsetDescriber};
 
@@ -41,18 +41,37 @@ impl ErasedToolset {
             tools: self.tools.iter().map(ErasedTool::describe).collect(),
         }
     }
+}
+
+/// Makes one toolset's schemas. Each may leave out types that those before it have.
+pub(crate) struct SchemaMaker {
+    pub(crate) toolset: &'static ErasedToolset,
+    inputs: Generator,
+    outputs: Generator,
+}
+
+impl SchemaMaker {
+    pub(crate) fn new(toolset: &'static ErasedToolset) -> Self {
+        let generator = |contract| Generator::new(contract, toolset.describer().twins);
+        Self {
+            toolset,
+            inputs: generator(Contract::Deserialize),
+            outputs: generator(Contract::Serialize),
+        }
+    }
 
     /// For the tool at `index`, or the state.
-    pub(crate) fn schemas(&self, index: u32) -> Schemas {
+    pub(crate) fn schemas(&mut self, index: u32) -> Schemas {
+        let toolset = self.toolset.describer();
         if index == STATE_INDEX {
-            let schema = (self.describer().state_schema)().unwrap_or(|_| true.into());
-            return schemas(schema, schema, None, self.describer().omissions);
+            let schema = (toolset.state_schema)().unwrap_or(|_| true.into());
+            return self.generate(schema, schema, None, toolset.omissions);
         }
-        let erased = &self.tools[index as usize];
+        let erased = &self.toolset.tools[index as usize];
         let tool = erased.describer();
         let (output, form) = (tool.output)();
         let choices = erased.choices.iter().flat_map(|it| it.arguments).map(|argument| {
-            let unknown = argument.source().filter(|(id, _)| !(self.describer().supplies)(*id));
+            let unknown = argument.source().filter(|(id, _)| !(toolset.supplies)(*id));
             ChoiceDescription {
                 argument: argument.key.to_owned(),
                 unknown_source: unknown.map(|(_, name)| name.to_owned()),
@@ -62,23 +81,24 @@ impl ErasedToolset {
             form,
             choices: choices.collect(),
             counterparts: (tool.counterparts)(),
-            ..schemas(tool.input, output, (tool.error)(), tool.omissions)
+            ..self.generate(tool.input, output, (tool.error)(), tool.omissions)
         }
     }
-}
 
-fn schemas(
-    input: MakeSchema,
-    output: MakeSchema,
-    error: Option<MakeSchema>,
-    omissions: &[&str],
-) -> Schemas {
-    let written = |make| generate(make, SchemaSettings::draft2020_12().for_serialize());
-    let input = generate(input, SchemaSettings::draft2020_12().for_deserialize());
-    untrusted::WAS_DESCRIBED.set(false);
-    let (output, error) = (written(output), error.map(written));
-    let (untrusted, omissions) = (untrusted::WAS_DESCRIBED.get(), omissions.concat());
-    Schemas { input, output, error, untrusted, omissions, ..Schemas::default() }
+    fn generate(
+        &mut self,
+        input: MakeSchema,
+        output: MakeSchema,
+        error: Option<MakeSchema>,
+        omissions: &[&str],
+    ) -> Schemas {
+        let input = self.inputs.generate(input);
+        untrusted::WAS_DESCRIBED.set(false);
+        let (output, error) =
+            (self.outputs.generate(output), error.map(|it| self.outputs.generate(it)));
+        let (untrusted, omissions) = (untrusted::WAS_DESCRIBED.get(), omissions.concat());
+        Schemas { input, output, error, untrusted, omissions, ..Schemas::default() }
+    }
 }
 
 impl ErasedTool {

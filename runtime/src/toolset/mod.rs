@@ -3,7 +3,7 @@
 #[cfg(any(feature = "page", not(target_family = "wasm")))]
 pub(crate) mod catalog;
 #[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
-mod describe;
+pub(crate) mod describe;
 #[cfg(not(target_family = "wasm"))]
 pub mod js;
 #[cfg(any(feature = "describe", feature = "page", not(target_family = "wasm")))]
@@ -67,7 +67,8 @@ pub trait Toolset: Clone + 'static {
     /// Each tool as MCP's `tools/list` and `webmcp.json` give it.
     #[cfg(any(feature = "page", not(target_family = "wasm")))]
     fn definitions() -> Result<Vec<serde_json::Value>, DefinitionError> {
-        Ok(Catalog::of(Self::ERASED)?.definitions.tools.iter().map(|it| it.tool.clone()).collect())
+        let definitions = &Catalog::of(Self::ERASED)?.definitions;
+        Ok(definitions.tools.iter().map(|it| it.listing.whole(&definitions.defs)).collect())
     }
 
     /// Checks `arguments`, runs the tool, and returns its bare output as JSON.

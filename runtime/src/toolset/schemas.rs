@@ -7,62 +7,156 @@
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::mem::take;
 
-use schemars::generate::SchemaSettings;
+use schemars::generate::{Contract, SchemaSettings};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde_json::Value;
-use webmcp_tool_core::description::{RawNode, RawSchema, RawType};
+use serde_json::{Map, Value};
+use webmcp_tool_core::description::{RawNode, RawSchema, RawType, are_equal};
 
 use crate::api::as_string::{self, INLINING};
+use crate::api::untrusted;
 use crate::call::MakeSchema;
 
-pub(crate) fn generate(make: MakeSchema, settings: SchemaSettings) -> RawSchema {
-    as_string::WAS_DESCRIBED.set(false);
-    let mut raw = run(make, settings.clone().into_generator());
-    let inlining = settings.with(|it| {
-        (it.inline_subschemas, it.untagged_enum_variant_titles) = (true, true);
-        it.meta_schema = Some(INLINING.into());
-    });
-    // A type's own limits must be seen before a limit on a use of it overwrites them. So a type is
-    // inlined only in the runs after the one that gave its definition.
-    let mut is_inlined = vec![false; raw.types.len()];
-    // Only around an `AsString` does a run that inlines nothing keep more than the first did.
-    let mut next = if as_string::WAS_DESCRIBED.get() {
-        Vec::new()
-    } else {
-        ready_to_inline(&raw.types, &is_inlined)
-    };
-    loop {
-        next.iter().for_each(|&index| is_inlined[index] = true);
-        let mut generator = inlining.clone().into_generator();
-        for (kept, _) in raw.types.iter().zip(&is_inlined).filter(|(_, is_inlined)| !**is_inlined) {
-            generator = keep_by_name(generator, &kept.id);
+/// Fewer types than this are quicker to describe again than to remember.
+const FEWEST_REMEMBERED: usize = 8;
+
+/// Makes schemas in one direction. Each leaves out the types of a large one before it, since types
+/// that refer to each other would otherwise cost their number times the number of tools.
+pub(crate) struct Generator {
+    settings: SchemaSettings,
+    /// The crates that are linked in several versions, whose types' ids may mean either.
+    twins: &'static [&'static str],
+    /// The id of each remembered type, by its name.
+    ids: BTreeMap<String, String>,
+    /// Their schemas. schemars does not describe a type whose name it finds among its definitions.
+    definitions: Map<String, Value>,
+}
+
+impl Generator {
+    pub(crate) fn new(contract: Contract, twins: &'static [&'static str]) -> Self {
+        let settings = SchemaSettings::draft2020_12().with(|it| it.contract = contract);
+        Self { settings, twins, ids: BTreeMap::new(), definitions: Map::new() }
+    }
+
+    pub(crate) fn generate(&mut self, make: MakeSchema) -> RawSchema {
+        as_string::WAS_DESCRIBED.set(false);
+        let mut raw = self.new_types(make);
+        self.add_inlined(make, &mut raw);
+        // Each tool must meet an `Untrusted` itself, to get the hint.
+        let is_untrusted = self.settings.contract.is_serialize() && untrusted::WAS_DESCRIBED.get();
+        if raw.types.len() >= FEWEST_REMEMBERED && !is_untrusted {
+            self.remember(&mut raw);
         }
-        let inlined = run(make, generator);
-        for again in inlined.types {
-            if let Some(known) = raw.types.iter_mut().find(|it| it.id == again.id) {
-                known.node.inlined = again.node.schema;
+        raw
+    }
+
+    fn remember(&mut self, raw: &mut RawSchema) {
+        for index in 0..raw.types.len() {
+            let RawType { name, id, node, .. } = &raw.types[index];
+            // A hand-written schema's id is mostly its bare name, which another may have too.
+            let is_unique = id.contains("::") && !self.twins.iter().any(|it| id.contains(it));
+            if is_unique && !takes_limits(&node.schema, raw, 0) {
+                self.ids.insert(name.clone(), id.clone());
+                self.definitions.insert(name.clone(), node.schema.clone());
+                raw.types[index].is_remembered = true;
             }
         }
-        next = ready_to_inline(&raw.types, &is_inlined);
-        if next.is_empty() {
-            raw.root.inlined = inlined.root.schema;
-            return raw;
+    }
+
+    /// A type may have the name of a remembered one. With `rename` it may even have its id, so the
+    /// outermost of those that are met are described again, and compared.
+    fn new_types(&mut self, make: MakeSchema) -> RawSchema {
+        let mut set_aside = Map::new();
+        loop {
+            let mut generator = self.settings.clone().into_generator();
+            *generator.definitions_mut() = take(&mut self.definitions);
+            let is_remembered =
+                |name: &str| self.ids.contains_key(name) && !set_aside.contains_key(name);
+            let (mut raw, met);
+            (raw, met, self.definitions) = run(make, generator, &is_remembered);
+            let is_first = set_aside.is_empty();
+            let doubtful = met.iter().filter(|&(name, id)| is_first || self.ids[name] != *id);
+            let count = set_aside.len();
+            set_aside.extend(doubtful.filter_map(|(name, _)| self.definitions.remove_entry(name)));
+            if set_aside.len() > count {
+                continue;
+            }
+            let is_impostor = |it: &RawType| {
+                let old = set_aside.get(&it.name).filter(|_| self.ids[&it.name] == it.id);
+                old.is_some_and(|old| !are_equal(old, &it.node.schema, &|_, _| true))
+            };
+            if !raw.types.iter().any(is_impostor) {
+                self.definitions.extend(set_aside);
+                raw.known = met.into_keys().collect();
+                return raw;
+            }
+            (self.ids, self.definitions, set_aside) = Default::default();
+        }
+    }
+
+    fn add_inlined(&self, make: MakeSchema, raw: &mut RawSchema) {
+        let inlining = self.settings.clone().with(|it| {
+            (it.inline_subschemas, it.untagged_enum_variant_titles) = (true, true);
+            it.meta_schema = Some(INLINING.into());
+        });
+        // A type's own limits must be seen before a limit on a use of it overwrites them. So a type is
+        // inlined only in the runs after the one that gave its definition.
+        let mut is_inlined = vec![false; raw.types.len()];
+        // Only around an `AsString` does a run that inlines nothing keep more than the first did.
+        let mut next = if as_string::WAS_DESCRIBED.get() {
+            Vec::new()
+        } else {
+            ready_to_inline(raw, &is_inlined)
+        };
+        loop {
+            next.iter().for_each(|&index| is_inlined[index] = true);
+            let mut generator = inlining.clone().into_generator();
+            for (kept, _) in
+                raw.types.iter().zip(&is_inlined).filter(|(_, is_inlined)| !**is_inlined)
+            {
+                generator = keep_by_name(generator, &kept.id);
+            }
+            for name in &raw.known {
+                generator = keep_by_name(generator, &self.ids[name]);
+                GIVEN.set(self.definitions[name].clone());
+                generator.subschema_for::<StandIn<false>>();
+            }
+            let (inlined, ..) = run(make, generator, &|_| false);
+            let mut again =
+                BTreeMap::from_iter(inlined.types.into_iter().map(|it| (it.id, it.node.schema)));
+            for RawType { id, node, .. } in &mut raw.types {
+                node.inlined = again.remove(id).unwrap_or_else(|| node.inlined.take());
+            }
+            next = ready_to_inline(raw, &is_inlined);
+            if next.is_empty() {
+                raw.root.inlined = inlined.root.schema;
+                return;
+            }
         }
     }
 }
 
-fn run(make: MakeSchema, mut generator: SchemaGenerator) -> RawSchema {
+/// Also gives the ids of the remembered types that were met, and all the remembered definitions.
+fn run(
+    make: MakeSchema,
+    mut generator: SchemaGenerator,
+    is_remembered: &dyn Fn(&str) -> bool,
+) -> (RawSchema, BTreeMap<String, String>, Map<String, Value>) {
     let node = |schema| RawNode { schema, inlined: Value::Null };
-    let root = node(make(&mut generator).to_value());
-    let definitions = generator.take_definitions(false);
+    let mut raw = RawSchema { root: node(make(&mut generator).to_value()), ..RawSchema::default() };
+    let mut definitions = generator.take_definitions(false);
     let mut ids = if definitions.is_empty() { BTreeMap::new() } else { ids_by_name(&generator) };
-    let types = definitions.into_iter().map(|(name, schema)| RawType {
-        id: ids.remove(&name).unwrap_or_else(|| name.clone()),
-        name,
-        node: node(schema),
+    definitions.retain(|name, schema| {
+        is_remembered(name) || {
+            let (id, node) =
+                (ids.remove(name).unwrap_or_else(|| name.clone()), node(schema.take()));
+            raw.types.push(RawType { name: name.clone(), id, node, is_remembered: false });
+            false
+        }
     });
-    RawSchema { root, types: types.collect() }
+    ids.retain(|name, _| definitions.contains_key(name));
+    (raw, ids, definitions)
 }
 
 /// Only the generator's `Debug` form tells them, as `SchemaUid("id", Deserialize): "name"`.
@@ -77,9 +171,10 @@ fn ids_by_name(generator: &SchemaGenerator) -> BTreeMap<String, String> {
 }
 
 /// The strings, numbers and lists that name no other such type, but for those already inlined.
-fn ready_to_inline(types: &[RawType], is_inlined: &[bool]) -> Vec<usize> {
+fn ready_to_inline(raw: &RawSchema, is_inlined: &[bool]) -> Vec<usize> {
+    let types = &raw.types;
     let waits =
-        |index: &usize| !is_inlined[*index] && takes_limits(&types[*index].node.schema, types, 0);
+        |index: &usize| !is_inlined[*index] && takes_limits(&types[*index].node.schema, raw, 0);
     let is_ready = |index: &usize| {
         let mut inner = vec![&types[*index].node.schema];
         while let Some(schema) = inner.pop() {
@@ -96,12 +191,15 @@ fn ready_to_inline(types: &[RawType], is_inlined: &[bool]) -> Vec<usize> {
     if ready.is_empty() { waiting } else { ready }
 }
 
-fn takes_limits(schema: &Value, types: &[RawType], depth: usize) -> bool {
+fn takes_limits(schema: &Value, raw: &RawSchema, depth: usize) -> bool {
+    let types = &raw.types;
     let optional = schema["anyOf"].get(0).filter(|_| schema["anyOf"][1]["type"] == "null");
     match optional.or_else(|| Some(&types[target(schema, types)?].node.schema)) {
-        Some(inner) => depth < types.len() * 2 && takes_limits(inner, types, depth + 1),
-        // A name with an escape in it.
-        None if schema.get("$ref").is_some() => true,
+        Some(inner) => depth < types.len() * 2 && takes_limits(inner, raw, depth + 1),
+        // A remembered type takes none, and a name with an escape in it is not found.
+        None if schema.get("$ref").is_some() => {
+            !raw.known.iter().any(|it| named(schema) == Some(it))
+        }
         None => {
             let name = schema["type"].get(0).unwrap_or(&schema["type"]).as_str();
             matches!(name, Some("string" | "integer" | "number" | "array"))
@@ -110,32 +208,38 @@ fn takes_limits(schema: &Value, types: &[RawType], depth: usize) -> bool {
     }
 }
 
+fn named(schema: &Value) -> Option<&str> {
+    schema["$ref"].as_str()?.strip_prefix("#/$defs/")
+}
+
 fn target(schema: &Value, types: &[RawType]) -> Option<usize> {
-    let name = schema["$ref"].as_str()?.strip_prefix("#/$defs/")?;
+    let name = named(schema)?;
     types.iter().position(|it| it.name == name)
 }
 
 thread_local! {
     static ID: RefCell<String> = const { RefCell::new(String::new()) };
+    static GIVEN: Cell<Value> = const { Cell::new(Value::Null) };
     static TAKEN: Cell<Option<SchemaGenerator>> = const { Cell::new(None) };
+}
+
+/// Passes for the type whose id is in `ID`. It takes the generator, or has the schema in `GIVEN`.
+struct StandIn<const TAKES: bool>;
+
+impl<const TAKES: bool> JsonSchema for StandIn<TAKES> {
+    fn schema_name() -> Cow<'static, str> {
+        ID.with_borrow(Clone::clone).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        TAKEN.set(TAKES.then(|| take(generator)));
+        GIVEN.take().try_into().unwrap_or_default()
+    }
 }
 
 /// Takes the generator away while it is in the middle of the type with this id.
 fn keep_by_name(mut generator: SchemaGenerator, id: &str) -> SchemaGenerator {
-    struct Unfinished;
-
-    impl JsonSchema for Unfinished {
-        fn schema_name() -> Cow<'static, str> {
-            ID.with_borrow(Clone::clone).into()
-        }
-
-        fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-            TAKEN.set(Some(std::mem::take(generator)));
-            true.into()
-        }
-    }
-
     ID.set(id.to_owned());
-    generator.subschema_for::<Unfinished>();
+    generator.subschema_for::<StandIn<true>>();
     TAKEN.take().unwrap_or(generator)
 }

@@ -10,6 +10,7 @@ mod checker;
 mod flattened_options;
 mod fuzz;
 mod generate;
+mod graphs;
 mod limits;
 mod patterns;
 mod properties;

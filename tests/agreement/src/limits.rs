@@ -86,7 +86,7 @@ fn a_type_that_doubles_at_each_level_stays_small() {
     schema["$defs"] = levels.into();
 
     let defined = define(&schema).unwrap();
-    let advertised = &defined.tools[0].tool["inputSchema"];
+    let advertised = &defined.tools[0].listing.whole(&defined.defs)["inputSchema"];
     assert!(advertised.to_string().len() < 10_000);
     assert!(!validator(advertised).is_valid(&json!({ "left": {}, "right": {} })));
     assert!(defined.plan.nodes.len() < 100);

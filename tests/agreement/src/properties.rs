@@ -157,8 +157,8 @@ fn the_transforms_keep_meaning() {
         let forms = [
             &raw,
             &exact(&definition.input, &defined.types),
-            &definition.tool["inputSchema"],
-            &definition.tool["outputSchema"],
+            &definition.listing.whole(&defined.defs)["inputSchema"],
+            &definition.listing.whole(&defined.defs)["outputSchema"],
         ];
         let [judge, exact, input, output] = forms.map(validator);
         for value in values(seed, &raw) {

@@ -81,18 +81,19 @@ fn toolset(project: &Project, toolset: &Toolset) -> Value {
         "docs": description.docs,
         "provided": description.provided,
         "state": state,
-        "tools": toolset.tools.iter().map(|it| tool(project, it, &forms)).collect::<Value>(),
+        "tools": toolset.tools.iter().map(|it| tool(project, toolset, it, &forms)).collect::<Value>(),
     })
 }
 
-fn tool(project: &Project, Tool { description, definition, .. }: &Tool, forms: &Forms) -> Value {
+fn tool(project: &Project, toolset: &Toolset, tool: &Tool, forms: &Forms) -> Value {
+    let Tool { description, definition, .. } = tool;
     json!({
         "key": description.key,
         "location": project.locate(&description.location),
         "confirm": description.confirm,
         "timeoutMs": description.timeout_ms,
         "needsHandler": description.needs_handler,
-        "definition": definition.tool,
+        "definition": toolset.joined(tool),
         "wrapped": definition.wrapped,
         "form": definition.form,
         "input": forms.schema(&definition.input),

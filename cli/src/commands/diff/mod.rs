@@ -20,6 +20,7 @@ use self::changes::Change;
 use crate::cargo::options::CargoOptions;
 use crate::cargo::project::Project;
 use crate::emit::manifest::{self, Manifest};
+use crate::model::Toolset;
 use crate::pipeline;
 use crate::shell::{self, BOLD, ERROR, GOOD};
 
@@ -50,7 +51,8 @@ pub fn run(args: Args) -> Result<()> {
     let old = manifest::read(&args.old)?;
     changes::find_damage(&old).with_context(|| format!("{name} is not a valid manifest"))?;
     let project = Project::load(&args.cargo)?;
-    let new = Manifest::of(&pipeline::describe(&project, args.native)?);
+    let new =
+        Manifest::with_definitions(&pipeline::describe(&project, args.native)?, Toolset::listing);
 
     let changes = changes::between(&old, &new);
     let breaking = changes.iter().filter(|change| change.breaking).count();

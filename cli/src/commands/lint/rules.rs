@@ -24,7 +24,7 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(written: &'a Tool, toolset: &'a Toolset) -> Self {
-        let advertised = read_advertised(&written.definition.tool["inputSchema"], View::Input);
+        let advertised = read_advertised(&toolset.listing(written)["inputSchema"], View::Input);
         Self {
             written,
             toolset,
@@ -198,7 +198,7 @@ fn long_output(tool: &Subject) -> Vec<String> {
 }
 
 fn large_schema(tool: &Subject) -> Vec<String> {
-    let size = tool.written.definition.tool["inputSchema"].to_string().len();
+    let size = tool.toolset.listing(tool.written)["inputSchema"].to_string().len();
     Vec::from_iter((size > LARGEST_SCHEMA).then(|| {
         format!("the input schema has {size} bytes; past {LARGEST_SCHEMA}, Codex drops parts of it")
     }))

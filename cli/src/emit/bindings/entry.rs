@@ -5,25 +5,28 @@ use webmcp_tool::__private::ToolsetDescriber;
 use webmcp_tool_core::description::ResultForm;
 use webmcp_tool_core::schema::{Shape, bytes};
 
-use super::literal::{Literals, enclose};
+use super::literal::{self, Literals, enclose};
 use crate::model::{Tool, Toolset, exports_load};
 
 pub fn source(toolsets: &[Toolset], native: bool) -> String {
     let runs_here = |toolset: &Toolset| toolset.runs_in_page(native);
-    let tools = toolsets.iter().flat_map(|it| &it.tools);
-    let mut literals = Literals::new(tools.map(|it| &it.definition.tool));
+    let mut literals = Literals::default();
+    let listings = Vec::from_iter(toolsets.iter().map(|toolset| {
+        literals.add_listings(toolset.tools.iter().map(|it| &it.definition.listing), &toolset.defs)
+    }));
     let mut uses_bytes = false;
     let mut converter = |parts: &[(&str, &Shape)], toolset: &Toolset, depth| {
         let [roots, places] =
-            bytes::places(parts, &toolset.types)?.map(|it| Literals::default().of(&it, depth));
+            bytes::places(parts, &toolset.types)?.map(|it| literal::alone(&it, depth));
         uses_bytes = true;
         Some(format!("/* @__PURE__ */ $withBytes({roots}, {places})"))
     };
     let mut constants = String::new();
-    for toolset in toolsets {
-        let tools = toolset.tools.iter().map(|tool| {
+    for (toolset, listings) in toolsets.iter().zip(listings) {
+        let tools = toolset.tools.iter().zip(listings).map(|(tool, listing)| {
             let convert = converter(&tool.definition.parts(), toolset, 2);
-            let mut fields = described(toolset, tool, &mut literals);
+            let mut fields = described(toolset, tool);
+            fields.push(format!("definition: {}", literals.source(listing, 2)));
             fields.extend(convert.map(|it| format!("convert: {it}")));
             enclose(["{ ", " }"], fields, 1)
         });
@@ -76,14 +79,10 @@ fn identity(toolset: &Toolset, all: &[Toolset]) -> Vec<String> {
         ("isReadable", json!(description.state.as_ref().map(|state| state.checkpointed))),
         ("className", json!(toolset.class().map(|class| &class.name))),
     ];
-    said(&fields, 1, &mut Literals::default())
+    said(&fields)
 }
 
-fn described(
-    toolset: &Toolset,
-    Tool { description, definition, .. }: &Tool,
-    literals: &mut Literals,
-) -> Vec<String> {
+fn described(toolset: &Toolset, Tool { description, definition, .. }: &Tool) -> Vec<String> {
     let is_content = definition.form == ResultForm::Content;
     let limit = Some(toolset.description.max_result_bytes);
     let fields = [
@@ -96,13 +95,12 @@ fn described(
         ("maxResultBytes", json!(limit.filter(|&it| it != ToolsetDescriber::DEFAULT_RESULT_BYTES))),
         ("needsHandler", json!(description.needs_handler)),
         ("hasChoices", json!(definition.has_choices)),
-        ("definition", definition.tool.clone()),
     ];
-    said(&fields, 2, literals)
+    said(&fields)
 }
 
 /// The fields that are neither null nor false, as members of an object.
-fn said(fields: &[(&str, Value)], depth: usize, literals: &mut Literals) -> Vec<String> {
+fn said(fields: &[(&str, Value)]) -> Vec<String> {
     let said = fields.iter().filter(|(_, value)| !value.is_null() && *value != false);
-    said.map(|(name, value)| format!("{name}: {}", literals.of(value, depth))).collect()
+    said.map(|(name, value)| format!("{name}: {value}")).collect()
 }

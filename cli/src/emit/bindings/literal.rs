@@ -3,70 +3,147 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
+use webmcp_tool_core::schema::{Defs, Listing};
 
 /// A shorter part is easier to read in place.
 const SHARED_BYTES: usize = 400;
 
+/// A value that [`Literals`] holds. Equal values have one id.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Id(usize);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Node {
+    /// As JSON.
+    Scalar(String),
+    Array(Vec<Id>),
+    Object(Vec<(String, Id)>),
+}
+
+struct Literal {
+    node: Node,
+    /// About as many as its JSON has.
+    bytes: usize,
+    /// How many different values and tools hold it.
+    uses: usize,
+    name: Option<String>,
+}
+
 /// Every tool's schema holds all the types that it uses, so tools that share types repeat them.
 #[derive(Default)]
 pub struct Literals {
-    /// By the JSON of each large object, how many different values hold it.
-    uses: HashMap<String, usize>,
-    names: HashMap<String, String>,
-    /// The declarations of `names`, each after those that it needs.
+    literals: Vec<Literal>,
+    ids: HashMap<Node, Id>,
+    named: usize,
+    /// The declarations of those that have names, each after those that it needs.
     pub constants: String,
 }
 
+/// JavaScript that evaluates to `value`, and needs no constant.
+pub fn alone(value: &Value, depth: usize) -> String {
+    let mut literals = Literals::default();
+    let id = literals.add(value);
+    literals.literals.iter_mut().for_each(|it| it.uses = 1);
+    literals.source(id, depth)
+}
+
 impl Literals {
-    pub fn new<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
-        let mut literals = Self::default();
-        values.for_each(|value| literals.count(value));
-        literals
-    }
-
-    fn count(&mut self, value: &Value) {
-        match value {
-            Value::Array(items) => items.iter().for_each(|item| self.count(item)),
-            Value::Object(fields) => {
-                let json = value.to_string();
-                if json.len() >= SHARED_BYTES {
-                    let uses = self.uses.entry(json).and_modify(|uses| *uses += 1).or_insert(1);
-                    if *uses == 1 {
-                        fields.values().for_each(|field| self.count(field));
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// JavaScript that evaluates to `value`.
-    pub fn of(&mut self, value: &Value, depth: usize) -> String {
-        let json = value.to_string();
-        if self.uses.get(&json).is_none_or(|&uses| uses == 1) {
-            return self.in_place(value, depth);
-        }
-        if !self.names.contains_key(&json) {
-            let literal = self.in_place(value, 0);
-            let name = format!("$schema{}", self.names.len() + 1);
-            self.constants += &format!("\nconst {name} = {literal};\n");
-            self.names.insert(json.clone(), name);
-        }
-        self.names[&json].clone()
-    }
-
-    fn in_place(&mut self, value: &Value, depth: usize) -> String {
-        match value {
-            Value::Array(items) => {
-                enclose(["[", "]"], items.iter().map(|it| self.of(it, depth + 1)).collect(), depth)
-            }
-            Value::Object(fields) if !fields.is_empty() => {
-                let field = |(name, value): (&String, _)| {
-                    format!("{}: {}", key(name), self.of(value, depth + 1))
+    /// All listings are added before any is written, so that their uses are known.
+    pub fn add_listings<'a>(
+        &mut self,
+        listings: impl Iterator<Item = &'a Listing>,
+        defs: &Defs,
+    ) -> Vec<Id> {
+        let defs = Vec::from_iter(defs.0.iter().map(|(key, it)| (key.clone(), self.add(it))));
+        let add = |Listing { outline, defs: positions }: &Listing| {
+            let field = |(key, value): (&String, &Value)| {
+                let Some((_, positions)) = positions.iter().find(|it| it.0 == *key) else {
+                    return (key.clone(), self.add(value));
                 };
-                enclose(["{ ", " }"], fields.iter().map(field).collect(), depth)
+                let defs = self
+                    .intern(Node::Object(positions.iter().map(|&at| defs[at].clone()).collect()));
+                let mut keywords = self.fields(value);
+                keywords.push(("$defs".to_owned(), defs));
+                (key.clone(), self.intern(Node::Object(keywords)))
+            };
+            let fields = outline.as_object().into_iter().flatten().map(field).collect();
+            let id = self.intern(Node::Object(fields));
+            self.literals[id.0].uses += 1;
+            id
+        };
+        listings.map(add).collect()
+    }
+
+    fn add(&mut self, value: &Value) -> Id {
+        let node = match value {
+            Value::Array(items) => Node::Array(items.iter().map(|it| self.add(it)).collect()),
+            Value::Object(_) => Node::Object(self.fields(value)),
+            scalar => Node::Scalar(scalar.to_string()),
+        };
+        self.intern(node)
+    }
+
+    fn fields(&mut self, object: &Value) -> Vec<(String, Id)> {
+        object
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, it)| (key.clone(), self.add(it)))
+            .collect()
+    }
+
+    fn intern(&mut self, node: Node) -> Id {
+        if let Some(&id) = self.ids.get(&node) {
+            return id;
+        }
+        let mut hold = |Id(at): Id| {
+            self.literals[at].uses += 1;
+            self.literals[at].bytes + 1
+        };
+        let bytes = match &node {
+            Node::Scalar(json) => json.len(),
+            Node::Array(items) => 1 + items.iter().copied().map(hold).sum::<usize>(),
+            Node::Object(fields) => {
+                1 + fields.iter().map(|(key, id)| key.len() + 3 + hold(*id)).sum::<usize>()
             }
-            scalar => scalar.to_string(),
+        };
+        let id = Id(self.literals.len());
+        self.ids.insert(node.clone(), id);
+        self.literals.push(Literal { node, bytes, uses: 0, name: None });
+        id
+    }
+
+    /// JavaScript that evaluates to the value.
+    pub fn source(&mut self, id: Id, depth: usize) -> String {
+        let Literal { bytes, uses, name, .. } = &self.literals[id.0];
+        if let Some(name) = name {
+            return name.clone();
+        }
+        if *bytes < SHARED_BYTES || *uses < 2 {
+            return self.in_place(id, depth);
+        }
+        let literal = self.in_place(id, 0);
+        self.named += 1;
+        let name = format!("$schema{}", self.named);
+        self.constants += &format!("\nconst {name} = {literal};\n");
+        self.literals[id.0].name.insert(name).clone()
+    }
+
+    fn in_place(&mut self, id: Id, depth: usize) -> String {
+        match self.literals[id.0].node.clone() {
+            Node::Scalar(json) => json,
+            Node::Array(items) => enclose(
+                ["[", "]"],
+                items.into_iter().map(|it| self.source(it, depth + 1)).collect(),
+                depth,
+            ),
+            Node::Object(fields) if fields.is_empty() => "{}".to_owned(),
+            Node::Object(fields) => {
+                let field = |(name, id): (String, Id)| {
+                    format!("{}: {}", key(&name), self.source(id, depth + 1))
+                };
+                enclose(["{ ", " }"], fields.into_iter().map(field).collect(), depth)
+            }
         }
     }
 }

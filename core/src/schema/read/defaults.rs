@@ -20,7 +20,7 @@ enum Verdict {
 impl Reader {
     /// Checks those that schemars shows.
     pub(super) fn check_defaults(&mut self, shape: &mut Shape, path: &str) {
-        let steps: Vec<String> = shape.children().into_iter().map(|(step, _)| step).collect();
+        let steps: Vec<String> = shape.steps().into_iter().map(|(step, _)| step).collect();
         for (step, child) in steps.iter().zip(shape.children_mut()) {
             self.check_defaults(child, &format!("{path}{step}"));
         }
@@ -115,6 +115,6 @@ impl Reader {
             Kind::Object(object) => object.size != Count::default(),
             _ => false,
         };
-        has_own || shape.children().into_iter().any(|(_, child)| self.has_limits(child, seen))
+        has_own || shape.children().into_iter().any(|child| self.has_limits(child, seen))
     }
 }

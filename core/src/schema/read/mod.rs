@@ -7,13 +7,15 @@ mod node;
 mod omissions;
 
 use std::collections::HashMap;
+use std::mem::{replace, take};
+use std::rc::Rc;
 
 use serde_json::Value;
 
 pub(super) use self::omissions::Omission;
 use super::problem::Problem;
 use super::shape::{Kind, NamedType, Shape, TypeId, Types, View, extend_distinct};
-use crate::description::{RawNode, RawSchema, RawType};
+use crate::description::{RawNode, RawSchema, RawType, are_equal};
 
 /// The standard library's types that schemars leaves open, by how their ids begin. serde refuses
 /// other keys in the structs, and an enum is always one key.
@@ -34,8 +36,12 @@ pub(super) struct Reader {
     pub types: Types,
     /// Beside each of `types`.
     sources: Vec<Source>,
-    /// For each view, the types that the schema being read can name.
-    scopes: [HashMap<String, TypeId>; 2],
+    /// For each view, the type that was last declared with each id.
+    latest: [HashMap<String, TypeId>; 2],
+    /// For each view, the types that a schema may leave out, by name.
+    remembered: [HashMap<String, TypeId>; 2],
+    /// What the references being read name.
+    scope: Scope,
     is_input: bool,
     /// The schema was advertised by an earlier release, and is only compared.
     is_stored: bool,
@@ -47,8 +53,15 @@ pub(super) struct Reader {
     copied: usize,
 }
 
+/// The types of one schema, by their keys in its `$defs`.
+type Scope = Rc<HashMap<String, TypeId>>;
+
+/// The same, with the id that schemars has for each.
+type Ids = HashMap<String, String>;
+
 struct Source {
     raw: RawNode,
+    scope: Scope,
     progress: Progress,
     findings: Findings,
 }
@@ -84,14 +97,14 @@ impl Reader {
         omissions: &[Omission],
     ) -> (Shape, Findings) {
         (self.is_input, self.copied, self.omissions) = (view == View::Input, 0, omissions.to_vec());
-        self.declare(&raw.types);
+        self.declare(raw);
         let mut root = self.node(&raw.root.schema, &raw.root.inlined, "");
         let owner = if self.is_input { omissions::ARGUMENTS } else { omissions::OUTPUT };
         self.complete(&mut root, owner, "");
         while let Some(id) = self.pending.pop() {
             self.read_type(id);
         }
-        let mut findings = std::mem::take(&mut self.findings);
+        let mut findings = take(&mut self.findings);
         for id in self.types.used_by(&root) {
             self.refuse_bare_cycle(id);
             findings.extend(&self.sources[id].findings);
@@ -102,34 +115,55 @@ impl Reader {
         (root, findings)
     }
 
-    fn scope(&mut self) -> &mut HashMap<String, TypeId> {
-        &mut self.scopes[usize::from(self.is_input)]
+    /// Schemas share their types, unless they disagree on one. Two types can have one id.
+    fn declare(&mut self, raw: &RawSchema) {
+        let view = usize::from(self.is_input);
+        let known = raw
+            .known
+            .iter()
+            .filter_map(|name| Some((name.clone(), *self.remembered[view].get(name)?)));
+        let mut scope = HashMap::<_, _>::from_iter(known);
+        let known = scope.iter().map(|(name, &id)| (name.clone(), self.types[id].id.clone()));
+        let ids = Ids::from_iter(
+            known.chain(raw.types.iter().map(|it| (it.name.clone(), it.id.clone()))),
+        );
+        let is_shared = raw.types.iter().all(|it| {
+            self.latest[view]
+                .get(&it.id)
+                .is_none_or(|&earlier| self.is_same(earlier, &it.node, &ids))
+        });
+        let mut added = Vec::new();
+        for RawType { name, id, node, is_remembered } in &raw.types {
+            if !(is_shared && self.latest[view].contains_key(id)) {
+                self.latest[view].insert(id.clone(), self.types.0.len());
+                let name = unnumbered(name, id, &ids).to_owned();
+                self.types.0.push(NamedType { name, id: id.clone(), shape: Shape::default() });
+                added.push(node);
+            }
+            let declared = self.latest[view][id];
+            self.remembered[view].extend(is_remembered.then(|| (name.clone(), declared)));
+            scope.insert(name.clone(), declared);
+        }
+        self.scope = scope.into();
+        self.sources.extend(added.into_iter().map(|raw| Source {
+            raw: raw.clone(),
+            scope: self.scope.clone(),
+            progress: Progress::Unread,
+            findings: Findings::default(),
+        }));
     }
 
-    /// Schemas share their types for as long as they agree on what each name means.
-    fn declare(&mut self, types: &[RawType]) {
-        let scope = &self.scopes[usize::from(self.is_input)];
-        let differs = |raw: &RawType| {
-            let known = scope.get(&raw.name);
-            known.is_some_and(|&id| self.types[id].id != raw.id || self.sources[id].raw != raw.node)
+    fn is_same(&self, earlier: TypeId, node: &RawNode, ids: &Ids) -> bool {
+        let Source { raw, scope, .. } = &self.sources[earlier];
+        let name_one_type = |old: &str, new: &str| {
+            let old = scope.get(&node::key_in(old)).map(|&it| &self.types[it].id);
+            old == ids.get(&node::key_in(new))
         };
-        if types.iter().any(differs) {
-            self.scope().clear();
-        }
-        for RawType { name, id, node } in types {
-            let next = self.sources.len();
-            if *self.scope().entry(name.clone()).or_insert(next) == next {
-                let key = name.replace(|c: char| !c.is_alphanumeric(), "_");
-                let name = unnumbered(name, id, types).to_owned();
-                self.types.0.push(NamedType { key, name, id: id.clone(), shape: Shape::default() });
-                let findings = Findings::default();
-                self.sources.push(Source {
-                    raw: node.clone(),
-                    progress: Progress::Unread,
-                    findings,
-                });
-            }
-        }
+        // Only limits and titles are read from the inlined form, which not every schema needs.
+        are_equal(&raw.schema, &node.schema, &name_one_type)
+            && (raw.inlined.is_null()
+                || node.inlined.is_null()
+                || are_equal(&raw.inlined, &node.inlined, &|_, _| true))
     }
 
     fn read_type(&mut self, id: TypeId) {
@@ -137,17 +171,19 @@ impl Reader {
             return;
         }
         self.sources[id].progress = Progress::Reading;
-        let (raw, NamedType { key, id: path, .. }) =
-            (self.sources[id].raw.clone(), self.types[id].clone());
-        let outer = std::mem::take(&mut self.findings);
-        let mut shape = self.node(&raw.schema, &raw.inlined, &key);
+        let NamedType { name, id: path, .. } = self.types[id].clone();
+        let raw = self.sources[id].raw.clone();
+        let outer =
+            (take(&mut self.findings), replace(&mut self.scope, self.sources[id].scope.clone()));
+        let mut shape = self.node(&raw.schema, &raw.inlined, &name);
         let mut closed = CLOSED_STRUCTS.iter().filter(|_| self.is_input).chain(&CLOSED_ENUMS);
         if closed.any(|start| path.starts_with(start)) {
             self.allow_others(&mut shape, &Kind::Never.into());
         }
-        self.complete(&mut shape, &path, &key);
+        self.complete(&mut shape, &path, &name);
         self.types.0[id].shape = shape;
-        self.sources[id].findings = std::mem::replace(&mut self.findings, outer);
+        self.sources[id].findings = replace(&mut self.findings, outer.0);
+        self.scope = outer.1;
         self.sources[id].progress = Progress::Read;
     }
 
@@ -165,7 +201,7 @@ impl Reader {
             self.read_type(id);
             self.refuse_bare_cycle(id);
             if self.sources[id].progress == Progress::Reading {
-                self.findings.problems.push(holds_itself(&self.types[id].key));
+                self.findings.problems.push(holds_itself(&self.types[id].name));
                 return Kind::Never.into();
             }
             self.findings.extend(&self.sources[id].findings);
@@ -189,7 +225,7 @@ impl Reader {
             }
         }
         if seen.contains(&id) {
-            self.sources[id].findings.problems.push(holds_itself(&self.types[id].key));
+            self.sources[id].findings.problems.push(holds_itself(&self.types[id].name));
             self.types.0[id].shape = Kind::Never.into();
         }
     }
@@ -216,10 +252,9 @@ fn holds_itself(name: &str) -> Problem {
 }
 
 /// schemars calls the second `Item` that it meets `Item2`. The id tells that from a `Point2`.
-fn unnumbered<'a>(name: &'a str, id: &str, types: &[RawType]) -> &'a str {
+fn unnumbered<'a>(name: &'a str, id: &str, ids: &Ids) -> &'a str {
     let path = id.split('<').next().unwrap_or_default();
     let letters = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
     let mut stems = (letters..name.len()).rev().map(|end| &name[..end]);
-    let is_taken = |stem: &&str| types.iter().any(|other| other.name == *stem);
-    stems.find(is_taken).filter(|_| !path.ends_with(name)).unwrap_or(name)
+    stems.find(|stem| ids.contains_key(*stem)).filter(|_| !path.ends_with(name)).unwrap_or(name)
 }

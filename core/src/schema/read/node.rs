@@ -195,9 +195,7 @@ impl Reader {
     }
 
     fn reference(&mut self, reference: &str, inlined: &Value, path: &str) -> Shape {
-        let name = reference.strip_prefix("#/$defs/").unwrap_or(reference);
-        let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
-        let Some(&id) = self.scope().get(&name.replace("~1", "/").replace("~0", "~")) else {
+        let Some(&id) = self.scope.get(&key_in(reference)) else {
             let message = format!("an invalid `$ref`: `{reference}` names no type in this schema");
             self.report(path, message, "get references from `SchemaGenerator::subschema_for`");
             return Kind::Never.into();
@@ -240,6 +238,13 @@ impl Reader {
         };
         Shape::union(Style::Untagged, [present].into_iter().chain(absent).collect())
     }
+}
+
+/// The key in `$defs` that a `$ref` names.
+pub(super) fn key_in(reference: &str) -> String {
+    let key = reference.strip_prefix("#/$defs/").unwrap_or(reference);
+    let key = percent_encoding::percent_decode_str(key).decode_utf8_lossy();
+    key.replace("~1", "/").replace("~0", "~")
 }
 
 /// The value of a map's entries, which the inlined form may file under another keyword.

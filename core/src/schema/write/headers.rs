@@ -1,15 +1,14 @@
 //! MCP's rules for `x-mcp-header`. A client must drop a tool that breaks one.
 
 use super::json::type_of;
-use super::portable::Portable;
 use crate::schema::problem::Problem;
 use crate::schema::shape::{Kind, Shape};
 
-pub(super) fn problems(input: &Portable) -> Vec<Problem> {
+/// `is_root` is false for a definition in `$defs`.
+pub(super) fn check(input: &Shape, is_root: bool) -> Result<(), Vec<Problem>> {
     let mut headers = Headers::default();
-    headers.visit(&input.root, "", true);
-    input.definitions.iter().for_each(|(_, shape)| headers.visit(shape, "", false));
-    headers.problems
+    headers.visit(input, "", is_root);
+    if headers.problems.is_empty() { Ok(()) } else { Err(headers.problems) }
 }
 
 #[derive(Default)]
@@ -31,7 +30,7 @@ impl Headers {
             ));
         }
         let named = shape.as_object().map_or(0, |object| object.properties.len());
-        for (index, (step, child)) in shape.children().into_iter().enumerate() {
+        for (index, (step, child)) in shape.steps().into_iter().enumerate() {
             self.visit(child, &format!("{path}{step}"), is_reachable && index < named);
         }
     }

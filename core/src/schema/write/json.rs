@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::keys::Keys;
 use crate::plan::Count;
 use crate::schema::shape::{Annotations, Kind, Object, Shape, Style, TypeId, Types};
 
@@ -37,17 +38,18 @@ pub(super) enum Form {
 #[derive(Clone, Copy)]
 pub(super) struct Writer<'a> {
     pub types: &'a Types,
+    pub keys: &'a Keys,
     pub form: Form,
 }
 
 /// The shape with the types that it names, in a form that loses nothing that JSON Schema can say.
 pub fn exact(root: &Shape, types: &Types) -> Value {
     let used = types.used_by(root);
-    Writer { types, form: Form::Exact }
+    Writer { types, keys: &Keys::of(&used, types, Form::Exact), form: Form::Exact }
         .document(root, used.iter().map(|&id| (id, &types[id].shape)))
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     pub fn document<'s>(
         self,
         root: &Shape,
@@ -59,7 +61,7 @@ impl Writer<'_> {
         }
         let mut schema = self.ordered(keywords);
         let definitions: Map<_, _> =
-            definitions.map(|(id, it)| (self.key(id), self.schema(it))).collect();
+            definitions.map(|(id, it)| (self.key(id).to_owned(), self.schema(it))).collect();
         if !definitions.is_empty() {
             schema["$defs"] = definitions.into();
         }
@@ -79,11 +81,9 @@ impl Writer<'_> {
         keywords.into_iter().collect()
     }
 
-    /// A reference is a URI, and clients differ on decoding one. No key holds a `-` of its own.
-    fn key(self, id: TypeId) -> String {
-        let is_plain = |c: char| c.is_ascii() || self.form == Form::Exact;
-        let spell = |c: char| if is_plain(c) { c.into() } else { format!("-{:x}-", u32::from(c)) };
-        self.types[id].key.chars().map(spell).collect()
+    /// A shape that is only being measured has no keys yet.
+    pub fn key(self, id: TypeId) -> &'a str {
+        self.keys.get(id).unwrap_or(&self.types[id].name)
     }
 
     fn keywords(self, shape: &Shape) -> Vec<(&'static str, Value)> {

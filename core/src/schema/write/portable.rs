@@ -7,8 +7,9 @@ use std::mem::take;
 
 use serde_json::Value;
 
-use super::inline::kept_types;
+use super::inline::Inliner;
 use super::json::{Form, Writer, type_of};
+use super::keys::Keys;
 use crate::json::{MAX_SAFE_INTEGER, is_safe};
 use crate::schema::formats;
 use crate::schema::limits::{Bounds, Number, Text, Width};
@@ -16,35 +17,56 @@ use crate::schema::shape::{
     Annotations, Array, Kind, Object, Shape, Style, TypeId, Types, View, extend_distinct,
 };
 
-pub(super) struct Portable {
+/// One schema, and the types that it keeps by name.
+pub(super) struct Portable<'a> {
     pub root: Shape,
-    pub definitions: Vec<(TypeId, Shape)>,
+    /// In the order of `$defs`.
+    pub kept: Vec<TypeId>,
+    keys: Keys,
+    types: &'a Types,
+    view: View,
 }
 
-impl Portable {
+impl<'a> Portable<'a> {
     /// `root` is an object.
-    pub fn of(root: &Shape, types: &Types, view: View) -> Self {
+    pub fn of(root: &Shape, types: &'a Types, view: View, inliner: &mut Inliner) -> Self {
         // The root must show its own type and properties, even if it is recursive.
         let mut root = root.clone();
         while let Kind::Named(id) = root.kind {
             root = types[id].shape.clone().annotated(root.annotations);
         }
-        let kept = kept_types(&root, types);
-        let finished = |shape: &Shape| {
-            let mut shape = expanded(shape, types, view, &|id| kept.contains(&id));
-            shape.rewrite(&mut |it| simplify(it, view));
-            shape
-        };
-        let definitions = types.used_by(&root).into_iter().filter(|id| kept.contains(id));
-        Self {
-            definitions: definitions.map(|id| (id, finished(&types[id].shape))).collect(),
-            root: finished(&root),
-        }
+        let kept = inliner.kept_types(&root, types);
+        let keys = Keys::of(&kept, types, Form::Portable);
+        let written = Self { root, kept, keys, types, view };
+        Self { root: written.finished(&written.root), ..written }
     }
 
-    pub fn to_json(&self, types: &Types, form: Form) -> Value {
-        Writer { types, form }
-            .document(&self.root, self.definitions.iter().map(|(id, it)| (*id, it)))
+    pub fn definition(&self, id: TypeId) -> Shape {
+        self.finished(&self.types[id].shape)
+    }
+
+    /// All that a kept type's definition depends on: its own key, and those of the types that it
+    /// mentions once the others are written in place.
+    pub fn keys_in(&self, id: TypeId) -> Vec<(TypeId, String)> {
+        let (mut keys, mut pending) = (Vec::new(), self.types[id].shape.names());
+        pending.push(id);
+        while let Some(id) = pending.pop() {
+            match self.keys.get(id) {
+                Some(key) => keys.push((id, key.to_owned())),
+                None => pending.extend(self.types[id].shape.names()),
+            }
+        }
+        keys
+    }
+
+    pub fn writer(&self, form: Form) -> Writer<'_> {
+        Writer { types: self.types, keys: &self.keys, form }
+    }
+
+    fn finished(&self, shape: &Shape) -> Shape {
+        let mut shape = expanded(shape, self.types, self.view, &|id| self.keys.get(id).is_some());
+        shape.rewrite(&mut |it| simplify(it, self.view));
+        shape
     }
 }
 

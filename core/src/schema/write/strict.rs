@@ -6,6 +6,7 @@ use std::mem::take;
 
 use serde_json::{Value, json};
 
+use super::inline::Inliner;
 use super::json::Form;
 use super::portable::Portable;
 use crate::schema::problem::Problem;
@@ -20,8 +21,9 @@ pub fn openai_strict(input: &Shape, types: &Types) -> Result<Value, Vec<Problem>
             problems.push(Problem::new(path, format!("OpenAI's strict mode has no {what}"), fix));
         }
     });
-    let mut schema = Portable::of(input, types, View::Input);
-    for shape in schema.definitions.iter_mut().map(|it| &mut it.1).chain([&mut schema.root]) {
+    let mut schema = Portable::of(input, types, View::Input, &mut Inliner::default());
+    let mut definitions = Vec::from_iter(schema.kept.iter().map(|&id| schema.definition(id)));
+    for shape in definitions.iter_mut().chain([&mut schema.root]) {
         shape.rewrite(&mut restate);
         // Strict mode allows no keyword beside `$ref`.
         shape.rewrite(&mut |shape| {
@@ -30,8 +32,12 @@ pub fn openai_strict(input: &Shape, types: &Types) -> Result<Value, Vec<Problem>
             }
         });
     }
-    problems.extend(Size::of(&schema, types).excesses());
-    if problems.is_empty() { Ok(schema.to_json(types, Form::Strict)) } else { Err(problems) }
+    problems.extend(Size::of(&schema, &definitions).excesses());
+    if !problems.is_empty() {
+        return Err(problems);
+    }
+    let definitions = schema.kept.iter().copied().zip(&definitions);
+    Ok(schema.writer(Form::Strict).document(&schema.root, definitions))
 }
 
 fn obstacle(shape: &Shape) -> Option<(&'static str, &'static str)> {
@@ -47,7 +53,7 @@ fn obstacle(shape: &Shape) -> Option<(&'static str, &'static str)> {
             ("tuples of mixed types", "use a struct with named fields")
         }
         Kind::Array(_) | Kind::Object(_)
-            if shape.children().iter().any(|it| it.1.kind == Kind::Never && !is_closed(it)) =>
+            if shape.steps().iter().any(|it| it.1.kind == Kind::Never && !is_closed(it)) =>
         {
             ("empty types", "remove the field")
         }
@@ -73,11 +79,11 @@ struct Size {
 }
 
 impl Size {
-    fn of(schema: &Portable, types: &Types) -> Self {
+    fn of(schema: &Portable, definitions: &[Shape]) -> Self {
         let mut size = Self::default();
         size.add(&schema.root, 0);
-        for (id, shape) in &schema.definitions {
-            size.characters += types[*id].key.chars().count();
+        for (&id, shape) in schema.kept.iter().zip(definitions) {
+            size.characters += schema.writer(Form::Strict).key(id).len();
             size.add(shape, 0);
         }
         size
@@ -103,7 +109,7 @@ impl Size {
             }
             _ => {}
         }
-        shape.children().into_iter().for_each(|(_, child)| self.add(child, depth));
+        shape.children().into_iter().for_each(|child| self.add(child, depth));
     }
 
     fn excesses(&self) -> impl Iterator<Item = Problem> {

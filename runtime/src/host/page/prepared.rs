@@ -85,7 +85,7 @@ fn list(catalog: &Catalog) -> Value {
             json!({
                 "index": index,
                 "key": tool.key,
-                "definition": definition.tool,
+                "definition": definition.listing.whole(&catalog.definitions.defs),
                 "wrapped": definition.wrapped,
                 "hasChoices": definition.has_choices,
                 "maxResultBytes": catalog.description.max_result_bytes,

@@ -1,7 +1,7 @@
 //! A toolset that is ready to be served, and what one request sees of it.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rmcp::model::{Extensions, Tool};
 use serde::Deserialize as _;
@@ -56,7 +56,8 @@ impl<T: Servable> AnyToolset for T {
 
 /// What MCP needs to know about a tool, worked out once.
 pub(super) struct McpTool {
-    pub listing: Tool,
+    /// Put together when it is first asked for, since it holds every type that the tool leads to.
+    pub listing: LazyLock<Tool, Box<dyn FnOnce() -> Tool + Send>>,
     pub media: Vec<&'static Medium>,
     #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only HTTP has headers"))]
     pub mirrored: Vec<Mirrored>,
@@ -75,12 +76,23 @@ fn mirrored(schema: &'static Value, path: &[&'static str]) -> Vec<Mirrored> {
     found
 }
 
+/// The schemas are moved, where serde would copy them.
+fn listed(mut tool: Value) -> Tool {
+    let mut take = |key| tool.get_mut(key)?.as_object_mut().map(|it| Arc::new(std::mem::take(it)));
+    let (input, output) = (take("inputSchema"), take("outputSchema"));
+    let mut tool = Tool::deserialize(tool).expect("a definition is an MCP tool");
+    (tool.input_schema, tool.output_schema) = (input.unwrap_or_default(), output);
+    tool
+}
+
 impl Host {
     pub fn new<T: Servable>(toolset: T) -> Result<Self, ServeError> {
         let catalog = Catalog::of(T::ERASED)?;
         let mcp = |definition: &'static Definition| McpTool {
-            mirrored: mirrored(&definition.tool["inputSchema"], &[]),
-            listing: Tool::deserialize(&definition.tool).expect("a definition is an MCP tool"),
+            mirrored: mirrored(&definition.listing.outline["inputSchema"], &[]),
+            listing: LazyLock::new(Box::new(|| {
+                listed(definition.listing.whole(&catalog.definitions.defs))
+            })),
             media: media::declared_in(&definition.output, &catalog.definitions.types),
         };
         Ok(Self {
@@ -96,7 +108,7 @@ impl Host {
 
     /// Every tool, without the choices that its arguments have now.
     pub fn listings(&self) -> impl Iterator<Item = &Tool> {
-        self.tools.iter().map(|mcp| &mcp.listing)
+        self.tools.iter().map(|mcp| &*mcp.listing)
     }
 
     pub fn has_choices(&self) -> bool {
@@ -195,7 +207,7 @@ impl Served {
 
     /// Those that this request may use.
     pub fn tools(&self) -> impl Iterator<Item = ServedTool> {
-        self.host.listings().filter_map(|tool| self.tool(&tool.name).ok())
+        self.host.catalog.description.tools.iter().filter_map(|tool| self.tool(&tool.name).ok())
     }
 
     /// How to send the result of a tool that has run.

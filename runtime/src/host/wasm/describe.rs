@@ -7,9 +7,11 @@ use webmcp_tool_core::json::{Document, OWN_DEPTH};
 
 use super::{toolset, with_input};
 use crate::call::Invocation;
+use crate::toolset::describe::SchemaMaker;
 
 thread_local! {
     static REPLY: Cell<String> = const { Cell::new(String::new()) };
+    static MAKER: Cell<Option<SchemaMaker>> = const { Cell::new(None) };
 }
 
 /// Keeps the JSON, with a NUL after it, until the next reply.
@@ -27,7 +29,12 @@ extern "C" fn __webmcp_describe(handle: usize) -> *const u8 {
 
 #[unsafe(no_mangle)]
 extern "C" fn __webmcp_schemas(handle: usize, index: u32) -> *const u8 {
-    reply_json(&toolset(handle).schemas(index))
+    let toolset = toolset(handle);
+    let maker = MAKER.take().filter(|it| std::ptr::eq(it.toolset, toolset));
+    let mut maker = maker.unwrap_or_else(|| SchemaMaker::new(toolset));
+    let schemas = maker.schemas(index);
+    MAKER.set(Some(maker));
+    reply_json(&schemas)
 }
 
 #[unsafe(no_mangle)]

@@ -56,6 +56,7 @@ impl Views {
         let bindings = Bindings {
             runtime: js::for_views(),
             types: &definitions.types,
+            defs: &definitions.defs,
             tools: description.tools.iter().zip(&definitions.tools).collect(),
             is_offered: &|name| self.is_offered(name),
         };

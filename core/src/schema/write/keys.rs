@@ -1,0 +1,40 @@
+//! Names the types in one schema's `$defs`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::json::Form;
+use crate::schema::shape::{TypeId, Types};
+
+#[derive(Default)]
+pub(super) struct Keys(BTreeMap<TypeId, String>);
+
+impl Keys {
+    /// The second `Item` is `Item2`.
+    pub fn of(ids: &[TypeId], types: &Types, form: Form) -> Self {
+        let mut taken = BTreeSet::new();
+        let key = |&id: &TypeId| {
+            let name = spelt(&types[id].name, form);
+            let numbered = (2..).map(|number| format!("{name}{number}"));
+            let mut keys = [name.clone()].into_iter().chain(numbered);
+            (id, keys.find(|key| taken.insert(key.clone())).expect("the numbers do not end"))
+        };
+        Self(ids.iter().map(key).collect())
+    }
+
+    pub fn get(&self, id: TypeId) -> Option<&str> {
+        self.0.get(&id).map(String::as_str)
+    }
+}
+
+/// A reference is a URI, and clients differ on decoding one. No key holds a `-` of its own.
+fn spelt(name: &str, form: Form) -> String {
+    let mut key = String::with_capacity(name.len());
+    for letter in name.chars() {
+        match letter {
+            _ if !letter.is_alphanumeric() => key.push('_'),
+            _ if letter.is_ascii() || form == Form::Exact => key.push(letter),
+            _ => key += &format!("-{:x}-", u32::from(letter)),
+        }
+    }
+    key
+}
