@@ -45,6 +45,13 @@ impl Config {
         std::env::var_os(variable(key)).is_some() || self.in_files(key).is_some()
     }
 
+    /// The keys of a table, in every file.
+    pub fn keys_in<'a>(&'a self, table: &'a [&str]) -> impl Iterator<Item = &'a str> {
+        self.items(table)
+            .filter_map(Item::as_table_like)
+            .flat_map(|it| it.iter().map(|(key, _)| key))
+    }
+
     fn is_true(&self, key: &[&str]) -> bool {
         match std::env::var_os(variable(key)) {
             Some(value) => value == "true",
@@ -53,8 +60,12 @@ impl Config {
     }
 
     fn in_files(&self, key: &[&str]) -> Option<&Item> {
-        let mut files = self.files.iter().map(|(_, file)| file.as_item());
-        files.find_map(|file| key.iter().try_fold(file, |table, part| table.get(part)))
+        self.items(key).next()
+    }
+
+    fn items(&self, key: &[&str]) -> impl Iterator<Item = &Item> {
+        let files = self.files.iter().map(|(_, file)| file.as_item());
+        files.filter_map(|file| key.iter().try_fold(file, |table, part| table.get(part)))
     }
 }
 

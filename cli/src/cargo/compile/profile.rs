@@ -58,13 +58,16 @@ impl Profile {
 
     fn debug(config: &Config) -> Self {
         let mut profile = Self::inheriting("webmcp", "dev", DEBUG_DEFAULTS, config);
-        let is_set = |key: &[&str]| {
-            ["webmcp", "dev"]
-                .iter()
-                .any(|name| config.has(&[&["profile", name], key, &["opt-level"]].concat()))
+        let tables = ["webmcp", "dev"].map(|name| ["profile", name, "package"]);
+        let overridden = Vec::from_iter(tables.iter().flat_map(|table| config.keys_in(table)));
+        let has_level = |name| {
+            config.has(&["profile", name, "opt-level"])
+                || config.has(&["profile", name, "package", "*", "opt-level"])
         };
-        if !is_set(&[]) && !is_set(&["package", "*"]) {
-            let unsaid = INTERPRETED.iter().filter(|it| !is_set(&["package", it]));
+        if !has_level("webmcp") && !has_level("dev") {
+            // A key may have a version or a URL, and cargo refuses two keys for one package.
+            let unsaid =
+                INTERPRETED.iter().filter(|name| !overridden.iter().any(|key| key.contains(*name)));
             profile.settings.extend(unsaid.map(|it| format!("webmcp.package.{it}.opt-level=1")));
         }
         profile
@@ -98,6 +101,15 @@ impl Profile {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_package_that_the_user_overrides_is_left_alone() {
+        let file = "[profile.dev.package.'serde_json@1.0.150']\ndebug = false";
+        let flags =
+            Profile::debug(&Config { files: vec![("".into(), file.parse().unwrap())] }).flags();
+        assert!(flags.iter().any(|it| it.ends_with("package.schemars.opt-level=1")));
+        assert!(!flags.iter().any(|it| it.contains("serde_json")));
+    }
 
     #[test]
     fn defaults_fill_in_only_what_the_user_leaves_unsaid() {
