@@ -212,18 +212,22 @@ pub struct RawType {
 }
 
 /// schemars numbers names in the order in which it meets them, so references are compared apart.
-pub fn are_equal(old: &Value, new: &Value, name_one_type: &dyn Fn(&str, &str) -> bool) -> bool {
-    let equal = |old, new| are_equal(old, new, name_one_type);
+pub fn are_equal(
+    old: &Value,
+    new: &Value,
+    name_one_type: &mut dyn FnMut(&str, &str) -> bool,
+) -> bool {
     match (old, new) {
         (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| equal(old, new))
+            old.len() == new.len()
+                && old.iter().zip(new).all(|(old, new)| are_equal(old, new, name_one_type))
         }
         (Value::Object(old), Value::Object(new)) => {
             old.keys().eq(new.keys())
                 && old.iter().zip(new.values()).all(|((keyword, old), new)| {
                     match (&**keyword, old.as_str().zip(new.as_str())) {
                         ("$ref", Some((old, new))) => name_one_type(old, new),
-                        _ => equal(old, new),
+                        _ => are_equal(old, new, name_one_type),
                     }
                 })
         }

@@ -31,9 +31,17 @@ pub(crate) struct Found {
     /// The declarations that it leads to.
     mentions: Vec<ItemId>,
     needs: Needs,
+    /// How its id ends, if another type's id may be the same.
+    doubtful_ids: Vec<String>,
 }
 
-type Lines = BTreeSet<(Vec<String>, String)>;
+/// The same for all that some types lead to.
+#[derive(Default)]
+struct Gathered {
+    lines: BTreeSet<(Vec<String>, String)>,
+    doubtful_ids: BTreeSet<String>,
+}
+
 type Known = (Source, HashMap<ItemId, Found>);
 
 pub(crate) fn with_source<T>(work: impl FnOnce(&mut Known) -> T) -> Option<T> {
@@ -42,7 +50,7 @@ pub(crate) fn with_source<T>(work: impl FnOnce(&mut Known) -> T) -> Option<T> {
     Some(work(&mut KNOWN.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)))
 }
 
-/// A `&[&str]`, and what the arguments need of the call path. `at` is where the types were
+/// A `FromSource`, and what the arguments need of the call path. `at` is where the types were
 /// written, and `validates` says that the tool sees to the rules of garde and validator.
 pub(crate) fn of_tool(
     at: Span,
@@ -50,38 +58,35 @@ pub(crate) fn of_tool(
     validates: bool,
     output: &Type,
 ) -> (TokenStream, Needs) {
-    let (mut lines, needs) = collect(at, |walker, place| {
+    let mut all = Gathered::default();
+    let needs = collect(at, &mut all, |walker, place| {
         let place = &place.owned_by("(input)");
         arguments.iter().for_each(|it| walker.declaration(it, None, place));
         if validates {
             walker.flag(place, Flag::Validates);
         }
     });
-    lines.append(
-        &mut collect(at, |walker, place| {
-            let output = walker.resolve(output, place);
-            let inside =
-                |ty: &Ty, name, at| ty.arguments.get(at).filter(|_| ty.name == name).cloned();
-            let value = inside(&output, "Result", 0).unwrap_or_else(|| output.clone());
-            // rmcp's `Json` is sent as what it holds.
-            let sent = inside(&value, "Json", 0).filter(|_| value.items.is_empty());
-            walker.ty(&sent.unwrap_or(value), &place.owned_by("(output)"));
-            inside(&output, "Result", 1)
-                .inspect(|error| walker.ty(error, &place.owned_by("(error)")));
-        })
-        .0,
-    );
-    (expression(lines), needs)
+    collect(at, &mut all, |walker, place| {
+        let output = walker.resolve(output, place);
+        let inside = |ty: &Ty, name, at| ty.arguments.get(at).filter(|_| ty.name == name).cloned();
+        let value = inside(&output, "Result", 0).unwrap_or_else(|| output.clone());
+        // rmcp's `Json` is sent as what it holds.
+        let sent = inside(&value, "Json", 0).filter(|_| value.items.is_empty());
+        walker.ty(&sent.unwrap_or(value), &place.owned_by("(output)"));
+        inside(&output, "Result", 1).inspect(|error| walker.ty(error, &place.owned_by("(error)")));
+    });
+    (expression(all), needs)
 }
 
 pub(crate) fn of_state(at: Span, state: &Type) -> TokenStream {
-    let (lines, _) = collect(at, |walker, place| {
+    let mut all = Gathered::default();
+    collect(at, &mut all, |walker, place| {
         // The app gives its own state, and can validate it.
         walker.flag(&place.owned_by("(input)"), Flag::Validates);
         let state = walker.resolve(state, place);
         ["(input)", "(output)"].iter().for_each(|owner| walker.ty(&state, &place.owned_by(owner)));
     });
-    expression(lines)
+    expression(all)
 }
 
 /// What callers name an argument. `rule` is the tool's `rename_all`.
@@ -104,8 +109,11 @@ pub(crate) fn is_one_flattened_struct(at: Span, arguments: &DeriveInput) -> bool
     }) == Some(true)
 }
 
-fn collect(at: Span, walk_roots: impl FnOnce(&mut Walker<'_>, &Place)) -> (Lines, Needs) {
-    let mut lines = Lines::new();
+fn collect(
+    at: Span,
+    into: &mut Gathered,
+    walk_roots: impl FnOnce(&mut Walker<'_>, &Place),
+) -> Needs {
     let needs = with_source(|(source, known)| {
         let place = Place::new(source.scope_at(at));
         let mut walker = Walker::new(source);
@@ -118,15 +126,16 @@ fn collect(at: Span, walk_roots: impl FnOnce(&mut Walker<'_>, &Place)) -> (Lines
                 all.lines.extend(found.lines.iter().cloned());
                 all.mentions.extend(&found.mentions);
                 all.needs.add(found.needs);
+                into.doubtful_ids.extend(found.doubtful_ids.iter().cloned());
             }
         }
-        lines.extend(all.lines);
+        into.lines.extend(all.lines);
         all.needs
     });
-    (lines, needs.unwrap_or(Needs { is_unsure: true, ..Needs::default() }))
+    needs.unwrap_or(Needs { is_unsure: true, ..Needs::default() })
 }
 
-fn expression(lines: Lines) -> TokenStream {
+fn expression(Gathered { lines, doubtful_ids }: Gathered) -> TokenStream {
     let (always, conditional): (Vec<_>, Vec<_>) =
         lines.into_iter().partition(|(cfgs, _)| cfgs.is_empty());
     let always: String = always.into_iter().map(|(_, line)| line).collect();
@@ -134,5 +143,5 @@ fn expression(lines: Lines) -> TokenStream {
         let cfgs = cfgs.iter().filter_map(|cfg| cfg.parse::<TokenStream>().ok());
         quote!(#[cfg(all(#(#cfgs),*))] #line)
     });
-    quote!(&[#always #(, #conditional)*])
+    quote!(__webmcp::FromSource { omissions: &[#always #(, #conditional)*], doubtful_ids: &[#(#doubtful_ids),*] })
 }

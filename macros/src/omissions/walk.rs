@@ -82,6 +82,13 @@ impl<'s> Walker<'s> {
         }
         if let Some(declared) = self.source.parse::<DeriveInput>(item) {
             let owner = self.owner(item, &declared);
+            // schemars leaves a type argument out of the id if only a function reads it.
+            let is_generic = declared.generics.params.len() > declared.generics.lifetimes().count();
+            if is_generic || Attributes::of(&declared.attrs).has_any(&["rename", "remote"]) {
+                self.found
+                    .doubtful_ids
+                    .extend(owner.rsplit("::").next().map(|name| format!("::{name}")));
+            }
             self.enter(item, &declared, &Ty::default(), &Place::default().owned_by(&owner));
         } else {
             self.mention_unread();

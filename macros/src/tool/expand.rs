@@ -219,7 +219,7 @@ fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> Token
             },
             has_doc_comments: #has_doc_comments,
             add_view: #add_view,
-            omissions: #omissions,
+            source: #omissions,
             input: #input,
             output: || #output,
             error: || #kind.error().schema(),

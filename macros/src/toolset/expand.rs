@@ -252,8 +252,10 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
     };
     let (text, docs) = (name.unraw().to_string(), docs::concatenate(&toolset.attributes));
     let location = names::location(name);
-    let omissions =
-        toolset.state.as_ref().map_or(quote!(&[]), |it| omissions::of_state(name.span(), it));
+    let omissions = toolset
+        .state
+        .as_ref()
+        .map_or(quote!(__webmcp::FromSource::NOTHING), |it| omissions::of_state(name.span(), it));
     let twins = omissions::with_source(|(source, _)| source.twins()).unwrap_or_default();
     quote! {
         __webmcp::ErasedToolset {
@@ -278,7 +280,7 @@ fn erased(toolset: &Toolset, class: Option<TokenStream>) -> TokenStream {
                     state_name: ::core::any::type_name::<#state>,
                     state_schema: || #traits.schema(),
                     class: #class,
-                    omissions: #omissions,
+                    source: #omissions,
                     twins: &[#(#twins),*],
                 }
             }),

@@ -59,8 +59,19 @@ pub struct ToolDescriber {
     pub input: MakeSchema,
     pub output: fn() -> (MakeSchema, ResultForm),
     pub error: fn() -> Option<MakeSchema>,
-    pub omissions: &'static [&'static str],
+    pub source: FromSource,
     pub counterparts: fn() -> Vec<Counterpart>,
+}
+
+/// What the macros found in the declarations of some types.
+pub struct FromSource {
+    pub omissions: &'static [&'static str],
+    /// Parts of the ids that schemars may give to several types, as it does after `rename`.
+    pub doubtful_ids: &'static [&'static str],
+}
+
+impl FromSource {
+    pub const NOTHING: Self = Self { omissions: &[], doubtful_ids: &[] };
 }
 
 #[derive(Clone, Copy)]
@@ -106,7 +117,7 @@ pub struct ToolsetDescriber {
     pub state_schema: fn() -> Option<MakeSchema>,
     pub class: Option<ClassDescription>,
     /// Of the state's type.
-    pub omissions: &'static [&'static str],
+    pub source: FromSource,
     /// How the paths begin in each crate that is linked in several versions, as in `syn::`.
     pub twins: &'static [&'static str],
 }

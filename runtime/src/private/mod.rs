@@ -42,8 +42,8 @@ pub use crate::api::loan::lend;
 pub use crate::api::object::Object;
 pub use crate::call::Invocation;
 pub use crate::call::{
-    AUDIT, AUDIT_PLAIN, Access, AnyState, Choices, Chosen, ErasedState, ErasedToolset, Limits,
-    Sendness, Started, Strings, ToolDescriber, ToolsetDescriber,
+    AUDIT, AUDIT_PLAIN, Access, AnyState, Choices, Chosen, ErasedState, ErasedToolset, FromSource,
+    Limits, Sendness, Started, Strings, ToolDescriber, ToolsetDescriber,
 };
 pub use crate::toolset::AllToolsAreSend;
 #[cfg(not(target_family = "wasm"))]

@@ -47,7 +47,8 @@ impl<T: TS + JsonSchema + 'static> Candidate<T> {
             parameter: parameter.map(str::to_owned),
             expression: T::name(&config),
             imports: imports.found,
-            schema: Generator::new(contract, &[]).generate(|it| it.subschema_for::<T>()),
+            schema: Generator::new(contract, Default::default())
+                .generate(|it| it.subschema_for::<T>()),
         })
     }
 }

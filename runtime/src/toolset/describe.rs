@@ -1,5 +1,7 @@
 //! Puts a toolset's constants and schemas into the form of [`webmcp_tool_core::description`].
 
+use std::collections::BTreeSet;
+
 use schemars::generate::Contract;
 use webmcp_tool_core::description::{
     ChoiceDescription, STATE_INDEX, Schemas, StateDescription, ToolDescription, ToolsetDescription,
@@ -52,7 +54,14 @@ pub(crate) struct SchemaMaker {
 
 impl SchemaMaker {
     pub(crate) fn new(toolset: &'static ErasedToolset) -> Self {
-        let generator = |contract| Generator::new(contract, toolset.describer().twins);
+        let sources = toolset
+            .tools
+            .iter()
+            .map(|it| &it.describer().source)
+            .chain([&toolset.describer().source]);
+        let doubtful = sources.flat_map(|it| it.doubtful_ids).chain(toolset.describer().twins);
+        let doubtful = BTreeSet::from_iter(doubtful.copied());
+        let generator = |contract| Generator::new(contract, doubtful.clone());
         Self {
             toolset,
             inputs: generator(Contract::Deserialize),
@@ -65,7 +74,7 @@ impl SchemaMaker {
         let toolset = self.toolset.describer();
         if index == STATE_INDEX {
             let schema = (toolset.state_schema)().unwrap_or(|_| true.into());
-            return self.generate(schema, schema, None, toolset.omissions);
+            return self.generate(schema, schema, None, toolset.source.omissions);
         }
         let erased = &self.toolset.tools[index as usize];
         let tool = erased.describer();
@@ -81,7 +90,7 @@ impl SchemaMaker {
             form,
             choices: choices.collect(),
             counterparts: (tool.counterparts)(),
-            ..self.generate(tool.input, output, (tool.error)(), tool.omissions)
+            ..self.generate(tool.input, output, (tool.error)(), tool.source.omissions)
         }
     }
 

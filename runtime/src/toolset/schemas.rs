@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
 use schemars::generate::{Contract, SchemaSettings};
@@ -25,8 +25,8 @@ const FEWEST_REMEMBERED: usize = 8;
 /// that refer to each other would otherwise cost their number times the number of tools.
 pub(crate) struct Generator {
     settings: SchemaSettings,
-    /// The crates that are linked in several versions, whose types' ids may mean either.
-    twins: &'static [&'static str],
+    /// An id that has one of these in it may mean several types.
+    doubtful_ids: BTreeSet<&'static str>,
     /// The id of each remembered type, by its name.
     ids: BTreeMap<String, String>,
     /// Their schemas. schemars does not describe a type whose name it finds among its definitions.
@@ -34,9 +34,9 @@ pub(crate) struct Generator {
 }
 
 impl Generator {
-    pub(crate) fn new(contract: Contract, twins: &'static [&'static str]) -> Self {
+    pub(crate) fn new(contract: Contract, doubtful_ids: BTreeSet<&'static str>) -> Self {
         let settings = SchemaSettings::draft2020_12().with(|it| it.contract = contract);
-        Self { settings, twins, ids: BTreeMap::new(), definitions: Map::new() }
+        Self { settings, doubtful_ids, ids: BTreeMap::new(), definitions: Map::new() }
     }
 
     pub(crate) fn generate(&mut self, make: MakeSchema) -> RawSchema {
@@ -54,8 +54,11 @@ impl Generator {
     fn remember(&mut self, raw: &mut RawSchema) {
         for index in 0..raw.types.len() {
             let RawType { name, id, node, .. } = &raw.types[index];
-            // A hand-written schema's id is mostly its bare name, which another may have too.
-            let is_unique = id.contains("::") && !self.twins.iter().any(|it| id.contains(it));
+            // A hand-written schema's id is mostly its bare name, which another may have too. A type
+            // argument may be such a one, or an `Untrusted`, which has the id of what it holds.
+            let is_unique = id.contains("::")
+                && !id.contains('<')
+                && !self.doubtful_ids.iter().any(|it| id.contains(it));
             if is_unique && !takes_limits(&node.schema, raw, 0) {
                 self.ids.insert(name.clone(), id.clone());
                 self.definitions.insert(name.clone(), node.schema.clone());
@@ -64,8 +67,8 @@ impl Generator {
         }
     }
 
-    /// A type may have the name of a remembered one. With `rename` it may even have its id, so the
-    /// outermost of those that are met are described again, and compared.
+    /// A type may have the name of a remembered one. One whose source the macros could not read may even
+    /// have its id, so the outermost of those that are met are described again, and compared.
     fn new_types(&mut self, make: MakeSchema) -> RawSchema {
         let mut set_aside = Map::new();
         loop {
@@ -84,7 +87,7 @@ impl Generator {
             }
             let is_impostor = |it: &RawType| {
                 let old = set_aside.get(&it.name).filter(|_| self.ids[&it.name] == it.id);
-                old.is_some_and(|old| !are_equal(old, &it.node.schema, &|_, _| true))
+                old.is_some_and(|old| !are_equal(old, &it.node.schema, &mut |_, _| true))
             };
             if !raw.types.iter().any(is_impostor) {
                 self.definitions.extend(set_aside);

@@ -97,3 +97,55 @@ fn limits_hold_in_types_that_an_earlier_tool_described() {
     let impostor = json!({ "only": true, "inner": { "deep": 1 } });
     assert_eq!(echo(&tools, "impostor", &impostor).unwrap(), impostor);
 }
+
+/// Each pair of types has one id and one schema, and differs only further in.
+mod alike {
+    use std::borrow::Cow;
+
+    use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+    use serde_json::json;
+    use webmcp_tool::Untrusted;
+
+    use super::A;
+    use crate::support::{echo, echoes, listed, types};
+
+    #[derive(serde::Serialize, serde::Deserialize)]
+    pub struct Code<const LONGEST: usize>(String);
+
+    impl<const LONGEST: usize> JsonSchema for Code<LONGEST> {
+        fn schema_name() -> Cow<'static, str> {
+            "Code".into()
+        }
+
+        fn json_schema(_: &mut SchemaGenerator) -> Schema {
+            json_schema!({ "type": "string", "maxLength": LONGEST })
+        }
+    }
+
+    types! {
+        struct Order { item: Item, graph: Option<A> }
+        struct Item { #[schemars(range(max = 100))] count: u8 }
+        #[serde(rename = "Order")]
+        struct NewOrder { item: NewItem, graph: Option<A> }
+        #[serde(rename = "Item")]
+        struct NewItem { #[schemars(range(max = 5))] count: u8 }
+        struct Reply<T> { page: Rows<T> }
+        struct Rows<T> { rows: Vec<Row<T>>, graph: Option<super::H> }
+        struct Row<T> { cell: T }
+    }
+
+    echoes!(Renamed { old: Order, new: NewOrder });
+    echoes!(Coded { short: Reply<Code<3>>, long: Reply<Code<30>> });
+    echoes!(Quoting { own: Reply<String>, foreign: Reply<Untrusted<String>> });
+
+    #[test]
+    fn a_tool_has_its_own_limits_and_hints() {
+        let order = json!({ "item": { "count": 50 } });
+        assert!(echo(&Renamed::new(), "old", &order).is_ok());
+        assert!(echo(&Renamed::new(), "new", &order).unwrap_err().contains("from 0 to 5"));
+        let reply = json!({ "page": { "rows": [{ "cell": "abcd" }] } });
+        assert!(echo(&Coded::new(), "short", &reply).is_err());
+        assert!(echo(&Coded::new(), "long", &reply).is_ok());
+        assert_eq!(listed::<Quoting>("foreign")["annotations"]["untrustedContentHint"], true);
+    }
+}

@@ -56,9 +56,6 @@ pub(super) struct Reader {
 /// The types of one schema, by their keys in its `$defs`.
 type Scope = Rc<HashMap<String, TypeId>>;
 
-/// The same, with the id that schemars has for each.
-type Ids = HashMap<String, String>;
-
 struct Source {
     raw: RawNode,
     scope: Scope,
@@ -115,34 +112,30 @@ impl Reader {
         (root, findings)
     }
 
-    /// Schemas share their types, unless they disagree on one. Two types can have one id.
+    /// Schemas share each type on which they agree, with all that it leads to. Two types can have one id.
     fn declare(&mut self, raw: &RawSchema) {
         let view = usize::from(self.is_input);
-        let known = raw
-            .known
-            .iter()
-            .filter_map(|name| Some((name.clone(), *self.remembered[view].get(name)?)));
-        let mut scope = HashMap::<_, _>::from_iter(known);
-        let known = scope.iter().map(|(name, &id)| (name.clone(), self.types[id].id.clone()));
-        let ids = Ids::from_iter(
-            known.chain(raw.types.iter().map(|it| (it.name.clone(), it.id.clone()))),
-        );
-        let is_shared = raw.types.iter().all(|it| {
-            self.latest[view]
-                .get(&it.id)
-                .is_none_or(|&earlier| self.is_same(earlier, &it.node, &ids))
-        });
+        let remembered = |name: &String| Some((name.clone(), *self.remembered[view].get(name)?));
+        let mut scope = HashMap::from_iter(raw.known.iter().filter_map(remembered));
+        let given = HashMap::from_iter(raw.types.iter().map(|it| (&*it.name, it)));
+        let by_name = raw.types.iter().map(|it| (it, self.remembered[view].get(&it.name)));
+        let by_id = raw.types.iter().map(|it| (it, self.latest[view].get(&it.id)));
+        for (RawType { name, .. }, earlier) in by_name.chain(by_id) {
+            let same = earlier.and_then(|&it| self.same_types(name, it, &given, &scope));
+            scope.extend(same.unwrap_or_default());
+        }
         let mut added = Vec::new();
         for RawType { name, id, node, is_remembered } in &raw.types {
-            if !(is_shared && self.latest[view].contains_key(id)) {
-                self.latest[view].insert(id.clone(), self.types.0.len());
-                let name = unnumbered(name, id, &ids).to_owned();
+            let declared = *scope.entry(name.clone()).or_insert_with(|| {
+                let is_taken =
+                    |stem: &str| given.contains_key(stem) || raw.known.iter().any(|it| it == stem);
+                let name = unnumbered(name, id, is_taken).to_owned();
                 self.types.0.push(NamedType { name, id: id.clone(), shape: Shape::default() });
                 added.push(node);
-            }
-            let declared = self.latest[view][id];
+                self.types.0.len() - 1
+            });
+            self.latest[view].insert(id.clone(), declared);
             self.remembered[view].extend(is_remembered.then(|| (name.clone(), declared)));
-            scope.insert(name.clone(), declared);
         }
         self.scope = scope.into();
         self.sources.extend(added.into_iter().map(|raw| Source {
@@ -153,17 +146,36 @@ impl Reader {
         }));
     }
 
-    fn is_same(&self, earlier: TypeId, node: &RawNode, ids: &Ids) -> bool {
-        let Source { raw, scope, .. } = &self.sources[earlier];
-        let name_one_type = |old: &str, new: &str| {
-            let old = scope.get(&node::key_in(old)).map(|&it| &self.types[it].id);
-            old == ids.get(&node::key_in(new))
-        };
-        // Only limits and titles are read from the inlined form, which not every schema needs.
-        are_equal(&raw.schema, &node.schema, &name_one_type)
-            && (raw.inlined.is_null()
-                || node.inlined.is_null()
-                || are_equal(&raw.inlined, &node.inlined, &|_, _| true))
+    /// If the given type `name` is `earlier`, pairs each type that the one leads to with the other's.
+    /// `paired` has those that are settled already.
+    fn same_types(
+        &self,
+        name: &str,
+        earlier: TypeId,
+        given: &HashMap<&str, &RawType>,
+        paired: &HashMap<String, TypeId>,
+    ) -> Option<HashMap<String, TypeId>> {
+        let (mut found, mut pending) = (HashMap::new(), vec![(name.to_owned(), earlier)]);
+        while let Some((name, earlier)) = pending.pop() {
+            if let Some(&settled) = paired.get(&name).or(found.get(&name)) {
+                (settled == earlier).then_some(())?;
+                continue;
+            }
+            let (RawType { id, node, .. }, Source { raw, scope, .. }) =
+                (given.get(&*name)?, &self.sources[earlier]);
+            let mut pair = |old: &str, new: &str| {
+                let old = scope.get(&node::key_in(old));
+                old.map(|&old| pending.push((node::key_in(new), old))).is_some()
+            };
+            // Only limits and titles are read from the inlined form, which not every schema needs.
+            let is_same = self.types[earlier].id == *id
+                && are_equal(&raw.schema, &node.schema, &mut pair)
+                && (raw.inlined.is_null()
+                    || node.inlined.is_null()
+                    || are_equal(&raw.inlined, &node.inlined, &mut |_, _| true));
+            found.insert(name, is_same.then_some(earlier)?);
+        }
+        Some(found)
     }
 
     fn read_type(&mut self, id: TypeId) {
@@ -252,9 +264,9 @@ fn holds_itself(name: &str) -> Problem {
 }
 
 /// schemars calls the second `Item` that it meets `Item2`. The id tells that from a `Point2`.
-fn unnumbered<'a>(name: &'a str, id: &str, ids: &Ids) -> &'a str {
+fn unnumbered<'a>(name: &'a str, id: &str, is_taken: impl Fn(&str) -> bool) -> &'a str {
     let path = id.split('<').next().unwrap_or_default();
     let letters = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
     let mut stems = (letters..name.len()).rev().map(|end| &name[..end]);
-    stems.find(|stem| ids.contains_key(*stem)).filter(|_| !path.ends_with(name)).unwrap_or(name)
+    stems.find(|stem| is_taken(stem)).filter(|_| !path.ends_with(name)).unwrap_or(name)
 }

@@ -224,9 +224,7 @@ impl Reader {
                 }
                 (None, None)
             }
-            Incoming::Initialize(id, can_ask) => {
-                (Some(id), batch.is_none().then_some(can_ask))
-            }
+            Incoming::Initialize(id, can_ask) => (Some(id), batch.is_none().then_some(can_ask)),
             Incoming::Request(id) => (Some(id), None),
             Incoming::Notification | Incoming::Batch(_) => (None, None),
         };
