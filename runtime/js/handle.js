@@ -46,13 +46,9 @@ function withRest(use, owned, signal) {
     if (signal?.aborted) cancel();
     owned?.add(cancel);
     signal?.addEventListener("abort", cancel);
-    imported
-      .then((it) => {
-        owned?.delete(cancel);
-        signal?.removeEventListener("abort", cancel);
-        return use((rest = it));
-      })
-      .then(resolve, reject);
+    const end = () => (owned?.delete(cancel), signal?.removeEventListener("abort", cancel));
+    imported.then(end, end);
+    imported.then((it) => use((rest = it))).then(resolve, reject);
   });
 }
 

@@ -57,7 +57,9 @@ export async function post(url, { name, annotations }, json, call, options) {
     answer = await read(response, call, signal);
   } catch (cause) {
     if (signal.aborted) throw writes ? unanswered(signal.reason.message, { cause: signal.reason }) : signal.reason;
-    if (!response) throw unanswered("The server did not answer.", { cause });
+    // A page cannot tell a refused preflight from a lost answer.
+    const cors = url.origin === home ? "" : `, or it lacks \`.allow_origin("${home}")\``;
+    if (!response) throw unanswered(`The server did not answer${cors}.`, { cause });
   } finally {
     release();
   }

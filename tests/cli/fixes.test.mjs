@@ -217,7 +217,7 @@ const LINTS = [
 
 const HINTS = "read_only, destructive = false, open_world = false";
 const APP_LINTS = [
-  [HINTS, viewing(`("<p>").domain("a.example")`, `«→${HINTS}»`)],
+  ["as in `open_world = false`", viewing(`("<p>").domain("a.example")`, `«→${HINTS}»`)],
   ["give its view a `.domain(", viewing(`("<p>")«→.domain("b.example")»`, HINTS)],
 ];
 

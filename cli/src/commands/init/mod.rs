@@ -95,7 +95,13 @@ fn new_package(folder: &Path, name: Option<&str>) -> Result<()> {
         .arg(folder)
         .status()
         .context("could not run cargo")?;
-    ensure!(status.success(), "could not create the package `{name}`");
+    ensure!(
+        status.success(),
+        failure(
+            format!("could not create the package `{name}`"),
+            "if cargo refused that name, choose another with `--name`"
+        )
+    );
     shell::status("Created", shell::short_path(&folder.join("Cargo.toml")));
     if !had_library && library.exists() {
         // Cargo's sample makes way for ours.

@@ -130,7 +130,7 @@ pub const LINTS: &[Lint] = &[
     lint(
         "missing_app_hint",
         apps::missing_app_hint,
-        "write each in the attribute, as in `read_only, destructive = false, open_world = false`",
+        "write each in the attribute, with `true` or `false` as fits the tool, as in `open_world = false`",
     ),
     opt_in(lint(
         "missing_app_domain",
