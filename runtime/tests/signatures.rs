@@ -97,7 +97,7 @@ fn tools_share_one_state_and_stay_ordinary_functions() {
     assert_eq!(call(&notes, "first", "{}"), r#""a""#);
     assert_eq!(call(&notes, "capacity", "{}"), "2");
     assert_eq!(call(&notes, "say_hello", r#"{"name":"Ada"}"#), format!("{:?}", say_hello("Ada")));
-    assert!(list_notes(ReadOnly::new(&Board::default()), 0).is_empty());
+    assert_eq!(list_notes(ReadOnly::new(&Board::default()), 0), []);
     assert_eq!(call(&notes, "nope", "{}"), r#"There is no tool named "nope"."#);
 }
 
