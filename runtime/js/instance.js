@@ -25,6 +25,16 @@ import {
 /** Rust's panic machinery alone fills the usual ten frames. */
 const STACK_FRAMES = 50;
 
+/** A name that is put together for each call would have to be hashed each time. */
+const EXPORTS = {
+  call: "__webmcp_call",
+  check: "__webmcp_check",
+  choices: "__webmcp_choices",
+  poll: "__webmcp_poll",
+  warn: "__webmcp_warn",
+  cancel: "__webmcp_cancel",
+};
+
 /** @type {(setup: Setup, emit: Emit, keeper?: Keeper) => Promise<Instance>} */
 export async function connect({ module, toolset, origin, link, loader }, emit, keeper) {
   const journal = createJournal();
@@ -200,7 +210,7 @@ export async function connect({ module, toolset, origin, link, loader }, emit, k
 
   /** @param {Step} next */
   function take(next) {
-    const name = `__webmcp_${next.op}`;
+    const name = EXPORTS[next.op];
     if (!("json" in next)) return enter(name, [next.id]);
     const { id, index, json, state } = next;
     const handle = handleOf(next.toolset);

@@ -38,20 +38,21 @@ export function open(instance) {
   const table = Object.values(exports).find(
     (it) => it instanceof WebAssembly.Table && typeof it.get(it.length - 1) !== "function",
   );
-  let input = new Uint8Array();
+  let view = new Uint8Array();
   let inputAt = 0;
   let capacity = 0;
   /** @type {Iterator<Entry, undefined> | undefined} */
   let playing;
 
+  /** The whole memory. A view of it is emptied when it grows. */
+  const allBytes = () => (view.length ? view : (view = new Uint8Array(memory.buffer)));
+
   /** @param {string} text */
   function write(text) {
     for (let needed = text.length; ;) {
       if (needed > capacity) inputAt = exports.__webmcp_input((capacity = Math.max(needed, 1024))) >>> 0;
-      // A view is emptied when the memory grows.
-      if (input.length !== capacity) input = new Uint8Array(memory.buffer, inputAt, capacity);
-      if (copyIfShort(text, input)) return text.length;
-      const { read, written } = encoder.encodeInto(text, input);
+      if (writeIfShort(text, allBytes(), inputAt)) return text.length;
+      const { read, written } = encoder.encodeInto(text, allBytes().subarray(inputAt, inputAt + capacity));
       if (read === text.length) return written;
       needed = written + (text.length - read) * 3;
     }
@@ -72,7 +73,7 @@ export function open(instance) {
   function play() {
     for (let entry; (entry = playing?.next().value);) {
       if (entry[0] === RETURNED) return entry[1];
-      if (entry[0] === WROTE_BYTES) new Uint8Array(memory.buffer).set(entry[2], entry[1]);
+      if (entry[0] === WROTE_BYTES) allBytes().set(entry[2], entry[1]);
       else if (entry[0] === WROTE_NUMBER) /** @type {any} */ (new DataView(memory.buffer))[entry[1]](...entry[2]);
       else if (entry[0] === WROTE_VALUE) table?.set(entry[1], entry[2]);
       else {
@@ -91,11 +92,11 @@ export function open(instance) {
     isPlaying: () => playing !== undefined,
 
     /** @type {(at: number, length: number) => string} */
-    read: (at, length) => (length ? decoder.decode(new Uint8Array(memory.buffer, at >>> 0, length)) : ""),
+    read: (at, length) => readText(allBytes(), at >>> 0, length),
 
     /** @type {(bytes: Uint8Array) => Image} Copies the memory into `bytes`, between two entries. */
     save(bytes) {
-      bytes.set(new Uint8Array(memory.buffer));
+      bytes.set(allBytes());
       const values = [];
       for (let count = table?.length ?? 0; values.length < count;) values.push(table?.get(values.length));
       return { bytes, values, inputAt, capacity };
@@ -104,7 +105,7 @@ export function open(instance) {
     /** @param {Recording} recording Makes a new instance what the recorded one was. */
     restore({ image, entries }) {
       memory.grow((image.bytes.length - memory.buffer.byteLength) / PAGE_SIZE);
-      new Uint8Array(memory.buffer).set(image.bytes);
+      allBytes().set(image.bytes);
       table?.grow(image.values.length - table.length);
       image.values.forEach((value, index) => table?.set(index, value));
       ({ inputAt, capacity } = image);
@@ -115,12 +116,23 @@ export function open(instance) {
   };
 }
 
-/** @type {(text: string, bytes: Uint8Array) => boolean} A few ASCII letters take less time than a call to the encoder. */
-function copyIfShort(text, bytes) {
-  if (text.length > 64) return false;
+/** @type {(text: string, bytes: Uint8Array, at: number) => boolean} Short ASCII text takes less time than a call to the encoder. */
+function writeIfShort(text, bytes, at) {
+  if (text.length > 400) return false;
   let seen = 0;
-  for (let index = 0; index < text.length; index++) seen |= bytes[index] = text.charCodeAt(index);
+  for (let index = 0; index < text.length; index++) seen |= bytes[at + index] = text.charCodeAt(index);
   return seen < 0x80;
+}
+
+/** @type {(bytes: Uint8Array, at: number, length: number) => string} The same goes for the decoder. */
+function readText(bytes, at, length) {
+  if (length <= 64) {
+    const codes = Array(length);
+    let seen = 0;
+    for (let index = 0; index < length; index++) seen |= codes[index] = bytes[at + index] ?? 0;
+    if (seen < 0x80) return String.fromCharCode.apply(null, codes);
+  }
+  return decoder.decode(bytes.subarray(at, at + length));
 }
 
 /**
