@@ -46,7 +46,7 @@ impl Catalog {
             Definitions { faults: faults.collect(), ..definitions }
         };
         let mut by_name: Vec<usize> = (0..toolset.tools.len()).collect();
-        by_name.sort_unstable_by_key(|&index| &description.tools[index].name);
+        by_name.sort_unstable_by_key(|&index| sort_key(&description.tools[index].name));
         Self { toolset, description, definitions, by_name }
     }
 
@@ -64,8 +64,8 @@ impl Catalog {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        let found =
-            self.by_name.binary_search_by_key(&name, |&index| &self.description.tools[index].name);
+        let key_of = |&index: &usize| sort_key(&self.description.tools[index].name);
+        let found = self.by_name.binary_search_by_key(&sort_key(name), key_of);
         Some(self.by_name[found.ok()?])
     }
 
@@ -77,6 +77,11 @@ impl Catalog {
     pub(crate) fn callable(&'static self, index: usize) -> Callable {
         Callable::new(self.toolset, &self.definitions.plan, index)
     }
+}
+
+/// Each call looks up its tool several times, and lengths are quicker to compare than letters.
+fn sort_key(name: &str) -> (usize, &str) {
+    (name.len(), name)
 }
 
 pub(crate) fn unknown(name: &str) -> ToolError {

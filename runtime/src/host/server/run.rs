@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use futures_util::future::BoxFuture;
 use tracing::Instrument as _;
 use webmcp_tool_core::json::shorten;
 
@@ -79,16 +80,14 @@ pub(super) fn run<C: Caller, Gone: Future<Output = ()> + Send>(
     if let Some(link) = &served.host.settings.link_trace {
         link(&span, &request.origin.trace.carrier());
     }
+    let caller = Arc::new(caller);
+    let reports = caller.wants_progress().then(Arc::<Reports>::default);
+    let listener = reports.clone();
+    let call = Call::new(move |progress| listener.iter().for_each(|it| it.push(progress.clone())));
+    let deciding = decide(served, request, admission.is_some(), Arc::clone(&caller), call.clone());
+    let mut deciding = Box::pin(deciding).instrument(span.clone());
     async move {
-        let caller = Arc::new(caller);
-        let reports = caller.wants_progress().then(Arc::<Reports>::default);
-        let listener = reports.clone();
-        let call =
-            Call::new(move |progress| listener.iter().for_each(|it| it.push(progress.clone())));
         let working = async {
-            let deciding =
-                decide(served, request, admission.is_some(), Arc::clone(&caller), call.clone());
-            let mut deciding = Box::pin(deciding).instrument(span.clone());
             let ended = tokio::select! {
                 biased;
                 () = gone => {
@@ -161,12 +160,12 @@ async fn decide<C: Caller>(
                 .inspect_err(|_| has_failed.store(true, Ordering::SeqCst))
         }
     };
-    let outcome = match &for_hooks {
-        Some(call) => Box::pin(hook::around(hooks, call, work)).await,
-        None => work.await,
+    let working: BoxFuture<'_, Outcome> = match &for_hooks {
+        Some(call) => Box::pin(hook::around(hooks, call, work)),
+        None => Box::pin(work),
     };
-    let name = served.known_name(&name).unwrap_or_default();
-    Ok(outcome.map_err(|error| {
+    Ok(working.await.map_err(|error| {
+        let name = served.known_name(&name).unwrap_or_default();
         let error = if is_from_owner { error } else { hide_causes(name, error) };
         let is_from_hook = !has_failed.load(Ordering::SeqCst);
         admit_to_changes(name, error, has_started.get() && !is_read_only, is_from_hook)

@@ -38,13 +38,25 @@ const CAN_ASK: &str = "-asks";
 
 /// One request, whose body may be a batch of messages.
 pub(super) struct Exchange<'a> {
-    pub in_flight: &'a Arc<InFlight>,
-    pub served: Served,
-    pub route: Route,
-    pub request: &'a Parts,
+    in_flight: &'a Arc<InFlight>,
+    served: Served,
+    route: Route,
+    request: &'a Parts,
+    revision: ProtocolVersion,
+    session: Option<&'a str>,
 }
 
-impl Exchange<'_> {
+impl<'a> Exchange<'a> {
+    pub fn new(
+        in_flight: &'a Arc<InFlight>,
+        served: Served,
+        route: Route,
+        request: &'a Parts,
+    ) -> Self {
+        let (revision, session) = (revision(&request.headers), only(&request.headers, SESSION));
+        Self { in_flight, served, route, request, revision, session }
+    }
+
     pub async fn handle(self, body: RequestBody) -> Result<Response, Refusal> {
         let body = body.read(&self.served, ENVELOPE_BYTES).await?;
         if !accepts(&self.request.headers, ["application/json", Framing::Events.media_type()]) {
@@ -53,7 +65,7 @@ impl Exchange<'_> {
         }
         let (outbox, messages) = outbox();
         let message = without_bom(&body);
-        match Incoming::read(message, Some(&self.revision())) {
+        match Incoming::read(message, Some(&self.revision)) {
             Incoming::Batch(parts) => {
                 let (batch, mut is_answered) = (outbox::batch(outbox), false);
                 for part in parts.iter().map(|it| it.get().as_bytes()) {
@@ -77,17 +89,6 @@ impl Exchange<'_> {
         Ok(response::relay(messages, Framing::Events).await)
     }
 
-    /// By the header. The revision that had none is 2025-03-26.
-    fn revision(&self) -> ProtocolVersion {
-        let header = self.request.headers.get(VERSION).map(text);
-        let read = |it| ProtocolVersion::deserialize(StrDeserializer::<Error>::new(it)).ok();
-        header.and_then(read).unwrap_or(ProtocolVersion::V_2025_03_26)
-    }
-
-    fn session(&self) -> Option<&str> {
-        only(&self.request.headers, SESSION)
-    }
-
     /// Gives no response for a call that has started, and will answer through `outbox`.
     async fn dispatch(
         &self,
@@ -95,7 +96,7 @@ impl Exchange<'_> {
         message: &[u8],
         outbox: &Outbox,
     ) -> Option<Response> {
-        let session = self.session().map(Session::from);
+        let session = self.session.map(Session::from);
         let (mut new_session, mut request_id) = (None, None);
         match incoming {
             Incoming::Call(id, params) => {
@@ -138,11 +139,7 @@ impl Exchange<'_> {
         }
         // rmcp would take a hundred times the message's size to read it.
         if message.len() > ENVELOPE_BYTES {
-            let error = ErrorData::invalid_request(
-                "Only the arguments of a call may be larger than 64 KiB.",
-                None,
-            );
-            return Some(refusal(StatusCode::BAD_REQUEST, request_id, error));
+            return Some(refusal(StatusCode::BAD_REQUEST, request_id, wire::too_large()));
         }
         let mut response = Box::pin(self.hand_to_rmcp(message)).await;
         if let Some(session) = new_session.filter(|_| response.status().is_success()) {
@@ -155,9 +152,9 @@ impl Exchange<'_> {
     async fn admit(
         &self,
         id: RequestId,
-        params: Result<Box<CallParams<'_>>, ErrorData>,
+        params: Result<CallParams<'_>, ErrorData>,
     ) -> Result<McpCall, ErrorData> {
-        let (params, headers, revision) = (params?, &self.request.headers, self.revision());
+        let (params, headers, revision) = (params?, &self.request.headers, self.revision.clone());
         let mismatch = |why: String| ErrorData::header_mismatch(why, None);
         let is_repeated = headers.get_all(VERSION).iter().count() > 1;
         if is_repeated
@@ -173,7 +170,7 @@ impl Exchange<'_> {
                 ProtocolVersion::KNOWN_VERSIONS,
             ));
         }
-        let can_ask = self.session().is_some_and(|session| session.ends_with(CAN_ASK));
+        let can_ask = self.session.is_some_and(|session| session.ends_with(CAN_ASK));
         let handshake = Some(Client { revision, can_ask }).filter(|client| !client.is_modern());
         let mut call = params.into_call(id, handshake.as_ref(), self.route.clone())?;
         mirrored::check(headers, &call, &self.served).await.map_err(mismatch)?;
@@ -203,6 +200,12 @@ async fn add_to_batch(response: Response, batch: Outbox) {
     if body.starts_with(b"{") {
         let _ = batch.send(Outgoing::Last(String::from_utf8_lossy(&body).into_owned())).await;
     }
+}
+
+/// The revision that had no header for it is 2025-03-26.
+fn revision(headers: &HeaderMap) -> ProtocolVersion {
+    let read = |it| ProtocolVersion::deserialize(StrDeserializer::<Error>::new(it)).ok();
+    headers.get(VERSION).map(text).and_then(read).unwrap_or(ProtocolVersion::V_2025_03_26)
 }
 
 /// The value of a header that occurs once.

@@ -53,7 +53,7 @@ impl Stages {
         match &self.protocol {
             Protocol::Mcp(in_flight) => {
                 let route = caller::route(request, identity);
-                Exchange { in_flight, served, route, request }.handle(body).await
+                Exchange::new(in_flight, served, route, request).handle(body).await
             }
             _ => Box::pin(page::handle(served, request, body)).await,
         }

@@ -43,7 +43,7 @@ impl Client {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub(in crate::host::server) enum Route {
     Stdio,
     /// With who called, and at which URL. An answer or a cancellation counts only for the same.

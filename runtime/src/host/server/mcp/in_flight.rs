@@ -60,7 +60,10 @@ impl InFlight {
             let message = match answering.await {
                 _ if was_cancelled.load(Ordering::Relaxed) => return,
                 Reply::Refusal(result, status, headers) if has_status => {
-                    let error = ErrorData::invalid_request(result.text().to_owned(), None);
+                    let error = ErrorData::invalid_request(
+                        result.text().unwrap_or_default().to_owned(),
+                        None,
+                    );
                     Outgoing::Refusal(wire::error(Some(id), error), status, headers)
                 }
                 reply => Outgoing::Last(wire::response(id, reply)),

@@ -3,13 +3,13 @@
 use rmcp::model::{
     CallToolResponse, CallToolResult, ContentBlock, ErrorData, InputRequiredResult, JsonObject,
 };
-use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use webmcp_tool_core::description::ResultForm;
-use webmcp_tool_core::json::shorten;
+use webmcp_tool_core::json::{push_string, shorten};
 
 use super::call::Client;
+use super::wire::encode;
 use crate::api::error::Sharing;
 use crate::host::server::served::Served;
 use crate::host::server::{log, media};
@@ -28,17 +28,22 @@ pub(super) enum Reply {
 }
 
 /// rmcp's `CallToolResult`, but the output stays text: as a `Value` it takes many times the memory.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default)]
 pub(super) struct Complete {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    result_type: Option<&'static str>,
-    content: Vec<ContentBlock>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    structured_content: Option<Box<RawValue>>,
+    text: Option<Text>,
+    /// The content after the text.
+    blocks: Vec<ContentBlock>,
+    /// As JSON.
+    structured: Option<String>,
     is_error: bool,
-    #[serde(rename = "_meta", skip_serializing_if = "JsonObject::is_empty")]
+    is_modern: bool,
     meta: JsonObject,
+}
+
+enum Text {
+    Own(String),
+    /// The JSON of the structured content.
+    Structured,
 }
 
 #[derive(Deserialize)]
@@ -55,39 +60,33 @@ impl Complete {
         client: &Client,
     ) -> serde_json::Result<Self> {
         let (definition, mcp) = served.forms_of(tool).expect("only a tool has an output");
-        let text = match definition.form {
+        let mut text = match definition.form {
             ResultForm::Content => return Self::of_rmcp(&bare),
             ResultForm::Text => {
-                let text: String = serde_json::from_str(&bare)?;
-                return Ok(Self { content: vec![ContentBlock::text(text)], ..Self::default() });
+                let text = Text::Own(serde_json::from_str(&bare)?);
+                return Ok(Self { text: Some(text), ..Self::default() });
             }
             ResultForm::Summary => Some(serde_json::from_str::<Summary>(&bare)?.summary),
             // A model should not have to read past JSON's escapes.
             ResultForm::Data if bare.starts_with('"') => Some(serde_json::from_str(&bare)?),
             ResultForm::Data => None,
         };
-        let object = if definition.wrapped { format!(r#"{{"result":{bare}}}"#) } else { bare };
-        let mut content = Vec::new();
-        let text = if mcp.media.is_empty() {
-            text.unwrap_or_else(|| object.clone())
-        } else {
+        let object = if definition.wrapped { [r#"{"result":"#, &bare, "}"].concat() } else { bare };
+        let mut blocks = Vec::new();
+        if !mcp.media.is_empty() {
             let mut output = serde_json::from_str(&object)?;
-            media::lift(&mut output, &mcp.media, &client.revision, &mut content);
-            text.unwrap_or_else(|| output.to_string())
-        };
-        content.insert(0, ContentBlock::text(text));
-        Ok(Self {
-            content,
-            structured_content: Some(RawValue::from_string(object)?),
-            ..Self::default()
-        })
+            media::lift(&mut output, &mcp.media, &client.revision, &mut blocks);
+            text.get_or_insert_with(|| output.to_string());
+        }
+        let text = Some(text.map_or(Text::Structured, Text::Own));
+        Ok(Self { text, blocks, structured: Some(object), ..Self::default() })
     }
 
     fn of_rmcp(json: &str) -> serde_json::Result<Self> {
         let result: CallToolResult = serde_json::from_str(json)?;
         Ok(Self {
-            content: result.content,
-            structured_content: result.structured_content.as_ref().map(to_raw_value).transpose()?,
+            blocks: result.content,
+            structured: result.structured_content.as_ref().map(encode),
             meta: result.meta.map(|meta| meta.0).unwrap_or_default(),
             ..Self::default()
         })
@@ -103,15 +102,46 @@ impl Complete {
         }
         Self {
             // An escape may be six times as long as its character.
-            content: vec![ContentBlock::text(shorten(error.message(), (limit / 3).max(1024)))],
+            text: Some(Text::Own(shorten(error.message(), (limit / 3).max(1024)).into_owned())),
             is_error: true,
             meta: JsonObject::from_iter([(ERROR_KEY.to_owned(), details)]),
             ..Self::default()
         }
     }
 
-    pub fn text(&self) -> &str {
-        self.content.first().and_then(ContentBlock::as_text).map_or("", |it| &it.text)
+    pub fn text(&self) -> Option<&str> {
+        match self.text.as_ref()? {
+            Text::Own(text) => Some(text),
+            Text::Structured => self.structured.as_deref(),
+        }
+    }
+
+    /// By hand, since serde_json would copy the output and parse it again before passing it on.
+    pub fn write(&self, json: &mut String) {
+        let size = |part: Option<&str>| part.map_or(0, str::len);
+        json.reserve(size(self.text()) * 5 / 4 + size(self.structured.as_deref()) + 128);
+        *json += if self.is_modern {
+            r#"{"resultType":"complete","content":["#
+        } else {
+            r#"{"content":["#
+        };
+        if let Some(text) = self.text() {
+            *json += r#"{"type":"text","text":"#;
+            push_string(json, text);
+            *json += "}";
+        }
+        for block in &self.blocks {
+            let separator = if json.ends_with('[') { "" } else { "," };
+            json.extend([separator, &encode(block)]);
+        }
+        *json += "]";
+        if let Some(structured) = &self.structured {
+            json.extend([r#","structuredContent":"#, structured]);
+        }
+        if !self.meta.is_empty() {
+            json.extend([r#","_meta":"#, &encode(&self.meta)]);
+        }
+        *json += if self.is_error { r#","isError":true}"# } else { r#","isError":false}"# };
     }
 }
 
@@ -152,7 +182,7 @@ impl Reply {
         match &mut self {
             _ if !client.is_modern() => {}
             Self::Complete(result) | Self::Refusal(result, ..) => {
-                result.result_type = Some("complete");
+                result.is_modern = true;
                 result.meta.extend(identity().map(|it| (SERVER_INFO_KEY.to_owned(), it)));
             }
             Self::InputRequired(result) => {
@@ -171,10 +201,13 @@ impl Reply {
         match self {
             Self::InputRequired(question) => Ok(question.into()),
             Self::Error(error) => Err(error),
-            Self::Complete(result) | Self::Refusal(result, ..) => serde_json::to_value(result)
-                .and_then(|result: Value| CallToolResult::deserialize(result))
-                .map(CallToolResponse::from)
-                .map_err(|error| ErrorData::internal_error(unsendable(&error).message, None)),
+            Self::Complete(result) | Self::Refusal(result, ..) => {
+                let mut json = String::new();
+                result.write(&mut json);
+                serde_json::from_str::<CallToolResult>(&json)
+                    .map(CallToolResponse::from)
+                    .map_err(|error| ErrorData::internal_error(unsendable(&error).message, None))
+            }
         }
     }
 }

@@ -1,12 +1,19 @@
 //! Lets one message from the client reach the call that waits for it.
 
-use std::collections::hash_map::{Entry, HashMap};
-use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use slab::Slab;
 use tokio::sync::oneshot;
 
-pub(super) struct Waiters<K, T>(Arc<Mutex<HashMap<K, oneshot::Sender<T>>>>);
+/// Nearly every call waits for a cancellation, and few get one. So a message searches for its key,
+/// which spares each call from hashing it.
+pub(super) struct Waiters<K, T>(Arc<Mutex<Slab<Waiter<K, T>>>>);
+
+struct Waiter<K, T> {
+    key: K,
+    /// Taken by the message.
+    sender: Option<oneshot::Sender<T>>,
+}
 
 impl<K, T> Default for Waiters<K, T> {
     fn default() -> Self {
@@ -14,50 +21,43 @@ impl<K, T> Default for Waiters<K, T> {
     }
 }
 
-impl<K: Clone + Eq + Hash, T> Waiters<K, T> {
+impl<K, T> Waiters<K, T> {
     pub fn wait(&self, key: K) -> Waiting<K, T> {
         let (sender, receiver) = oneshot::channel();
-        self.lock().insert(key.clone(), sender);
-        Waiting { waiters: Self(Arc::clone(&self.0)), key: Some(key), receiver }
+        let place = self.lock().insert(Waiter { key, sender: Some(sender) });
+        Waiting { waiters: Self(Arc::clone(&self.0)), place, receiver }
     }
 
     /// Whether anyone was waiting.
-    pub fn deliver(&self, key: &K, value: T) -> bool {
-        let waiter = self.lock().remove(key);
-        waiter.is_some_and(|waiter| waiter.send(value).is_ok())
+    pub fn deliver(&self, key: &K, value: T) -> bool
+    where
+        K: Eq,
+    {
+        let sender =
+            self.lock().iter_mut().find_map(|(_, it)| it.sender.take_if(|_| it.key == *key));
+        sender.is_some_and(|sender| sender.send(value).is_ok())
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<K, oneshot::Sender<T>>> {
+    fn lock(&self) -> MutexGuard<'_, Slab<Waiter<K, T>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// A place among the [`Waiters`], given up when dropped.
-pub(super) struct Waiting<K: Clone + Eq + Hash, T> {
+pub(super) struct Waiting<K, T> {
     waiters: Waiters<K, T>,
-    /// Taken when it is dropped.
-    key: Option<K>,
+    place: usize,
     receiver: oneshot::Receiver<T>,
 }
 
-impl<K: Clone + Eq + Hash, T> Waiting<K, T> {
-    /// Never ends if a later waiter has taken the same key.
+impl<K, T> Waiting<K, T> {
     pub async fn delivered(&mut self) -> T {
-        match (&mut self.receiver).await {
-            Ok(value) => value,
-            Err(_) => std::future::pending().await,
-        }
+        (&mut self.receiver).await.expect("its sender stays until it has sent")
     }
 }
 
-impl<K: Clone + Eq + Hash, T> Drop for Waiting<K, T> {
+impl<K, T> Drop for Waiting<K, T> {
     fn drop(&mut self) {
-        self.receiver.close();
-        if let Some(key) = self.key.take()
-            && let Entry::Occupied(waiter) = self.waiters.lock().entry(key)
-            && waiter.get().is_closed()
-        {
-            waiter.remove();
-        }
+        self.waiters.lock().remove(self.place);
     }
 }

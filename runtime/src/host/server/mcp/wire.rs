@@ -4,13 +4,13 @@
 //! words, as in a page, and cost no tree of `Value`s. No `tools/call` goes on to rmcp.
 
 use rmcp::model::{
-    ClientCapabilities, ErrorData, InputResponses, JsonRpcError, JsonRpcVersion2_0, ProgressToken,
-    ProtocolVersion, RequestId,
+    ClientCapabilities, ErrorData, JsonRpcError, ProgressToken, ProtocolVersion, RequestId,
 };
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use webmcp_tool_core::json::push_string;
 
 use super::call::{Client, McpCall, Route};
 use super::confirm::{Resumption, can_ask};
@@ -23,7 +23,7 @@ pub(in crate::host::server) const ENVELOPE_BYTES: usize = 64 << 10;
 const LARGEST_BATCH: usize = 100;
 
 pub(in crate::host::server) enum Incoming<'a> {
-    Call(RequestId, Result<Box<CallParams<'a>>, ErrorData>),
+    Call(RequestId, Result<CallParams<'a>, ErrorData>),
     Cancel(RequestId),
     /// The client's result for a request of ours, or `None` for its error.
     Answer(RequestId, Option<Value>),
@@ -37,31 +37,66 @@ pub(in crate::host::server) enum Incoming<'a> {
 
 #[derive(Deserialize)]
 struct Envelope<'a> {
-    #[serde(borrow)]
-    jsonrpc: Option<&'a RawValue>,
+    #[serde(rename = "jsonrpc")]
+    _version: Version,
     #[serde(borrow, default, deserialize_with = "present")]
     id: Option<&'a RawValue>,
+    method: Option<Method>,
     #[serde(borrow)]
-    method: Option<&'a RawValue>,
-    #[serde(borrow)]
-    params: Option<&'a RawValue>,
+    params: Option<Params<'a>>,
     #[serde(borrow, default, deserialize_with = "present")]
     result: Option<&'a RawValue>,
     error: Option<IgnoredAny>,
 }
 
+/// What is left to read of a message that is no [`Envelope`].
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(in crate::host::server) struct CallParams<'a> {
-    pub name: String,
+struct Identified<'a> {
     #[serde(borrow)]
+    id: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(variant_identifier)]
+enum Version {
+    #[serde(rename = "2.0")]
+    Two,
+}
+
+#[derive(Deserialize)]
+#[serde(field_identifier)]
+enum Method {
+    #[serde(rename = "tools/call")]
+    Call,
+    #[serde(rename = "initialize")]
+    Initialize,
+    #[serde(rename = "notifications/cancelled")]
+    Cancel,
+    #[serde(other)]
+    Other,
+}
+
+/// Those of any [`Method`], which may come after them. So the message is scanned only once.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct Params<'a> {
+    name: Option<&'a RawValue>,
     arguments: Option<&'a RawValue>,
     #[serde(rename = "_meta")]
-    meta: Option<Meta>,
-    #[serde(default, deserialize_with = "present")]
-    input_responses: Option<InputResponses>,
-    #[serde(default, deserialize_with = "present")]
-    request_state: Option<String>,
+    meta: Option<&'a RawValue>,
+    #[serde(deserialize_with = "present")]
+    input_responses: Option<&'a RawValue>,
+    #[serde(deserialize_with = "present")]
+    request_state: Option<&'a RawValue>,
+    request_id: Option<&'a RawValue>,
+    capabilities: Option<&'a RawValue>,
+}
+
+pub(in crate::host::server) struct CallParams<'a> {
+    name: String,
+    arguments: &'a str,
+    meta: Option<Box<Meta>>,
+    resumption: Resumption,
 }
 
 #[derive(Default, Deserialize)]
@@ -76,23 +111,6 @@ struct Meta {
     traceparent: Option<Value>,
     tracestate: Option<Value>,
     baggage: Option<Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct CancelParams {
-    request_id: RequestId,
-}
-
-#[derive(Deserialize)]
-struct Bulk<'a> {
-    #[serde(borrow)]
-    arguments: &'a RawValue,
-}
-
-#[derive(Deserialize)]
-struct InitializeParams {
-    capabilities: ClientCapabilities,
 }
 
 /// Does not read `null` as absent.
@@ -111,7 +129,11 @@ impl<'a> Incoming<'a> {
         let invalid =
             |id, why: &'static str| Self::Malformed(id, ErrorData::invalid_request(why, None));
         let unparsed = |error: serde_json::Error| match error.is_data() {
-            true => invalid(None, "Invalid request"),
+            true => {
+                let id =
+                    serde_json::from_slice(message).ok().and_then(|Identified { id }| read(id));
+                invalid(id, "Invalid request")
+            }
             false => {
                 Self::Malformed(None, ErrorData::parse_error(format!("Parse error: {error}"), None))
             }
@@ -134,25 +156,19 @@ impl<'a> Incoming<'a> {
             Ok(envelope) => envelope,
             Err(error) => return unparsed(error),
         };
-        let (id, method) = (read::<RequestId>(envelope.id), read::<String>(envelope.method));
-        if read::<JsonRpcVersion2_0>(envelope.jsonrpc).is_none() {
-            return invalid(id, "Invalid request");
-        }
-        match (method.as_deref(), id) {
-            (Some("tools/call"), Some(id)) => {
-                Self::Call(id, CallParams::read(envelope.params, message.len()))
+        let params = envelope.params.unwrap_or_default();
+        match (envelope.method, read(envelope.id)) {
+            (Some(Method::Call), Some(id)) => Self::Call(id, params.of_call(message.len())),
+            (Some(Method::Initialize), Some(id)) => {
+                Self::Initialize(id, read(params.capabilities).as_ref().is_some_and(can_ask))
             }
-            (Some("initialize"), Some(id)) => Self::Initialize(
-                id,
-                read::<InitializeParams>(envelope.params)
-                    .is_some_and(|it| can_ask(&it.capabilities)),
-            ),
             (Some(_), Some(id)) => Self::Request(id),
             (Some(_), None) if envelope.id.is_some() => {
                 invalid(None, "An `id` must be a string or an integer.")
             }
-            (Some("notifications/cancelled"), None) => read::<CancelParams>(envelope.params)
-                .map_or(Self::Notification, |it| Self::Cancel(it.request_id)),
+            (Some(Method::Cancel), None) => {
+                read(params.request_id).map_or(Self::Notification, Self::Cancel)
+            }
             (Some(_), None) => Self::Notification,
             (None, Some(id)) if envelope.result.is_some() != envelope.error.is_some() => {
                 Self::Answer(id, read(envelope.result))
@@ -162,31 +178,42 @@ impl<'a> Incoming<'a> {
     }
 }
 
-impl<'a> CallParams<'a> {
-    fn read(params: Option<&'a RawValue>, message_len: usize) -> Result<Box<Self>, ErrorData> {
-        let invalid = |why| ErrorData::invalid_params(format!("Invalid params: {why}"), None);
-        let params = params.map_or("{}", RawValue::get);
+impl<'a> Params<'a> {
+    fn of_call(self, message_len: usize) -> Result<CallParams<'a>, ErrorData> {
+        let arguments = self.arguments.map_or("{}", RawValue::get);
         // The rest is read into `Value`s, so only the arguments may be large.
-        let bulk =
-            || serde_json::from_str(params).map_or(0, |Bulk { arguments }| arguments.get().len());
-        if message_len > ENVELOPE_BYTES && message_len - bulk() > ENVELOPE_BYTES {
-            return Err(ErrorData::invalid_request(
-                "Only the arguments of a call may be larger than 64 KiB.",
-                None,
-            ));
+        if message_len > ENVELOPE_BYTES + arguments.len() {
+            return Err(too_large());
         }
-        let params: Box<Self> =
-            serde_json::from_str(params).map_err(|error| invalid(error.to_string()))?;
-        match params.arguments().starts_with('{') {
-            true => Ok(params),
-            false => Err(invalid("`arguments` must be an object".to_owned())),
+        if !arguments.starts_with('{') {
+            return Err(invalid_params("`arguments` must be an object"));
         }
+        Ok(CallParams {
+            name: param("name", self.name)?.ok_or_else(|| invalid_params("`name` is missing"))?,
+            arguments,
+            meta: param("_meta", self.meta)?,
+            resumption: Resumption {
+                answers: param("inputResponses", self.input_responses)?,
+                state: param("requestState", self.request_state)?,
+            },
+        })
     }
+}
 
-    pub fn arguments(&self) -> &str {
-        self.arguments.map_or("{}", RawValue::get)
-    }
+fn param<T: DeserializeOwned>(key: &str, value: Option<&RawValue>) -> Result<Option<T>, ErrorData> {
+    let read = value.map(|it| serde_json::from_str(it.get())).transpose();
+    read.map_err(|error| invalid_params(&format!("in `{key}`, {error}")))
+}
 
+fn invalid_params(why: &str) -> ErrorData {
+    ErrorData::invalid_params(format!("Invalid params: {why}"), None)
+}
+
+pub(in crate::host::server) fn too_large() -> ErrorData {
+    ErrorData::invalid_request("Only the arguments of a call may be larger than 64 KiB.", None)
+}
+
+impl CallParams<'_> {
     #[cfg(feature = "http")]
     pub fn revision(&self) -> Option<&ProtocolVersion> {
         self.meta.as_ref()?.version.as_ref()
@@ -199,9 +226,9 @@ impl<'a> CallParams<'a> {
         handshake: Option<&Client>,
         route: Route,
     ) -> Result<McpCall, ErrorData> {
-        let arguments = self.arguments().to_owned();
+        let arguments = self.arguments.to_owned();
         let Meta { version, capabilities, progress_token, traceparent, tracestate, baggage } =
-            self.meta.unwrap_or_default();
+            self.meta.map(|meta| *meta).unwrap_or_default();
         let known = ProtocolVersion::KNOWN_VERSIONS;
         let client = match (version, capabilities, handshake) {
             (Some(revision), ..) if !known.contains(&revision) => {
@@ -216,9 +243,10 @@ impl<'a> CallParams<'a> {
                 handshake.clone()
             }
             _ => {
-                let message = "Invalid params: without `initialize`, a request's `_meta` needs \
-                    io.modelcontextprotocol/protocolVersion and io.modelcontextprotocol/clientCapabilities";
-                return Err(ErrorData::invalid_params(message, None));
+                return Err(invalid_params(
+                    "without `initialize`, a request's `_meta` needs \
+                     io.modelcontextprotocol/protocolVersion and io.modelcontextprotocol/clientCapabilities",
+                ));
             }
         };
         let [traceparent, tracestate, baggage] =
@@ -229,7 +257,7 @@ impl<'a> CallParams<'a> {
             arguments,
             client,
             progress_token,
-            resumption: Resumption { answers: self.input_responses, state: self.request_state },
+            resumption: self.resumption,
             trace: Trace { traceparent, tracestate, baggage },
             route,
         })
@@ -237,20 +265,19 @@ impl<'a> CallParams<'a> {
 }
 
 pub(super) fn response(id: RequestId, reply: Reply) -> String {
-    #[derive(Serialize)]
-    struct Response<T> {
-        jsonrpc: JsonRpcVersion2_0,
-        id: RequestId,
-        result: T,
+    let mut json = String::with_capacity(256);
+    json += r#"{"jsonrpc":"2.0","id":"#;
+    match &id {
+        RequestId::Number(id) => json += itoa::Buffer::new().format(*id),
+        RequestId::String(id) => push_string(&mut json, id),
     }
-    let jsonrpc = JsonRpcVersion2_0;
+    json += r#","result":"#;
     match reply {
-        Reply::Complete(result) | Reply::Refusal(result, ..) => {
-            encode(&Response { jsonrpc, id, result })
-        }
-        Reply::InputRequired(result) => encode(&Response { jsonrpc, id, result }),
-        Reply::Error(data) => error(Some(id), data),
+        Reply::Complete(result) | Reply::Refusal(result, ..) => result.write(&mut json),
+        Reply::InputRequired(result) => json += &encode(&result),
+        Reply::Error(data) => return error(Some(id), data),
     }
+    json + "}"
 }
 
 pub(in crate::host::server) fn error(id: Option<RequestId>, error: ErrorData) -> String {
