@@ -82,6 +82,27 @@ pub struct ToolDescription {
     pub location: Location,
 }
 
+impl ToolDescription {
+    /// The default, for constants.
+    pub const BLANK: Self = Self {
+        name: Cow::Borrowed(""),
+        key: Cow::Borrowed(""),
+        title: None,
+        description: Cow::Borrowed(""),
+        hints: Hints::NONE,
+        icon: None,
+        meta: None,
+        view: None,
+        scopes: None,
+        confirm: false,
+        timeout_ms: None,
+        is_async: false,
+        needs_handler: false,
+        allow: Cow::Borrowed(&[]),
+        location: Location { file: Cow::Borrowed(""), line: 0 },
+    };
+}
+
 /// What a chat host shows with a tool's result.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ViewDescription {
@@ -118,6 +139,17 @@ pub struct Hints {
     pub open_world: Option<bool>,
     pub consequential: Option<bool>,
     pub debugging: Option<bool>,
+}
+
+impl Hints {
+    pub const NONE: Self = Self {
+        read_only: None,
+        idempotent: None,
+        destructive: None,
+        open_world: None,
+        consequential: None,
+        debugging: None,
+    };
 }
 
 /// As `file!()` and `line!()` give it.

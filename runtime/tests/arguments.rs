@@ -149,3 +149,60 @@ fn an_untagged_variant_whose_limit_serde_would_bypass_refuses_the_call() {
     );
     assert_eq!(call(&Fine::new(), "echo", r#"{"value":"main"}"#), r#""main""#);
 }
+
+/// Its own validation refuses an odd number.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "u8")]
+struct Even(#[expect(dead_code, reason = "it is shown")] u8);
+
+impl TryFrom<u8> for Even {
+    type Error = &'static str;
+
+    fn try_from(number: u8) -> Result<Self, Self::Error> {
+        if number.is_multiple_of(2) { Ok(Self(number)) } else { Err("it must be even") }
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it is shown")]
+enum Amount {
+    Even(Even),
+    Any(u8),
+}
+
+/// The runtime reads the first tool's parameters. An attribute leaves the second's to serde's derive.
+macro_rules! twins {
+    ($($name:ident $(#[$attribute:meta])?),*) => {$(
+        /// Shows its arguments.
+        #[webmcp_tool]
+        fn $name(
+            $(#[$attribute])? amount: Amount,
+            r#type: Option<Even>,
+            #[cfg(false)] absent: u8,
+            last: Amount,
+        ) -> String {
+            format!("{amount:?} {type:?} {last:?}")
+        }
+    )*};
+}
+
+twins!(plain, derived #[serde(rename = "amount")]);
+
+toolset!(Twins { plain, derived });
+
+#[test]
+fn plain_parameters_are_read_as_serde_would_read_them() {
+    let cases = [
+        (r#"{"last":4,"type":2,"amount":3}"#, "Any(3) Some(Even(2)) Even(Even(4))"),
+        (r#"{"amount":2,"last":5}"#, "Even(Even(2)) None Any(5)"),
+        (r#"{"amount":2,"type":null,"last":"5"}"#, "Even(Even(2)) None Any(5)"),
+        (r#"{"amount":1,"type":1,"last":1}"#, "- type: it must be even"),
+        (r#"{"amount":1}"#, "- last: missing"),
+    ];
+    for (arguments, expected) in cases {
+        let answer = call(&Twins::new(), "plain", arguments);
+        assert!(answer.contains(expected), "{answer}");
+        assert_eq!(answer, call(&Twins::new(), "derived", arguments));
+    }
+}

@@ -1,13 +1,15 @@
-//! The struct that holds a tool's arguments. serde and schemars derive from the same fields, which
-//! is why they agree.
+//! The struct that holds a tool's arguments. The same fields are decoded and described, which is
+//! why serde and the schema agree.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Type};
+use syn::{DeriveInput, Ident, Type};
 
 use super::ast::{Tool, mentions};
 use super::parameter::{Argument, Parameter, Role, option_of};
+use super::run::local;
 use crate::omissions;
 
 /// `None` for a tool without arguments.
@@ -17,7 +19,8 @@ pub(super) fn declare(tool: &Tool) -> Option<TokenStream> {
     // The checker refuses unknown keys anyway, and serde could not do it beside a flattened field.
     let closed = tool.settings.deny_unknown_fields.then(|| quote!(, deny_unknown_fields));
     let direct = direct_reader(tool);
-    let derived = direct.is_none().then(|| quote!(__webmcp::serde::Deserialize,));
+    let derived =
+        (direct.is_none() && !are_plain(tool)).then(|| quote!(__webmcp::serde::Deserialize,));
     (closed.is_some() || !fields.is_empty()).then(|| {
         quote! {
             #direct
@@ -29,13 +32,36 @@ pub(super) fn declare(tool: &Tool) -> Option<TokenStream> {
     })
 }
 
+/// Decodes the struct, in the closure that runs the tool.
+pub(super) fn read(tool: &Tool, invocation: &Ident, audit: &TokenStream) -> TokenStream {
+    if !are_plain(tool) {
+        return quote!(#invocation.arguments(#audit));
+    }
+    let each = local("parameters");
+    let (keys, fields): (Vec<_>, Vec<_>) = tool
+        .arguments()
+        .map(|(Parameter { cfgs, .. }, Argument { name, .. })| {
+            let key = name.unraw().to_string();
+            (quote!(#(#cfgs)* #key), quote!(#(#cfgs)* #name: #each.read()?))
+        })
+        .unzip();
+    quote!(#invocation.parameters(#audit, [#(#keys),*], |#each| {
+        ::core::option::Option::Some(__Arguments { #(#fields),* })
+    }))
+}
+
+/// Whether nothing tells serde how to read them, so that the runtime can do without its derive.
+fn are_plain(tool: &Tool) -> bool {
+    tool.settings.rename_all.is_none()
+        && tool.arguments().all(|(parameter, argument)| {
+            !has_any(parameter, &["serde"]) && is_patch(argument) != Some(true)
+        })
+}
+
 /// serde buffers a flattened struct, which loses the paths of its errors. One that is all of the
 /// arguments needs no buffer.
 fn direct_reader(tool: &Tool) -> Option<TokenStream> {
-    let name = tool.parameters.iter().find_map(|it| match &it.role {
-        Role::Argument(argument) => Some(&argument.name),
-        _ => None,
-    })?;
+    let (_, Argument { name, .. }) = tool.arguments().next()?;
     let at = tool.function.signature.ident.span();
     omissions::is_one_flattened_struct(at, &as_written(tool)?).then(|| {
         quote! {
@@ -114,11 +140,11 @@ fn has_any(parameter: &Parameter, words: &[&str]) -> bool {
 
 /// The arguments as their author wrote them.
 pub(super) fn as_written(tool: &Tool) -> Option<DeriveInput> {
-    let fields =
-        tool.parameters.iter().filter_map(|Parameter { role, cfgs, field_attributes, .. }| {
-            let Role::Argument(Argument { name, owned, .. }) = role else { return None };
-            Some(quote!(#(#cfgs)* #(#field_attributes)* #name: #owned))
-        });
+    let fields = tool.arguments().map(
+        |(Parameter { cfgs, field_attributes, .. }, Argument { name, owned, .. })| {
+            quote!(#(#cfgs)* #(#field_attributes)* #name: #owned)
+        },
+    );
     let rename_all = tool.settings.rename_all.iter();
     syn::parse2(quote!(#(#[serde(rename_all = #rename_all)])* struct Arguments { #(#fields,)* }))
         .ok()

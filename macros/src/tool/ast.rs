@@ -7,7 +7,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Lifetime, ReturnType, Signature, Token, Type, Visibility, parse_quote};
 
-use super::parameter::{Parameter, Role};
+use super::parameter::{Argument, Parameter, Role};
 use super::settings::Settings;
 use crate::errors::Errors;
 
@@ -81,6 +81,13 @@ impl Tool {
             || body
                 .clone()
                 .is_some_and(|body| mentions(body.clone(), "Self") && !declares_self(&body))
+    }
+
+    pub(super) fn arguments(&self) -> impl Iterator<Item = (&Parameter, &Argument)> {
+        self.parameters.iter().filter_map(|parameter| match &parameter.role {
+            Role::Argument(argument) => Some((parameter, argument)),
+            _ => None,
+        })
     }
 
     pub(super) fn state(&self) -> Option<&Type> {

@@ -7,9 +7,8 @@ use syn::spanned::Spanned;
 
 use super::ast::{Function, Tool, mentions};
 use super::parameter::{Argument, Parameter, Role, option_of};
-use super::{arguments, run};
-use crate::options::Flag;
-use crate::{docs, names, omissions, runtime_path};
+use super::{arguments, describer, run};
+use crate::{names, omissions, runtime_path};
 
 pub(super) fn function(tool: &Tool) -> Option<TokenStream> {
     let Function { attributes, visibility, signature, body } = &tool.function;
@@ -53,7 +52,7 @@ pub(super) fn definition(tool: &Tool) -> TokenStream {
             .as_ref()
             .map_or_else(|| tool.output(), |it| syn::parse_quote!(#it)),
     );
-    let describer = describer(tool, arguments.is_some(), &omissions);
+    let describer = describer::expression(tool, arguments.is_some(), &omissions);
     let assertions = assertions(tool);
     let is_send = run::sendness(tool)
         .map_or(quote!(true), |sendness| quote!(__webmcp::is_send(|| #sendness)));
@@ -97,7 +96,7 @@ fn choices(tool: &Tool) -> TokenStream {
         Some(quote!(#(#cfgs)* __webmcp::Chosen { key: #key, is_optional: #is_optional, list: |#lister| #lister.list(|#source| #listed) }))
     });
     let chosen: Vec<_> = chosen.collect();
-    optional(
+    describer::optional(
         (!chosen.is_empty()).then(|| quote!(&const { __webmcp::Choices::new(&[#(#chosen),*]) })),
     )
 }
@@ -135,8 +134,7 @@ fn assertions(tool: &Tool) -> TokenStream {
         quote_spanned!(ms.span()=> ::core::assert!(__webmcp::is_timeout(#ms), #message);)
     });
     let arguments = tool.parameters.iter().filter_map(arguments::assertion);
-    let extractors = tool.parameters.iter().filter_map(|Parameter { role, cfgs, .. }| {
-        let Role::Argument(Argument { owned, .. }) = role else { return None };
+    let extractors = tool.arguments().filter_map(|(Parameter { cfgs, .. }, Argument { owned, .. })| {
         let message = "rmcp fills this from the request; write `Parameters<T>` under that name, or \
             take `Call` or `Provided<T>`";
         (!arguments::is_built_in(owned)).then(|| {
@@ -150,102 +148,4 @@ fn assertions(tool: &Tool) -> TokenStream {
         quote_spanned!(scope.span()=> ::core::assert!(__webmcp::is_scope(#scope), #message);)
     });
     quote!(#(#description)* #(#timeout)* #(#arguments)* #(#extractors)* #(#scopes)*)
-}
-
-fn optional(value: Option<impl ToTokens>) -> TokenStream {
-    value.map_or_else(
-        || quote!(::core::option::Option::None),
-        |it| quote!(::core::option::Option::Some(#it)),
-    )
-}
-
-fn describer(tool: &Tool, has_arguments: bool, omissions: &TokenStream) -> TokenStream {
-    let (settings, ident) = (&tool.settings, &tool.function.signature.ident);
-    let (name, key) = (tool.name(), names::key(ident));
-    let [title, icon, meta] = [&settings.title, &settings.icon, &settings.meta]
-        .map(|text| optional(text.as_ref().map(|text| quote!(__webmcp::Cow::Borrowed(#text)))));
-    let scopes = settings.scopes.as_ref();
-    let scopes = optional(
-        scopes.map(|all| quote!(__webmcp::Cow::Borrowed(&[#(__webmcp::Cow::Borrowed(#all)),*]))),
-    );
-    let has_doc_comments = settings.description.is_none();
-    let description = match &settings.description {
-        Some(given) => given.to_token_stream(),
-        None => docs::concatenate(&tool.function.attributes),
-    };
-    let hint = |flag: &Option<Flag>| optional(flag.as_ref().map(|flag| flag.value));
-    let (read_only, idempotent) = (optional(tool.read_only()), hint(&settings.idempotent));
-    let (destructive, open_world) = (hint(&settings.destructive), hint(&settings.open_world));
-    let (consequential, debugging) = (hint(&settings.consequential), hint(&settings.debugging));
-    let (confirm, allow) = (settings.confirm, &settings.allow);
-    let timeout_ms = optional(settings.timeout_ms.as_ref());
-    let (is_async, needs_handler) = (tool.is_async(), tool.function.body.is_none());
-    let location = names::location(ident);
-    let input = if has_arguments {
-        quote!(<__Arguments as __webmcp::schemars::JsonSchema>::json_schema)
-    } else {
-        quote!(__webmcp::no_arguments)
-    };
-    let output = tool.output();
-    let kind = quote_spanned!(output.span()=> __webmcp::Returns::<#output>::NEW.kind());
-    let sent = run::sent(tool, &kind);
-    let output = quote_spanned!(output.span()=> #sent.schema());
-    let (add_view, counterparts) = (optional(add_view(tool)), counterparts(tool));
-    quote! {
-        __webmcp::ToolDescriber {
-            description: __webmcp::ToolDescription {
-                name: __webmcp::Cow::Borrowed(#name),
-                key: __webmcp::Cow::Borrowed(#key),
-                title: #title,
-                description: __webmcp::Cow::Borrowed(#description),
-                hints: __webmcp::Hints {
-                    read_only: #read_only,
-                    idempotent: #idempotent,
-                    destructive: #destructive,
-                    open_world: #open_world,
-                    consequential: #consequential,
-                    debugging: #debugging,
-                },
-                icon: #icon,
-                meta: #meta,
-                view: ::core::option::Option::None,
-                scopes: #scopes,
-                confirm: #confirm,
-                timeout_ms: #timeout_ms,
-                is_async: #is_async,
-                needs_handler: #needs_handler,
-                allow: __webmcp::Cow::Borrowed(&[#(__webmcp::Cow::Borrowed(#allow)),*]),
-                location: #location,
-            },
-            has_doc_comments: #has_doc_comments,
-            add_view: #add_view,
-            source: #omissions,
-            input: #input,
-            output: || #output,
-            error: || #kind.error().schema(),
-            counterparts: #counterparts,
-        }
-    }
-}
-
-fn add_view(tool: &Tool) -> Option<TokenStream> {
-    let (view, described) = (tool.settings.view.as_ref(), run::local("described"));
-    let uri = view.map(|_| format!(r#""resourceUri":"ui://{}/view.html""#, tool.name()));
-    let visibility = tool.settings.view_only.then(|| r#""visibility":["app"]"#.to_owned());
-    let keys = Vec::from_iter(uri.into_iter().chain(visibility));
-    let ui = (!keys.is_empty()).then(|| format!("{{{}}}", keys.join(",")))?;
-    let view =
-        view.map(|it| quote!(__webmcp::add_view(#described, const { __webmcp::if_served(#it) });));
-    Some(quote!(|#described| { __webmcp::add_ui(#described, #ui); #view }))
-}
-
-/// Hands the signature's types to the feature `ts-rs`. Without it they expand to nothing.
-fn counterparts(tool: &Tool) -> TokenStream {
-    let parameters = tool.parameters.iter().filter_map(|Parameter { role, cfgs, .. }| {
-        let Role::Argument(Argument { name, owned, .. }) = role else { return None };
-        let name = name.to_string();
-        Some(quote!(#(#cfgs)* #name: #owned))
-    });
-    let output = tool.output();
-    quote!(__webmcp::counterparts!(#output #(, #parameters)*))
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod ast;
 mod authorship;
+mod describer;
 mod expand;
 mod parameter;
 mod run;

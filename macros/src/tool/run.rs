@@ -6,8 +6,8 @@ use syn::Ident;
 use syn::spanned::Spanned;
 
 use super::ast::{Tool, mentions};
-use super::authorship;
 use super::parameter::{Parameter, Passing, Role};
+use super::{arguments, authorship};
 use crate::omissions;
 
 /// A variable that cannot clash with the user's names.
@@ -36,8 +36,9 @@ pub(super) fn closure(tool: &Tool, has_arguments: bool, is_plain: bool) -> Token
     let (invocation, arguments, output) =
         (local("invocation"), local("arguments"), local("output"));
     let decode = if has_arguments {
-        let audit = if is_plain { quote!(AUDIT_PLAIN) } else { quote!(AUDIT) };
-        quote!(let #arguments: __Arguments = #invocation.arguments(__webmcp::#audit)?;)
+        let audit = if is_plain { quote!(__webmcp::AUDIT_PLAIN) } else { quote!(__webmcp::AUDIT) };
+        let read = arguments::read(tool, &invocation, &audit);
+        quote!(let #arguments: __Arguments = #read?;)
     } else {
         quote!(#invocation.no_arguments()?;)
     };

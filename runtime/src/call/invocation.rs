@@ -9,7 +9,7 @@ use webmcp_tool_core::decoding::Decoding;
 use webmcp_tool_core::json::Document;
 
 use super::choices::Picks;
-use super::decode::{DecodeError, Decoder, Recorder};
+use super::decode::{DecodeError, Decoder, Parameters, Recorder};
 use super::erased::ProvidedPart;
 use super::output::{Outcome, Output};
 use crate::api::state::{Reading, Writing};
@@ -188,6 +188,22 @@ impl<'a> Invocation<'a> {
             Ok(arguments) => self.audit(None, audit).map(|()| arguments),
             Err(failure) => self.audit(Some(failure), audit).and(None),
         }
+    }
+
+    /// As `arguments`, where serde has nothing to do but read each of `keys` in turn.
+    #[inline]
+    pub fn parameters<A, const COUNT: usize>(
+        &mut self,
+        audit: Audit,
+        keys: [&'static str; COUNT],
+        read: impl FnOnce(&mut Parameters<'_>) -> Option<A>,
+    ) -> Option<A> {
+        let mut slots = keys.map(|key| (key, None));
+        let mut parameters =
+            Parameters::find(Decoder::start(&self.document, &mut self.recorder), &mut slots);
+        let arguments = read(&mut parameters);
+        let failure = parameters.failure;
+        self.audit(failure, audit).and(arguments)
     }
 
     #[inline(never)]

@@ -2,6 +2,7 @@
 
 mod error;
 mod key;
+mod parameters;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 use webmcp_tool_core::decoding::Decoding;
@@ -10,6 +11,7 @@ use webmcp_tool_core::json::{Cursor, Document, Packed, Position, Token};
 pub(super) use self::error::{DecodeError, Recorder};
 use self::error::{note_decoded, note_ignored};
 use self::key::KeyDecoder;
+pub(super) use self::parameters::Parameters;
 
 type Result<T> = std::result::Result<T, DecodeError>;
 
