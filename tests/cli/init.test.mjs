@@ -81,3 +81,14 @@ test("a name or a runtime that cannot be used leaves the folder empty", async ()
     assert.equal(snapshot(dir).size, 0);
   }
 });
+
+test("a folder whose name cargo refuses is told of --name, which then works", async () => {
+  const dir = folder();
+  const { status, stderr } = await webmcp(["init", "match"], { cwd: dir, allowFailure: true });
+  assert.equal(status, 1);
+  assert.match(stderr, /could not create the package `match`\s+help: .*choose another with `--name`/);
+  assert.equal(snapshot(dir).size, 0);
+
+  await init(dir, "match", "--name", "tiles");
+  assert.match(readFileSync(join(dir, "match/Cargo.toml"), "utf8"), /name = "tiles"/);
+});

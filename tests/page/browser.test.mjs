@@ -264,6 +264,18 @@ test("remote() stays on the page's origin", async (t) => {
   assert.equal(server.requests.filter((path) => path === "/tools").length, 1);
 });
 
+test("remote() names allow_origin when another origin gives no answer, and only then", async (t) => {
+  const site = await serve(dir, { intercept: ({ method }, response) => method === "POST" && response.destroy() });
+  t.after(() => site.close());
+  const { run } = await open(t);
+  const message = async (url) => (await Notes.remote(url, { crossOrigin: true }).try.listNotes()).error.message;
+  assert.equal(
+    await run(message, site.url),
+    `The server did not answer, or it lacks \`.allow_origin("${new URL(server.url).origin}")\`.`,
+  );
+  assert.equal(await (await open(t, site.url)).run(message, site.url), "The server did not answer.");
+});
+
 describe("before the code for calls has arrived", () => {
   /** A tab whose request for that code gets `respond`, in place of the file. */
   async function without(t, respond) {
