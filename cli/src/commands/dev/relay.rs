@@ -3,15 +3,16 @@
 //! A page cannot call another port unless that server allows its origin, and then has no cookies.
 //! Through here the server needs no change.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::net::{Shutdown, TcpStream};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::str::FromStr;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tiny_http::{Request, Response};
+use tiny_http::Request;
+use ureq::http::{self, Response, Uri};
+use ureq::{Agent, BodyReader, Error};
 
 use super::server::header_value;
 
@@ -24,8 +25,8 @@ const PULSE: Duration = Duration::from_millis(100);
 /// The user's own server.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Upstream {
+    origin: String,
     host: String,
-    port: u16,
     /// Where the inspector looks for a toolset, until it is told another path.
     path: String,
 }
@@ -36,28 +37,31 @@ impl FromStr for Upstream {
     fn from_str(url: &str) -> Result<Self, Self::Err> {
         const WRONG: &str = "write the http:// address at which your server mounts `page()`, \
                              such as http://127.0.0.1:3000/tools";
-        let rest = url.strip_prefix("http://").ok_or(WRONG)?;
-        let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let (host, port) = match authority.rsplit_once(':') {
-            Some((host, port)) if !port.ends_with(']') => (host, port.parse().or(Err(WRONG))?),
-            _ => (authority, 80),
+        let url: Uri = url.parse().or(Err(WRONG))?;
+        let scheme = match url.scheme_str() {
+            Some("https") if !cfg!(feature = "https") => {
+                return Err(
+                    "for an https:// address, install cargo-webmcp with `--features https`",
+                );
+            }
+            Some(scheme @ ("http" | "https")) => scheme,
+            _ => return Err(WRONG),
         };
-        let is_in_host = |c: char| c.is_ascii_alphanumeric() || "-._[:]".contains(c);
-        if host.is_empty() || !host.chars().all(is_in_host) {
+        let host = url.host().filter(|host| !host.is_empty()).ok_or(WRONG)?;
+        let port = url.port_u16().map(|port| format!(":{port}")).unwrap_or_default();
+        // `Uri` also takes a user's name, and a port that is no number.
+        if url.authority().is_none_or(|it| *it != *format!("{host}{port}")) {
             return Err(WRONG);
         }
-        Ok(Self { host: host.to_ascii_lowercase(), port, path: path.to_owned() })
+        let path = url.path_and_query().map(ToString::to_string).unwrap_or_default();
+        Ok(Self { origin: format!("{scheme}://{host}{port}"), host: host.to_owned(), path })
     }
 }
 
 impl Upstream {
     /// `Server` in inspector/types.d.ts.
     pub fn summary(&self) -> Value {
-        json!({ "origin": format!("http://{}", self.address()), "path": self.path })
-    }
-
-    fn address(&self) -> String {
-        format!("{}:{}", self.host, self.port)
+        json!({ "origin": self.origin, "path": self.path })
     }
 
     /// Sends `request` to `path`, and its answer back as it arrives.
@@ -68,102 +72,145 @@ impl Upstream {
             .is_some_and(|host| host.eq_ignore_ascii_case(&self.host));
         let mut body = Vec::new();
         request.as_reader().read_to_end(&mut body)?;
-        // In HTTP/1.0 an answer has no framing: it ends when the connection does.
-        let head = format!(
-            "POST {path} HTTP/1.0\r\nHost: {}\r\nContent-Length: {}\r\n{}\r\n",
-            self.address(),
-            body.len(),
-            passed_headers(&request, shares_cookies),
-        );
-        let server = match TcpStream::connect(self.address()) {
-            Ok(server) => server,
-            Err(error) => {
-                let error = format!("Nothing answers at {}: {error}.", self.address());
-                let body = json!({ "error": error, "kind": "unavailable" }).to_string();
-                return request.respond(Response::from_string(body).with_status_code(503));
+        let call = passed_headers(&request, shares_cookies)
+            .uri(format!("{}{path}", self.origin))
+            // Otherwise a server's early refusal of a large call would be a broken pipe.
+            .header("Expect", "100-continue")
+            .body(body);
+
+        let agent = agent();
+        let mut browser = Browser { writer: request.into_writer(), agent: &agent };
+        // A browser skips interim responses.
+        match browser.wait(b"HTTP/1.1 100 Continue\r\n\r\n", || agent.run(call?)) {
+            Ok(response) => {
+                browser.head(&response, shares_cookies)?;
+                if let Err(error) = browser.pass_lines(response.into_body().into_reader()) {
+                    browser.chunk(self.cut_off(&error).as_bytes())?;
+                }
             }
-        };
-        let lines = exchange(server.try_clone()?, [head.into_bytes(), body].concat());
-        let outcome = answer(&lines, &mut request.into_writer(), shares_cookies);
-        // If the browser has gone, this is what cancels the call.
-        server.shutdown(Shutdown::Both).and(outcome)
+            Err(error) => {
+                let (status, answer) = match was_not_sent(&error) {
+                    true => (503, self.unavailable(&error.into_io())),
+                    false => (200, self.cut_off(&error.into_io())),
+                };
+                let head = Response::builder().status(status).body(()).map_err(io::Error::other)?;
+                browser.head(&head, false)?;
+                browser.chunk(answer.as_bytes())?;
+            }
+        }
+        browser.chunk(b"")
+    }
+
+    fn unavailable(&self, error: &io::Error) -> String {
+        let error = format!("Could not reach {}: {error}.", self.origin);
+        json!({ "error": error, "kind": "unavailable" }).to_string()
+    }
+
+    /// `remote()` reads this as a whole answer, or as the last line after some progress.
+    fn cut_off(&self, error: &io::Error) -> String {
+        let error = format!(
+            "The answer from {} was cut off: {error}. If a tool was called, it may have run.",
+            self.origin
+        );
+        json!({ "error": error, "kind": "unknown" }).to_string()
+    }
+}
+
+/// Each call has its own, since shutting an agent down ends all of its calls.
+fn agent() -> Agent {
+    let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
+    #[cfg(feature = "https")]
+    let config = {
+        use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
+        let tls = TlsConfig::builder().provider(TlsProvider::NativeTls);
+        config.tls_config(tls.root_certs(RootCerts::PlatformVerifier).build())
+    };
+    config.build().new_agent()
+}
+
+/// Only a connection that was made can break.
+fn was_not_sent(error: &Error) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof};
+    match error {
+        Error::Io(error) => !matches!(
+            error.kind(),
+            BrokenPipe | ConnectionAborted | ConnectionReset | TimedOut | UnexpectedEof
+        ),
+        error => !matches!(error, Error::Protocol(_) | Error::LargeResponseHeader(..)),
     }
 }
 
 /// Those of `remote()` and those that were typed. The relay itself frames and addresses the request.
-fn passed_headers(request: &Request, shares_cookies: bool) -> String {
+fn passed_headers(request: &Request, shares_cookies: bool) -> http::request::Builder {
     let has_typed_cookie = header_value(request, "Inspector-Cookie").is_some();
-    let passed = request.headers().iter().filter_map(|header| {
+    request.headers().iter().fold(http::Request::builder().method("POST"), |call, header| {
         let name = header.field.to_string().to_ascii_lowercase();
         let name = match name.strip_prefix(TYPED) {
-            Some("host" | "content-length" | "transfer-encoding" | "connection") => return None,
+            Some("host" | "content-length" | "transfer-encoding" | "connection") => return call,
             Some(typed) => typed,
             None if name == "cookie" && shares_cookies && !has_typed_cookie => &name,
             None if name.starts_with("webmcp-") || name == "accept" => &name,
             None if name == "content-type" => &name,
-            None => return None,
+            None => return call,
         };
-        let line = format!("{name}: {}", header.value);
-        (!line.contains(['\r', '\n'])).then(|| line + "\r\n")
-    });
-    passed.collect()
+        call.header(name, header.value.as_str())
+    })
 }
 
-/// Sends `message`, and gives each line of the answer.
-fn exchange(mut server: TcpStream, message: Vec<u8>) -> Receiver<Vec<u8>> {
-    let (sender, lines) = mpsc::sync_channel(0);
-    thread::spawn(move || {
-        // A server that refuses a call may answer without reading all of it.
-        let _ = server.write_all(&message);
-        let mut lines = BufReader::new(server).split(b'\n').map_while(Result::ok);
-        lines.try_for_each(|line| sender.send(line))
-    });
-    lines
+/// The answer is written by hand, since tiny_http would hold its lines back until a buffer is full.
+struct Browser<'a> {
+    writer: Box<dyn Write + Send>,
+    agent: &'a Agent,
 }
 
-fn answer(
-    lines: &Receiver<Vec<u8>>,
-    browser: &mut impl Write,
-    shares_cookies: bool,
-) -> io::Result<()> {
-    let mut head = Vec::new();
-    // A browser skips interim responses, and `remote()` skips blank lines.
-    while let Some(line) = next_line(lines, browser, b"HTTP/1.1 100 Continue\r\n\r\n")?
-        && !line.trim_ascii().is_empty()
-    {
-        head.push(String::from_utf8_lossy(line.trim_ascii()).into_owned());
+impl Browser<'_> {
+    /// Writes `filler` until `work` is done. If the browser has gone, this cancels the call.
+    fn wait<T>(&mut self, filler: &[u8], work: impl FnOnce() -> T) -> T {
+        let (working, done) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                while done.recv_timeout(PULSE) == Err(RecvTimeoutError::Timeout) {
+                    if self.writer.write_all(filler).and_then(|()| self.writer.flush()).is_err() {
+                        self.agent.clone().shutdown();
+                    }
+                }
+            });
+            let _working = working;
+            work()
+        })
     }
-    let status = head.first().and_then(|line| line.split(' ').nth(1)?.parse::<u16>().ok());
-    write!(browser, "HTTP/1.1 {} \r\nTransfer-Encoding: chunked\r\n", status.unwrap_or(502))?;
-    for line in &head {
-        let name = line.split(':').next().unwrap_or_default().to_ascii_lowercase();
-        if name == "content-type" || name == "retry-after" || name == "set-cookie" && shares_cookies
-        {
-            write!(browser, "{line}\r\n")?;
+
+    fn head<T>(&mut self, response: &Response<T>, shares_cookies: bool) -> io::Result<()> {
+        write!(self.writer, "HTTP/1.1 {}\r\n", response.status())?;
+        for (name, value) in response.headers() {
+            if name == "content-type"
+                || name == "retry-after"
+                || name == "set-cookie" && shares_cookies
+            {
+                self.writer.write_all(
+                    &[name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat(),
+                )?;
+            }
         }
+        write!(self.writer, "Transfer-Encoding: chunked\r\nX-Content-Type-Options: nosniff\r\n\r\n")
     }
-    browser.write_all(b"X-Content-Type-Options: nosniff\r\n\r\n")?;
-    while let Some(line) = next_line(lines, browser, b"1\r\n\n\r\n")? {
-        write!(browser, "{:x}\r\n", line.len() + 1)?;
-        browser.write_all(&line)?;
-        browser.write_all(b"\n\r\n")?;
-    }
-    browser.write_all(b"0\r\n\r\n")?;
-    browser.flush()
-}
 
-/// Writes `filler` to the browser for as long as the server is quiet.
-fn next_line(
-    lines: &Receiver<Vec<u8>>,
-    browser: &mut impl Write,
-    filler: &[u8],
-) -> io::Result<Option<Vec<u8>>> {
-    loop {
-        browser.flush()?;
-        match lines.recv_timeout(PULSE) {
-            Err(RecvTimeoutError::Timeout) => browser.write_all(filler)?,
-            line => return Ok(line.ok()),
+    /// A line that is cut off is not passed on.
+    fn pass_lines(&mut self, body: BodyReader<'_>) -> io::Result<()> {
+        let mut lines = BufReader::new(body).split(b'\n');
+        // `remote()` skips blank lines.
+        while let Some(line) = self.wait(b"1\r\n\n\r\n", || lines.next()) {
+            self.chunk(&[&line?[..], b"\n"].concat())?;
         }
+        Ok(())
+    }
+
+    /// An empty one ends the answer.
+    fn chunk(&mut self, bytes: &[u8]) -> io::Result<()> {
+        write!(self.writer, "{:x}\r\n", bytes.len())?;
+        self.writer.write_all(bytes)?;
+        self.writer.write_all(b"\r\n")?;
+        self.writer.flush()
     }
 }
 
@@ -173,15 +220,15 @@ mod tests {
 
     #[test]
     fn reads_an_address() {
-        for (url, host, port, path) in [
-            ("http://127.0.0.1:3000/tools?a=b:c", "127.0.0.1", 3000, "/tools?a=b:c"),
-            ("http://App.localhost", "app.localhost", 80, ""),
-            ("http://[::1]/", "[::1]", 80, "/"),
-            ("http://[::1]:8/", "[::1]", 8, "/"),
+        for (origin, host, path) in [
+            ("http://127.0.0.1:3000", "127.0.0.1", "/tools?a=b:c"),
+            ("http://app.localhost", "app.localhost", "/"),
+            ("http://[::1]:8", "[::1]", "/"),
         ] {
-            assert_eq!(url.parse(), Ok(Upstream { host: host.into(), port, path: path.into() }));
+            let read = Upstream { origin: origin.into(), host: host.into(), path: path.into() };
+            assert_eq!(format!("{origin}{path}").parse(), Ok(read));
         }
-        for url in ["localhost:3000", "https://localhost", "http://", "http://a@b", "http://a:b"] {
+        for url in ["localhost:3000", "ws://localhost", "http://", "http://a@b", "http://a:b"] {
             assert!(url.parse::<Upstream>().is_err(), "{url}");
         }
     }
