@@ -5,7 +5,12 @@ const MAX_SHOWN = 100_000;
 
 const FOCUSABLE = "a, button, input, select, textarea, summary, [tabindex]";
 
+/** For a box whose text the browser is not to correct, nor to save with the session. */
+export const AS_TYPED = /** @type {const} */ ({ spellcheck: false, autocomplete: "off", autocapitalize: "off" });
+
 /** @typedef {Node | string | false | null | undefined} Child */
+
+/** @typedef {{ name: string, index: number, start: number, end: number }} Focus */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -54,22 +59,33 @@ export function submitButton(label) {
 /** @type {(within: Element) => HTMLElement | null} */
 export const firstControl = (within) => within.querySelector("textarea, select:not(.presence)");
 
-/** @type {(within: Element) => number} Which of its controls has the focus, or -1. */
-export const focusIndex = (within) =>
-  [...within.querySelectorAll(FOCUSABLE)].findIndex((it) => it === document.activeElement);
+/** @type {(control: Element) => string} It is stored, so it leaves out any text that may be a secret. */
+const nameOf = (control) =>
+  `${control.tagName} ${control.ariaLabel ?? (control.matches("a, button:not(:has(*))") ? control.textContent : "")}`;
 
-/** @type {(within: Element, index: number) => void} */
-export function focusAt(within, index) {
-  const control = /** @type {HTMLElement | undefined} */ (within.querySelectorAll(FOCUSABLE)[index]);
+/** @type {(within: Element, name: string) => Element[]} */
+const namesakes = (within, name) => [...within.querySelectorAll(FOCUSABLE)].filter((it) => nameOf(it) === name);
+
+/** @type {(within: Element) => Focus | undefined} By name, since a new build may add a field before it. */
+export function focusIn(within) {
+  const control = /** @type {HTMLTextAreaElement | null} */ (document.activeElement);
+  if (!control || !within.contains(control)) return undefined;
+  const [name, start, end] = [nameOf(control), control.selectionStart, control.selectionEnd];
+  return { name, index: namesakes(within, name).indexOf(control), start, end };
+}
+
+/** @type {(within: Element, focus: Focus | undefined) => void} */
+export function restoreFocus(within, focus) {
+  const control = focus && /** @type {HTMLTextAreaElement | undefined} */ (namesakes(within, focus.name)[focus.index]);
   control?.focus({ preventScroll: true });
-  if (control instanceof HTMLTextAreaElement) control.selectionStart = control.value.length;
+  if (typeof focus?.start === "number") control?.setSelectionRange(focus.start, focus.end);
 }
 
 /** @type {(within: Element, redraw: () => void) => void} */
 export function keepingFocus(within, redraw) {
-  const index = focusIndex(within);
+  const focus = focusIn(within);
   redraw();
-  focusAt(within, index);
+  restoreFocus(within, focus);
 }
 
 /**

@@ -1,14 +1,12 @@
 // JSON values, the paths in them, and the base64 in which they hold bytes.
 
-/** `String.fromCharCode` takes only so many arguments. */
-const CHUNK = 8192;
+// TypeScript is set to the older browsers that the bindings support, which lack these two.
 
-/** @param {Uint8Array} bytes */
-export function toBase64(bytes) {
-  let text = "";
-  for (let at = 0; at < bytes.length; at += CHUNK) text += String.fromCharCode(...bytes.subarray(at, at + CHUNK));
-  return btoa(text);
-}
+/** @type {(bytes: Uint8Array) => string} */
+export const toBase64 = (bytes) => /** @type {any} */ (bytes).toBase64();
+
+/** @type {(base64: string) => Uint8Array} */
+export const fromBase64 = /** @type {any} */ (Uint8Array).fromBase64;
 
 /** @type {(value: unknown) => any} With its bytes as an agent sees them. */
 export const asJson = (value) =>
@@ -33,6 +31,16 @@ export function same(a, b) {
   const keys = Object.keys(a);
   const alike = Array.isArray(a) === Array.isArray(b) && keys.length === Object.keys(b).length;
   return alike && keys.every((key) => Object.hasOwn(b, key) && same(a[key], b[key]));
+}
+
+/** @param {string} json Whether parsing it would change the digits of a number. */
+export function isRoundedByParsing(json) {
+  const digits = (/** @type {string} */ number) => number.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+  let isRounded = false;
+  JSON.parse(json, (_key, value, /** @type {any} */ context = {}) => {
+    isRounded ||= typeof value === "number" && digits(context.source) !== digits(String(value));
+  });
+  return isRounded;
 }
 
 /**

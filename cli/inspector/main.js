@@ -1,5 +1,5 @@
 /** @import { Build, Call, Server, Status } from "./types.js" */
-import { button, fill, find, firstControl, focusAt, focusIndex, messageOf, prose } from "./dom.js";
+import { button, fill, find, firstControl, focusIn, messageOf, prose, restoreFocus } from "./dom.js";
 import { same } from "./json.js";
 import { openMemory, recall, remember, saved } from "./memory.js";
 import { loadBindings } from "./run/bindings.js";
@@ -15,6 +15,9 @@ import { showServer } from "./view/server.js";
 import { showState } from "./view/state.js";
 import { showMissingTool, showTool } from "./view/tool.js";
 
+/** How long after the last key a reload waits, since it would swallow the next ones. */
+const TYPING_PAUSE_MS = 1500;
+
 /** @type {[Build | null, Status]} There is no build until one has succeeded. */
 const [latest, { server }] = await Promise.all([fetchJson("build.json"), fetchJson("status.json")]);
 if (latest) {
@@ -25,9 +28,11 @@ if (latest) {
   });
 }
 const history = new History();
+let typedAt = -Infinity;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let reloadTimer;
 
+document.addEventListener("keydown", () => (typedAt = performance.now()));
 showSupport();
 watchStatus((status) => {
   showStatus(status, Boolean(latest));
@@ -43,17 +48,19 @@ async function fetchJson(name) {
   return (await fetch(name)).json();
 }
 
-/** A reload would cut off a call or a question. */
+/** A reload would cut off a call, a question or a word. */
 function reloadWhenIdle() {
   clearTimeout(reloadTimer);
-  if (!history.isBusy && !document.querySelector("dialog")) return void reload();
+  const isTyping = performance.now() - typedAt < TYPING_PAUSE_MS;
+  if (!isTyping && !history.isBusy && !document.querySelector("dialog")) return void reload();
   const text = "A new build is ready. It will load once no call is running and no question is open.";
-  if (reloadTimer === undefined) showBanner(text, button("Load it now", reload));
+  // A banner would move the box that is being typed in.
+  if (!isTyping && !find("#banner").hasChildNodes()) showBanner(text, button("Load it now", reload));
   reloadTimer = setTimeout(reloadWhenIdle, 300);
 }
 
 async function reload() {
-  if (latest) remember("focus", focusIndex(find("main")));
+  if (latest) remember("focus", focusIn(find("#columns")));
   await saved();
   location.reload();
 }
@@ -118,6 +125,7 @@ async function inspect(build, server) {
   window.history.replaceState(null, "", `#${addressed()}`);
   show(addressed());
   focusForm();
-  focusAt(main, recall("focus") ?? -1);
+  restoreFocus(find("#columns"), recall("focus"));
+  document.activeElement?.scrollIntoView({ block: "nearest" });
   remember("focus", undefined);
 }

@@ -1,9 +1,12 @@
 // What outlives the reload that follows each build. It is in IndexedDB, since results soon fill sessionStorage.
 
+import { withoutSecrets } from "./secrets.js";
+
 /** How long the page before a reload may take to let go of its database. */
 const HANDOVER_MS = 3000;
 
 const STORE = "values";
+const STORES_SECRETS = "stores secrets";
 
 /** @type {Map<string, any>} */
 const values = new Map();
@@ -79,11 +82,19 @@ export function remember(key, value) {
     transaction.addEventListener("complete", resolve);
     transaction.addEventListener("abort", () => reject(transaction.error));
     if (value === undefined) transaction.objectStore(STORE).delete(key);
-    else transaction.objectStore(STORE).put(value, key);
+    else transaction.objectStore(STORE).put(storesSecrets() ? value : withoutSecrets(key, value), key);
     transaction.commit();
   });
   writes.add(write);
   void write.catch(complain).finally(() => writes.delete(write));
+}
+
+export const storesSecrets = () => Boolean(values.get(STORES_SECRETS));
+
+/** @param {boolean} isWanted It also holds for what is stored already. */
+export function storeSecrets(isWanted) {
+  values.set(STORES_SECRETS, isWanted);
+  for (const [key, value] of values) remember(key, value);
 }
 
 /** Resolves once nothing is left to write. */

@@ -45,8 +45,16 @@ export interface Toolset {
   name: string;
   docs: string;
   provided: string | null;
-  state: { type: string; hasDefault: boolean; checkpointed: boolean; schema: Schema | null } | null;
+  state: StateInfo | null;
   tools: Tool[];
+}
+
+export interface StateInfo {
+  type: string;
+  hasDefault: boolean;
+  checkpointed: boolean;
+  schema: Schema | null;
+  secretKeys: string[];
 }
 
 export interface Tool {
@@ -62,6 +70,7 @@ export interface Tool {
   input: Schema;
   /** Only of a tool that needs a handler. */
   output: Schema | null;
+  secretKeys: string[];
 }
 
 /** Where tools run. Each is the name of the method that gives such a handle. */
@@ -70,8 +79,38 @@ export type Place = "wasm" | "worker" | "remote";
 /** The values that a tool's arguments may have now, by argument. */
 export type Choices = Record<string, string[]>;
 
+/** A record that secrets.js filters before it is stored. */
+export interface MayHoldSecrets {
+  /** How the keys end whose values are secrets. */
+  secretKeys: string[];
+  /** In words, the secrets that it has lacked since a reload. */
+  withheld?: string[] | undefined;
+}
+
+/** What an editor holds. */
+export interface Content extends MayHoldSecrets {
+  draft: Draft;
+  /** Present while it is edited as JSON. */
+  json?: string | undefined;
+  /** What the form last made of the draft, which shows what a new schema drops. */
+  value?: unknown;
+  dropped?: string[];
+}
+
+/** What is kept of a state through a reload. */
+export interface Kept extends MayHoldSecrets {
+  /** It is no longer the default. */
+  isChanged?: boolean;
+  /** Absent if it has no JSON form. */
+  live?: unknown;
+  /** What the person last gave. Without a `Default`, Reset goes back to it. */
+  given?: unknown;
+  /** Until the person has seen it. */
+  lost?: { why: string; state?: unknown } | undefined;
+}
+
 /** One line of the history. */
-export interface Call {
+export interface Call extends MayHoldSecrets {
   /** Later calls have higher ones. */
   id: number;
   /** `Toolset/tool_name`, as in the address bar. */
@@ -94,6 +133,7 @@ export interface Outcome {
   /** The part of the result that is meant to be read as it is. */
   text?: string | undefined;
   files?: ResultFile[];
+  withheld?: string[];
 }
 
 export interface Failure {
@@ -161,4 +201,6 @@ export interface Draft {
 export interface Fault {
   path: string;
   text: string;
+  /** It is the last key of the path that is wrong, and not its value. */
+  isOfKey?: boolean;
 }

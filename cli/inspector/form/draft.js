@@ -18,6 +18,9 @@ export function draftAt(parent, part, key) {
   return /** @type {Draft} */ (draft);
 }
 
+/** @type {(path: string) => string} Stands for the key of a map's entry. */
+export const keyPath = (path) => `${path} key`;
+
 /** @type {(shape: Shape, optional: boolean) => Presence} What a field means until something is put in it. */
 export const blankPresence = (shape, optional) => (optional ? "absent" : shape.nullable ? "null" : "given");
 
@@ -25,7 +28,7 @@ export const blankPresence = (shape, optional) => (optional ? "absent" : shape.n
  * @param {Shape} shape
  * @param {Draft} draft
  * @returns {{ value: unknown, faults: Fault[], drafts: Map<string, Draft> }} The faults are what JSON
- *   cannot hold, and `drafts` says where the value at each path came from.
+ *   cannot hold, and `drafts` says where the value at each path came from, and its key at `keyPath`.
  */
 export function readDraft(shape, draft) {
   /** @type {Fault[]} */
@@ -85,7 +88,8 @@ export function readDraft(shape, draft) {
       for (const { key, value } of draft.entries ?? []) {
         const name = String(readGiven(entry().key, key, path));
         const at = pathTo(path, name);
-        if (values.has(name)) faults.push({ path: at, text: "this key is given twice" });
+        drafts.set(keyPath(at), key);
+        if (values.has(name)) faults.push({ path: at, text: "this key is given twice", isOfKey: true });
         values.set(name, read(entry().value, value, at) ?? null);
       }
     }
@@ -156,7 +160,11 @@ function fits(shape, value) {
     case "list":
       return Array.isArray(value) && value.every((item) => fits(shape.item(), item));
     case "tuple":
-      return value?.length === shape.schema.maxItems && shape.items().every((item, at) => fits(item, value[at]));
+      return (
+        Array.isArray(value) &&
+        value.length === shape.schema.maxItems &&
+        shape.items().every((item, at) => fits(item, value[at]))
+      );
     case "union":
       return Boolean(variantFor(shape, value));
     case "object": {

@@ -1,23 +1,14 @@
-/** @import { Choices, Draft, Fault, Schema } from "../types.js" */
-import { button, fill, firstControl, h, keepingFocus, messageOf, prose } from "../dom.js";
-import { leavesOf, same } from "../json.js";
+/** @import { Choices, Content, Draft, Fault, Schema } from "../types.js" */
+import { AS_TYPED, button, fill, firstControl, h, keepingFocus, messageOf, prose } from "../dom.js";
+import { isRoundedByParsing, leavesOf, same } from "../json.js";
 import { recall, remember } from "../memory.js";
-import { draftOf, readDraft } from "./draft.js";
+import { lacking, storedContent } from "../secrets.js";
+import { draftOf, keyPath, readDraft } from "./draft.js";
 import { field } from "./fields.js";
 import { shapeOf } from "./shape.js";
 
 /** A form with more fields than this makes the tab crawl. */
 const MAX_FIELDS = 2000;
-
-/**
- * What an editor holds, and keeps through a reload.
- *
- * @typedef {object} Content
- * @property {Draft} draft
- * @property {string | undefined} [json] Present while it is edited as JSON.
- * @property {unknown} [value] What the form last made of the draft, which shows what a new schema drops.
- * @property {string[]} [dropped]
- */
 
 /** @type {(value: unknown) => string} */
 const pretty = (value) => JSON.stringify(value ?? null, null, 2);
@@ -37,11 +28,12 @@ export function typedFor(key) {
  * @param {string} label
  * @param {Schema} schema
  * @param {string} key Under which its content is kept.
+ * @param {string[]} secretKeys
  */
-export function editor(label, schema, key) {
+export function editor(label, schema, key, secretKeys) {
   const shape = shapeOf(schema);
   /** @type {Content} */
-  let content = recall(`editor ${key}`) ?? { draft: {} };
+  let content = { draft: {}, ...recall(`editor ${key}`), secretKeys };
   /** @type {Content | undefined} */
   let undone;
   /** @type {Choices} */
@@ -68,7 +60,12 @@ export function editor(label, schema, key) {
 
   function save() {
     content.value = readDraft(shape, content.draft).value;
+    if (content.withheld?.length) {
+      const present = storedContent({ ...content, withheld: [] }).withheld;
+      content.withheld = content.withheld.filter((secret) => !present?.includes(secret));
+    }
     remember(`editor ${key}`, content);
+    drawNotice();
   }
 
   /** @param {() => void} change */
@@ -87,26 +84,34 @@ export function editor(label, schema, key) {
   }
 
   function draw() {
-    const { draft, json, dropped = [] } = content;
+    const { draft, json } = content;
     formTab.ariaPressed = String(json === undefined);
     jsonTab.ariaPressed = String(json !== undefined);
     undo.hidden = !undone;
     problem.textContent = "";
-    const why = prose(`The type has changed, and the form no longer holds these:\n${dropped.join("\n")}`);
-    fill(notice, ...(dropped.length ? [why, button("Dismiss", dismiss)] : []));
+    drawNotice();
     if (json === undefined) fill(body, field(shape, draft, { form: { fields, undoably }, label, choices }));
     else {
-      const raw = h("textarea", { className: "raw", ariaLabel: `${label} as JSON`, spellcheck: false, value: json });
+      const raw = h("textarea", { ...AS_TYPED, className: "raw", ariaLabel: `${label} as JSON`, value: json });
       raw.addEventListener("input", () => (content.json = raw.value));
       fill(body, raw);
     }
     drawMarks();
   }
 
+  function drawNotice() {
+    const { dropped = [], withheld = [] } = content;
+    const losses = [
+      dropped.length > 0 && prose(`The type has changed, and the form no longer holds these:\n${dropped.join("\n")}`),
+      withheld.length > 0 && prose(lacking(withheld)),
+    ];
+    fill(notice, ...losses, losses.some(Boolean) && button("Dismiss", dismiss));
+  }
+
   function dismiss() {
-    content.dropped = [];
-    draw();
+    content = { ...content, dropped: [], withheld: [] };
     save();
+    (firstControl(body) ?? formTab).focus();
   }
 
   function drawMarks() {
@@ -121,8 +126,9 @@ export function editor(label, schema, key) {
     }
   }
 
-  /** @param {string} path The field at it, or else the nearest one around it. */
-  function draftNear(path) {
+  /** @param {Fault} fault The field that it names, or else the nearest one around that. */
+  function draftNear({ path, isOfKey }) {
+    if (isOfKey && sent.has(keyPath(path))) return sent.get(keyPath(path));
     const isAround = (/** @type {string} */ outer) =>
       path.startsWith(outer) && /^[.[]?$/.test(path.charAt(outer.length));
     return [...sent].findLast(([outer, draft]) => outer && isAround(outer) && fields.has(draft))?.[1];
@@ -131,9 +137,10 @@ export function editor(label, schema, key) {
   /** @param {Fault[]} faults */
   function mark(faults) {
     marks.clear();
-    for (const { path, text } of faults) {
-      const draft = draftNear(path);
-      if (draft) marks.set(draft, [...(marks.get(draft) ?? []), sent.get(path) === draft ? text : `${path}: ${text}`]);
+    for (const fault of faults) {
+      const [{ path, text }, draft] = [fault, draftNear(fault)];
+      const isNamed = draft === sent.get(path) || draft === sent.get(keyPath(path));
+      if (draft) marks.set(draft, [...(marks.get(draft) ?? []), isNamed ? text : `${path}: ${text}`]);
     }
     drawMarks();
   }
@@ -176,7 +183,8 @@ export function editor(label, schema, key) {
   function show(value, typed) {
     const holds = (/** @type {Draft} */ draft) => same(readDraft(shape, draft).value ?? null, value);
     // The present draft also has the other variants, and the fields that are left out.
-    const drafts = leavesOf(value).length > MAX_FIELDS ? [] : [content.draft, draftOf(shape, value)];
+    const isUnfit = leavesOf(value).length > MAX_FIELDS || (typed !== undefined && isRoundedByParsing(typed));
+    const drafts = isUnfit ? [] : [content.draft, draftOf(shape, value)];
     const draft = drafts.find(holds);
     content = { ...content, draft: draft ?? content.draft, json: draft ? undefined : (typed ?? pretty(value)) };
     draw();
@@ -207,12 +215,12 @@ export function editor(label, schema, key) {
     submit,
     mark,
     show,
-    /** @param {unknown} value Takes the place of what was typed, which Undo brings back. */
-    load: (value) => undoably(() => (show(value), save())),
+    /** @type {(value: unknown, withheld?: string[]) => void} Takes the place of what was typed, which Undo brings back. */
+    load: (value, withheld) => undoably(() => (show(value), (content.withheld = withheld), save())),
     forget: () => remember(`editor ${key}`, undefined),
-    /** @param {string} path */
-    focus(path) {
-      const element = fields.get(draftNear(path) ?? {}) ?? body;
+    /** @param {Fault} [fault] */
+    focus(fault) {
+      const element = fields.get((fault && draftNear(fault)) ?? {}) ?? body;
       (firstControl(element) ?? element.querySelector("button"))?.focus();
     },
     /** @param {Choices} listed */
@@ -231,7 +239,7 @@ export function editor(label, schema, key) {
  */
 export function faultIn(line) {
   const [, path, text] = /^- ((?:[\w.-]|\[\d+\]|\["(?:[^"\\]|\\.)*"\])+): (.*)/.exec(line) ?? [];
-  return path && text ? { path, text } : undefined;
+  return path && text ? { path, text, isOfKey: text.startsWith("unknown key") } : undefined;
 }
 
 /** @type {(message: string) => Fault[]} */

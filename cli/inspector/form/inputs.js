@@ -1,7 +1,7 @@
 // The controls for single values. Each writes to its draft, and then an "input" event rises from it.
 
 /** @import { Draft, Shape } from "../types.js" */
-import { button, fill, h, sizeOf } from "../dom.js";
+import { AS_TYPED, button, fill, h, sizeOf } from "../dom.js";
 import { toBase64 } from "../json.js";
 
 /** @type {Record<string, string>} */
@@ -48,7 +48,7 @@ export function dropdown(label, options, value, onPick) {
 
 /** @type {(draft: Draft, label: string, placeholder?: string) => HTMLTextAreaElement} It grows with its text. */
 function textBox(draft, label, placeholder = "") {
-  const box = h("textarea", { ariaLabel: label, rows: 1, spellcheck: false, value: draft.text ?? "", placeholder });
+  const box = h("textarea", { ...AS_TYPED, ariaLabel: label, rows: 1, value: draft.text ?? "", placeholder });
   box.addEventListener("input", () => (draft.text = box.value));
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing) return;

@@ -19,6 +19,9 @@ export function shapeOf(written, root = written) {
 
   const nullable = branches.length < all.length;
   if (branches.length === 1) return { nullable, ...plainShape({ ...first, ...schema }, root) };
+  // Such as the two ranges of a `NonZeroI32`.
+  if (branches.every((branch) => branch.type === "integer" && !branch.enum && !branch.title))
+    return { schema: { ...schema, type: "integer" }, nullable, kind: "number" };
   if (branches.every((branch) => branch.enum && branch.type === first.type)) {
     const options = branches.flatMap((branch) =>
       literals(branch).map((value) => ({ value, docs: branch.description })),

@@ -12,7 +12,7 @@ export async function loadBindings() {
   /** @type {typeof import("../../../runtime/js/register.js")} */
   const { find, typed } = modules[2];
   /** @type {typeof import("../../../runtime/js/dispatch.js")} */
-  const { calls, runnable } = modules[3];
+  const { choicesOf } = modules[3];
   /** @type {(handle: any, tool: Tool) => ReturnType<typeof find>} */
   const inner = (handle, tool) => find(handle[INNER].tools, tool.key);
 
@@ -24,13 +24,15 @@ export async function loadBindings() {
     withBytes: (handle, tool, output) => typed(inner(handle, tool), "output", output),
 
     /**
-     * A local tool's choices. A server answers for each tool that the caller may use, by name.
-     * @type {(handle: AnyHandle, tool: Tool) => Promise<Choices & Record<string, Choices>>}
+     * The choices that each tool has now, or `undefined` for one that a server does not offer this caller.
+     * @type {(handle: AnyHandle, tools: Tool[]) => Promise<(Choices | undefined)[]>}
      */
-    async list(handle, tool) {
-      const [own, parts] = [inner(handle, tool), Reflect.get(handle, INNER)];
-      if (!parts.locate && !own.hasChoices) return {};
-      return JSON.parse(await calls.send(runnable(parts, own, parts.locate?.()), "{}", { check: true, choices: true }));
+    choices(handle, tools) {
+      const parts = Reflect.get(handle, INNER);
+      // The handle keeps the server's last answer, which all of its tools share.
+      parts.listing = undefined;
+      const own = tools.map((tool) => inner(handle, tool));
+      return Promise.all(own.map((tool) => (parts.locate || tool.hasChoices ? choicesOf(parts, tool)[0]() : {})));
     },
   };
 }

@@ -17,7 +17,7 @@ const CUT_OFF = {
 export class History extends EventTarget {
   /** @type {Call[]} The newest first. */
   calls = recallAll("call ")
-    .map((call) => ({ outcome: CUT_OFF, ...call }))
+    .map((call) => ({ ...call, outcome: call.outcome ?? CUT_OFF }))
     .sort((a, b) => b.id - a.id);
   /** @type {number} How many old calls have made way for new ones. */
   dropped = recall("dropped calls") ?? 0;
@@ -38,7 +38,7 @@ export class History extends EventTarget {
     return [...this.#running.keys()].some((call) => call.byAgent && call.path === path);
   }
 
-  /** @param {Pick<Call, "path" | "input" | "byAgent" | "place">} facts */
+  /** @param {Pick<Call, "path" | "input" | "byAgent" | "place" | "secretKeys">} facts */
   start(facts) {
     /** @type {Call} */
     const call = { ...facts, id: ++this.#lastId, time: Date.now() };

@@ -1,20 +1,10 @@
-/** @import { AnyLocalHandle, Build, HandlerContext, PanicEvent, Place, Toolset } from "../types.js" */
+/** @import { AnyLocalHandle, Build, HandlerContext, Kept, PanicEvent, Place, Toolset } from "../types.js" */
 /** @import { Services } from "./runner.js" */
 import { messageOf } from "../dom.js";
 import { asJson, same } from "../json.js";
 import { recall, remember } from "../memory.js";
 import { playHandler } from "../view/dialogs.js";
 import { Runner, pathOf } from "./runner.js";
-
-/**
- * What is kept of a state through a reload.
- *
- * @typedef {object} Kept
- * @property {boolean} [isChanged] It is no longer the default.
- * @property {unknown} [live] Absent if it has no JSON form.
- * @property {unknown} [given] What the person last gave. Without a `Default`, Reset goes back to it.
- * @property {{ why: string, state?: unknown } | undefined} [lost] Until the person has seen it.
- */
 
 /**
  * Why a toolset can never run in a browser, if it cannot.
@@ -51,8 +41,11 @@ export class LocalRunner extends Runner {
     super(services, place);
     this.toolsets = toolsets;
     this.stateInfo = toolsets[0]?.state;
+    // So that a state outlasts a new name for either its type or its toolset.
+    this.typeKey = `type of ${toolsets[0]?.name}`;
+    const kept = this.stateInfo && recall(`state ${recall(this.typeKey) ?? this.stateInfo.type}`);
     /** @type {Kept} */
-    this.kept = (this.stateInfo && recall(`state ${this.stateInfo.type}`)) ?? {};
+    this.kept = { ...kept, secretKeys: this.stateInfo?.secretKeys ?? [] };
   }
 
   /** Or the error that says why it cannot be read. */
@@ -112,10 +105,11 @@ export class LocalRunner extends Runner {
     this.place = place;
   }
 
-  /** @param {Kept} change */
+  /** @param {Partial<Kept>} change */
   keep(change) {
     this.kept = { ...this.kept, ...change };
     if (this.stateInfo) remember(`state ${this.stateInfo.type}`, this.kept);
+    if (recall(this.typeKey) !== this.stateInfo?.type) remember(this.typeKey, this.stateInfo?.type);
     this.report();
   }
 
@@ -132,7 +126,7 @@ export class LocalRunner extends Runner {
     await this.#start(state);
     // A second Reset must not make the first one final.
     this.previous = same(before, this.snapshot) ? earlier : before === undefined ? undefined : { state: before };
-    this.report();
+    this.keep({ withheld: [] });
   }
 
   /**

@@ -1,7 +1,7 @@
 // What there is to show of an agent's result.
 
 /** @import { Failure, Outcome, ResultFile, Tool } from "../types.js" */
-import { childrenOf, isRecord } from "../json.js";
+import { childrenOf, fromBase64, isRecord } from "../json.js";
 
 /**
  * @param {Tool} tool
@@ -12,18 +12,23 @@ import { childrenOf, isRecord } from "../json.js";
  */
 export function outcomeOf(tool, result, withBytes, explain) {
   if (result?.isError === true) return { result, error: explain(textOf(result.content)) };
-  const output = tool.wrapped ? result.result : result;
-  // JSON shows one line well enough.
-  const isText = typeof output === "string" && (tool.form === "Text" || output.includes("\n"));
-  const text = tool.form === "Summary" ? output.summary : isText ? output : undefined;
-  return { result, text, files: filesIn(withBytes(output), tool.wrapped ? "result" : "") };
+  try {
+    const output = tool.wrapped ? result.result : result;
+    // JSON shows one line well enough.
+    const isText = typeof output === "string" && (tool.form === "Text" || output.includes("\n"));
+    const text = tool.form === "Summary" ? output.summary : isText ? output : undefined;
+    return { result, text, files: filesIn(withBytes(output), tool.wrapped ? "result" : "") };
+  } catch {
+    // A server that is older than the code may give a result of another type.
+    return { result };
+  }
 }
 
 /** @type {(blocks: { text?: string }[]) => string} */
 const textOf = (blocks) => blocks.flatMap((block) => block.text ?? []).join("\n");
 
 /** @type {(value: unknown, path: string) => ResultFile[]} */
-export function filesIn(value, path) {
+function filesIn(value, path) {
   if (value instanceof Uint8Array) return [{ path, bytes: value }];
   const block = isRecord(value) && fileOf(value);
   return block ? [{ path, ...block }] : childrenOf(value, path).flatMap(([inner, it]) => filesIn(it, inner));
@@ -46,7 +51,7 @@ const string = (value) => (typeof value === "string" ? value : undefined);
 function decoded(data) {
   if (typeof data !== "string") return data instanceof Uint8Array ? data : undefined;
   try {
-    return Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+    return fromBase64(data);
   } catch {
     return undefined;
   }

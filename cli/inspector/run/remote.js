@@ -1,7 +1,6 @@
 /** @import { Choices, Server, Tool, Toolset } from "../types.js" */
 /** @import { Services } from "./runner.js" */
 import { messageOf } from "../dom.js";
-import { same } from "../json.js";
 import { recall, remember } from "../memory.js";
 import { Runner } from "./runner.js";
 
@@ -10,7 +9,7 @@ const [RELAY, TYPED_HEADER] = ["/__webmcp/server", "Inspector-"];
 
 /** Calls one toolset on the user's server, through `remote()` and the dev server's relay. */
 export class RemoteRunner extends Runner {
-  /** @type {Record<string, Choices> | undefined} By name, the tools that the server lets this caller use. */
+  /** @type {Map<Tool, Choices> | undefined} The tools that the server lets this caller use. */
   listed;
   /** Why there is no such list. */
   refusal = "";
@@ -34,7 +33,7 @@ export class RemoteRunner extends Runner {
 
   /** @returns {string} */
   get path() {
-    return recall(this.#pathKey) ?? (this.server.path || "/");
+    return recall(this.#pathKey) ?? this.server.path;
   }
 
   set path(path) {
@@ -52,17 +51,18 @@ export class RemoteRunner extends Runner {
 
   /** Asks the server which tools it has for this caller. */
   async connect() {
-    const [tool, handle, turn] = [this.toolset.tools[0], this.handles.get(this.toolset), ++this.#lastAsked];
-    if (!tool || !handle) return;
+    const [{ tools }, handle, turn] = [this.toolset, this.handles.get(this.toolset), ++this.#lastAsked];
+    if (!handle) return;
     let [listed, refusal] = [/** @type {typeof this.listed} */ (undefined), ""];
     try {
-      listed = await this.bindings.list(handle, tool);
+      const choices = await this.bindings.choices(handle, tools);
+      listed = new Map(tools.flatMap((tool, at) => (choices[at] ? [[tool, choices[at]]] : [])));
     } catch (/** @type {any} */ error) {
-      refusal = [messageOf(error), adviceFor(error.status)].join(" ").trim();
+      refusal = [messageOf(error), error.kind === "unknown" ? "" : adviceFor(error.status)].join(" ").trim();
     }
     if (turn !== this.#lastAsked) return;
     // Choices are followed by the registration itself.
-    const isOtherSet = !same(Object.keys(listed ?? {}), Object.keys(this.listed ?? {}));
+    const isOtherSet = tools.some((tool) => Boolean(listed?.has(tool)) !== Boolean(this.listed?.has(tool)));
     [this.listed, this.refusal] = [listed, refusal];
     if (isOtherSet) this.register();
     this.report();
@@ -70,7 +70,7 @@ export class RemoteRunner extends Runner {
 
   /** @type {(toolset: Toolset, tool: Tool) => Promise<Choices>} */
   async choicesOf(_toolset, tool) {
-    return this.listed?.[tool.definition.name] ?? {};
+    return this.listed?.get(tool) ?? {};
   }
 
   get #pathKey() {

@@ -60,7 +60,7 @@ export class Runner extends EventTarget {
   /** @type {(toolset: Toolset, tool: Tool) => Promise<Choices>} */
   async choicesOf(toolset, tool) {
     const handle = this.handles.get(toolset);
-    return handle ? this.bindings.list(handle, tool) : {};
+    return (handle && (await this.bindings.choices(handle, [tool]))[0]) ?? {};
   }
 
   /** @param {Map<Toolset, Prefixes>} offered Takes the place of what is on offer to agents. */
@@ -100,7 +100,7 @@ export class Runner extends EventTarget {
         if (event.ok) return;
         const { kind, message, data, status, retryAfter } = event.error;
         const panic = this.lastPanic && message.startsWith(this.lastPanic.message) ? this.lastPanic : undefined;
-        this.#failures.set(message, { kind, message, data, status, retryAfter, panic });
+        this.#failures.set(message, { kind, message, data: asJson(data), status, retryAfter, panic });
       },
     };
   }
@@ -132,6 +132,7 @@ export class Runner extends EventTarget {
       input,
       byAgent: Boolean(agent),
       place,
+      secretKeys: tool.secretKeys,
     });
     const signal = agent?.signal ? AbortSignal.any([cancelled, agent.signal]) : cancelled;
 

@@ -1,6 +1,6 @@
 // The questions that a real page would answer with code of its own.
 
-/** @import { Schema, Tool } from "../types.js" */
+/** @import { StateInfo, Tool } from "../types.js" */
 import { button, fill, find, firstControl, h, jsonView, messageOf, prose, submitButton } from "../dom.js";
 import { editor, faultsIn, typedFor } from "../form/editor.js";
 
@@ -68,8 +68,8 @@ export const confirmLoss = async (title, loss, yes) =>
  * Lets the person stand in for the handler of a tool that has no body in Rust.
  * @type {(tool: Tool, input: unknown, asker: Asker) => Promise<unknown>}
  */
-export async function playHandler({ definition: { name }, output }, input, asker) {
-  const result = editor("Result", output ?? {}, `answer ${name}`);
+export async function playHandler({ definition: { name }, output, secretKeys }, input, asker) {
+  const result = editor("Result", output ?? {}, `answer ${name}`, secretKeys);
   const why = prose(
     "Your page implements this tool. Rust has checked these arguments; answer as the handler would.",
     "quiet",
@@ -81,13 +81,13 @@ export async function playHandler({ definition: { name }, output }, input, asker
 }
 
 /**
- * @param {{ type: string, schema: Schema | null }} info
+ * @param {StateInfo} info
  * @param {unknown} present
  * @param {(state: unknown) => Promise<void>} start If it rejects, the dialog shows why and stays open.
  */
-export async function askState({ type, schema }, present, start) {
+export async function askState({ type, schema, secretKeys }, present, start) {
   const isUnfinished = typedFor(`state ${type}`) !== undefined;
-  const state = editor("State", schema ?? {}, `state ${type}`);
+  const state = editor("State", schema ?? {}, `state ${type}`, secretKeys);
   if (!isUnfinished && present !== undefined) state.show(present);
   const notice = h("div", { className: "notice" });
   if (isUnfinished && present !== undefined) {

@@ -1,6 +1,7 @@
 /** @import { Call } from "../types.js" */
 /** @import { History } from "../run/history.js" */
 import { button, fill, find, h } from "../dom.js";
+import { storeSecrets, storesSecrets } from "../memory.js";
 import { MAX_CALLS } from "../run/history.js";
 import { statusOf } from "./result.js";
 
@@ -13,10 +14,13 @@ export function showHistory(history, onPick) {
   const list = find("#history");
   /** @type {Map<Call, HTMLButtonElement>} */
   const rows = new Map();
-  const clear = button("Clear", () => history.clear(), "link");
-  const undo = button("Undo", () => history.undoClear(), "link");
+  const clear = button("Clear", () => (history.clear(), undo.focus()), "link");
+  const undo = button("Undo", () => (history.undoClear(), clear.focus()), "link");
   undo.ariaLabel = "Undo clearing";
   find("#history-bar").append(undo, clear);
+  const secrets = /** @type {HTMLInputElement} */ (find("#secrets input"));
+  secrets.checked = storesSecrets();
+  secrets.addEventListener("change", () => storeSecrets(secrets.checked));
 
   /** @type {(row: HTMLButtonElement, call: Call) => HTMLButtonElement} */
   function drawRow(row, call) {

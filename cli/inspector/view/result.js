@@ -1,10 +1,11 @@
 // How a call is going, or how it ended.
 
-/** @import { Call, Failure, Outcome, ResultFile } from "../types.js" */
+/** @import { Call, Failure, Fault, Outcome, ResultFile } from "../types.js" */
 /** @import { Child } from "../dom.js" */
-import { button, folded, h, jsonView, saveButton, sizeOf, textView } from "../dom.js";
+import { button, folded, h, jsonView, prose, saveButton, sizeOf, textView } from "../dom.js";
 import { faultIn } from "../form/editor.js";
-import { asJson, toBase64 } from "../json.js";
+import { toBase64 } from "../json.js";
+import { lacking } from "../secrets.js";
 
 const MAX_FILES = 50;
 const MAX_HEX_BYTES = 64;
@@ -37,7 +38,7 @@ export function statusOf({ outcome, isCancelling }) {
 
 /**
  * @param {Call} call
- * @param {{ onField?: ((path: string) => void) | undefined, onReuse?: (() => void) | undefined, showsInput: boolean }} options
+ * @param {{ onField?: ((fault: Fault) => void) | undefined, onReuse?: (() => void) | undefined, showsInput: boolean }} options
  * @returns {Child[]}
  */
 export function callView(call, { onField, onReuse, showsInput }) {
@@ -62,8 +63,10 @@ export function callView(call, { onField, onReuse, showsInput }) {
     jsonView(call.input ?? {}),
     onReuse && button("Use these arguments", onReuse, "link"),
   );
+  const withheld = new Set([...(call.withheld ?? []), ...(outcome?.withheld ?? [])]);
   return [
     bar,
+    withheld.size > 0 && h("div", { className: "notice" }, prose(lacking([...withheld]))),
     ...(outcome ? outcomeView(outcome, onField) : progressView(call)),
     json &&
       h(
@@ -95,7 +98,7 @@ function progressView(call) {
   return [meter, h("p", { className: "quiet" }, [count, message].filter(Boolean).join(": "))];
 }
 
-/** @type {(outcome: Outcome, onField?: (path: string) => void) => Child[]} */
+/** @type {(outcome: Outcome, onField?: (fault: Fault) => void) => Child[]} */
 function outcomeView({ result, error, text, files = [] }, onField) {
   const readable = [
     error && errorView(error, onField),
@@ -112,12 +115,12 @@ function outcomeView({ result, error, text, files = [] }, onField) {
   return [...readable, folded("What an agent gets", json, isWorthShowing)];
 }
 
-/** @type {(error: Failure, onField?: (path: string) => void) => HTMLElement} */
+/** @type {(error: Failure, onField?: (fault: Fault) => void) => HTMLElement} */
 function errorView({ kind, message, data, status, retryAfter, panic }, onField) {
   const lines = message.split("\n").flatMap((line) => {
     const fault = kind === "invalid" && onField && faultIn(line);
     if (!fault) return [line, "\n"];
-    return ["- ", button(fault.path, () => onField(fault.path), "link"), `: ${fault.text}\n`];
+    return ["- ", button(fault.path, () => onField(fault), "link"), `: ${fault.text}\n`];
   });
   const facts = [
     `kind: ${kind}`,
@@ -130,7 +133,7 @@ function errorView({ kind, message, data, status, retryAfter, panic }, onField) 
     h("pre", { className: "message" }, ...lines),
     panic?.file && h("p", {}, "at ", h("code", { className: "location" }, `${panic.file}:${panic.line}`)),
     h("p", { className: "quiet facts" }, facts.filter(Boolean).join(" · ")),
-    data !== undefined && folded("Its data, which your page gets", jsonView(asJson(data)), true),
+    data !== undefined && folded("Its data, which your page gets", jsonView(data), true),
     panic?.stack && folded("Stack", textView(panic.stack)),
   );
 }

@@ -1,5 +1,5 @@
 /** @import { RemoteRunner } from "../run/remote.js" */
-import { fill, h, prose, submitButton } from "../dom.js";
+import { AS_TYPED, fill, h, prose, submitButton } from "../dom.js";
 
 /**
  * @param {HTMLElement} section
@@ -8,10 +8,10 @@ import { fill, h, prose, submitButton } from "../dom.js";
  * @param {AbortSignal} signal Ends the view.
  */
 export function showServer(section, runner, connect, signal) {
-  const path = h("input", { value: runner.path, spellcheck: false, oninput: () => (runner.path = path.value) });
+  const path = h("input", { ...AS_TYPED, value: runner.path, oninput: () => (runner.path = path.value) });
   const headers = h("textarea", {
+    ...AS_TYPED,
     value: runner.headers,
-    spellcheck: false,
     placeholder: "Authorization: Bearer TOKEN",
     oninput: () => (runner.headers = headers.value),
   });
@@ -34,10 +34,9 @@ export function showServer(section, runner, connect, signal) {
 
   function draw() {
     const { listed, refusal, toolset } = runner;
-    const offered = toolset.tools.filter((tool) => Object.hasOwn(listed ?? {}, tool.definition.name));
     light.className = `light ${listed ? "good" : refusal ? "bad" : "busy"}`;
     light.textContent = listed
-      ? `${offered.length} of ${toolset.tools.length} tools`
+      ? `${listed.size} of ${toolset.tools.length} tools`
       : refusal
         ? "Not connected"
         : "Connecting";

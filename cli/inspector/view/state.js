@@ -1,5 +1,6 @@
 /** @import { LocalRunner } from "../run/local.js" */
 import { button, fill, folded, h, jsonView, keepingFocus, messageOf, prose } from "../dom.js";
+import { lacking } from "../secrets.js";
 import { askState, confirmLoss } from "./dialogs.js";
 
 /**
@@ -18,7 +19,7 @@ export function showState(section, runner, signal) {
     if (!runner.wouldLoseState || (await confirmLoss("Reset the state?", loss, "Reset")))
       await runner.reset().catch(complain);
   }
-  const undo = button("Undo", () => runner.undo().catch(complain), "link");
+  const undo = button("Undo", () => (resetButton.focus(), runner.undo().catch(complain)), "link");
   undo.ariaLabel = "Undo the new state";
   const resetButton = button("Reset", reset, "link");
   const names = runner.toolsets.map((toolset) => toolset.name);
@@ -53,13 +54,15 @@ export function showState(section, runner, signal) {
       isRestored && "It was restored from its JSON, so any field that serde skips has started again.",
     ];
     fill(remark, ...remarks.map((text) => text && prose(text, "quiet")));
-    const loss = kept.lost && [
-      prose(`The state from before the reload could not be restored. ${kept.lost.why}`),
-      kept.lost.state !== undefined && folded("What it was", jsonView(kept.lost.state)),
-      kept.lost.state !== undefined && button("Mend it", () => editState(runner, kept.lost?.state)),
-      button("Dismiss", () => runner.keep({ lost: undefined })),
-    ];
-    keepingFocus(notice, () => fill(notice, ...(loss ?? [])));
+    const { lost, withheld = [] } = kept;
+    const losses = [
+      lost && prose(`The state from before the reload could not be restored. ${lost.why}`),
+      withheld.length > 0 && prose(lacking(withheld)),
+      lost?.state !== undefined && folded("What it was", jsonView(lost.state)),
+      lost?.state !== undefined && button("Mend it", () => editState(runner, lost.state)),
+    ].filter(Boolean);
+    const dismiss = button("Dismiss", () => runner.keep({ lost: undefined, withheld: [] }));
+    keepingFocus(notice, () => fill(notice, ...losses, losses.length > 0 && dismiss));
   }
   runner.addEventListener("change", draw, { signal });
   draw();

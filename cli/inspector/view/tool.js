@@ -25,7 +25,7 @@ export function showTool(main, subject, picked, signal) {
   /** @type {Call | undefined} The one that this form made. */
   let sent;
 
-  const input = editor("Arguments", tool.input, path);
+  const input = editor("Arguments", tool.input, path, tool.secretKeys);
   const run = submitButton("Run");
   const cancel = button("Cancel", () => running() && history.cancel(/** @type {Call} */ (running())));
   const form = h("form", {}, input.element, h("div", { className: "actions" }, run, cancel));
@@ -53,7 +53,7 @@ export function showTool(main, subject, picked, signal) {
     if (!call) return;
     const options = {
       onField: call === sent ? input.focus : undefined,
-      onReuse: () => (input.load(call.input ?? {}), input.focus("")),
+      onReuse: () => (input.load(call.input ?? {}, call.withheld), input.focus()),
       showsInput: call === picked || Boolean(result.querySelector(":scope > details:last-child[open]")),
     };
     keepingFocus(result, () => fill(result, ...callView(call, options)));
@@ -77,7 +77,8 @@ export function showTool(main, subject, picked, signal) {
       document.querySelector("dialog:modal, :popover-open") || /** @type {Element} */ (target).closest("dialog");
     if (isElsewhere || repeat || isComposing) return;
     // In the search box, Escape clears the text.
-    if (key === "Escape" && !(target instanceof HTMLInputElement && target.value)) cancel.click();
+    if (key === "Escape" && !(target instanceof HTMLInputElement && target.type === "search" && target.value))
+      cancel.click();
     if (key === "Enter" && (ctrlKey || metaKey)) void onSubmit();
   }
 
@@ -122,7 +123,7 @@ function noticeFor({ toolset, tool, runners }) {
   if (runner.problem) return [prose(runner.problem)];
   if (runner instanceof RemoteRunner) {
     if (runner.refusal) return [prose(runner.refusal)];
-    if (!runner.listed || Object.hasOwn(runner.listed, tool.definition.name)) return [];
+    if (!runner.listed || runner.listed.has(tool)) return [];
     return [
       prose(
         `The server does not offer you this tool at \`${runner.path}\`. It may need other permissions or another path, or the server may be older than your code.`,

@@ -29,5 +29,6 @@ pub use self::read::{Findings, read, read_advertised};
 pub use self::shape::{
     Annotations, Array, Kind, NamedType, Object, Property, Shape, TypeId, Types, View,
 };
-pub use self::write::{Defs, Joined, Listing, exact, openai_strict};
+pub use self::tolerance::secret_keys;
+pub use self::write::{Defs, Joined, Listing, exact, hide_optional_nulls, openai_strict};
 pub use crate::plan::Style;

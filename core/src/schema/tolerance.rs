@@ -92,7 +92,7 @@ pub(super) fn ignored_keys(arguments: &Object, listed: &[String], types: &Types)
 }
 
 /// How the keys end whose values are secrets, at any depth of a tool's arguments.
-pub(super) fn secret_keys(arguments: &Shape, types: &Types) -> Vec<String> {
+pub fn secret_keys(arguments: &Shape, types: &Types) -> Vec<String> {
     let mut keys = Vec::new();
     for object in types.shapes(arguments).filter_map(Shape::as_object) {
         let is_secret = |it: &&Property| {

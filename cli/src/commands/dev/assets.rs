@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = embed![
     "run/remote.js",
     "run/runner.js",
     "run/runners.js",
+    "secrets.js",
     "status.js",
     "style.css",
     "view/dialogs.js",

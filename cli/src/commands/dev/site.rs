@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use webmcp_tool_core::schema::Shape;
 
 use super::forms::Forms;
 use super::relay::Upstream;
@@ -69,11 +70,13 @@ impl Build {
 fn toolset(project: &Project, toolset: &Toolset) -> Value {
     let (description, forms) = (&toolset.description, Forms::new(&toolset.types));
     let state = description.state.as_ref().map(|state| {
+        let shape = toolset.state.as_ref().map(|it| &it.input);
         json!({
             "type": state.rust_type,
             "hasDefault": state.has_default,
             "checkpointed": state.checkpointed,
-            "schema": toolset.state.as_ref().map(|it| forms.schema(&it.input)),
+            "schema": shape.map(|it| forms.schema(it)),
+            "secretKeys": forms.secret_keys([shape.unwrap_or(&Shape::default())]),
         })
     });
     json!({
@@ -98,5 +101,6 @@ fn tool(project: &Project, toolset: &Toolset, tool: &Tool, forms: &Forms) -> Val
         "form": definition.form,
         "input": forms.schema(&definition.input),
         "output": description.needs_handler.then(|| forms.schema(&definition.output)),
+        "secretKeys": forms.secret_keys(definition.parts().into_iter().map(|(_, shape)| shape)),
     })
 }

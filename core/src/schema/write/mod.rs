@@ -11,5 +11,6 @@ mod tool;
 
 pub use self::json::exact;
 pub use self::listing::{Defs, Joined, Listing};
+pub use self::portable::hide_optional_nulls;
 pub use self::strict::openai_strict;
 pub(super) use self::tool::{Lister, needs_wrapping};

@@ -92,7 +92,7 @@ fn expanded(shape: &Shape, types: &Types, view: View, is_kept: &dyn Fn(TypeId) -
 }
 
 /// An optional input is advertised as its plain type, unless null differs from leaving it out.
-fn hide_optional_nulls(object: &mut Object) {
+pub fn hide_optional_nulls(object: &mut Object) {
     for shape in object.properties.iter_mut().filter(|it| !it.required).map(|it| &mut it.shape) {
         let null_matters = shape.annotations.keep_null || shape.annotations.default.is_some();
         if let Kind::Union(Style::Choice, branches) = &mut shape.kind
