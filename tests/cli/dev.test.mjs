@@ -1,4 +1,4 @@
-// `cargo webmcp dev` on one temporary project. The tests run in order, as a day's work would.
+// How `cargo webmcp dev` rebuilds and serves one temporary project. The tests run in order, as a day's work would.
 
 import assert from "node:assert/strict";
 import { readFileSync, symlinkSync } from "node:fs";
@@ -8,7 +8,7 @@ import { launch } from "../support/browser.mjs";
 import { dev, eventually, inspect } from "../support/dev.mjs";
 import { project } from "../support/project.mjs";
 
-const TOOLS = readFileSync(new URL("../fixtures/inspector/tools.rs", import.meta.url), "utf8");
+const TOOLS = readFileSync(new URL("../fixtures/inspector/edited.rs", import.meta.url), "utf8");
 const BROKEN = `${TOOLS}\n#[derive(Clone)] #[deprecated] struct Old; const OLD: Old = Old;\nconst WRONG: u8 = "<b>text</b>";\n`;
 const library = (name, dependencies = "") =>
   `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2024"\n[dependencies]\n${dependencies}\n`;
@@ -31,20 +31,9 @@ const crate = project({
   },
 });
 
-let server, browser, tab, page;
+let server, browser, page;
 
-const { button, input, open, pick, run, result, failure, marked } = inspect(() => page);
-const state = async () => JSON.parse(await page.locator("#side > .json").textContent());
-const untilTotal = (total) => page.locator("#side > .json", { hasText: `"total": ${total}\n` }).waitFor();
-const focused = () => page.evaluate(() => document.activeElement.ariaLabel);
-
-/** Makes an edit, and waits for the inspector to reload with the new build. */
-async function reloadAfter(edit) {
-  const reloaded = page.waitForEvent("load", { timeout: 600_000 });
-  await edit();
-  await reloaded;
-  await button("Run").waitFor();
-}
+const { button, input, open, pick, run, result, state, focused, reloadAfter } = inspect(() => page);
 
 /** Unlike `fetch`, this sends the path and the Host header as they are given. */
 function get(path, { method = "GET", ...headers } = {}) {
@@ -57,10 +46,8 @@ function get(path, { method = "GET", ...headers } = {}) {
 }
 
 before(async () => {
-  server = await dev([], { cwd: crate.dir, env: crate.env });
-  browser = await launch();
-  tab = await browser.open(server.inspector);
-  page = tab.page;
+  [server, browser] = await Promise.all([dev([], { cwd: crate.dir, env: crate.env }), launch()]);
+  ({ page } = await browser.open(server.inspector));
 });
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
@@ -73,333 +60,16 @@ test("a failing first build is shown, and mending it brings the tools", async ()
   crate.write("src/lib.rs", TOOLS);
   await shown.filter({ hasNotText: "mismatched" }).waitFor();
   await reloadAfter(() => crate.write("ending.txt", "!"));
-  assert.deepEqual(await page.locator("nav h3").allTextContents(), [
-    "Bank",
-    "Counter",
-    "Link",
-    "Plain",
-    "Session",
-    "Track",
-    "Watcher",
-  ]);
-  assert.match(crate.read("webmcp/webmcp.d.ts"), /pickNumber/);
-});
-
-describe("the inspector", () => {
-  test("shows hints and docs as text, and is driven from the keyboard", async () => {
-    await page.keyboard.press("Control+k");
-    await page.keyboard.type("greet\n");
-    assert.match(await page.locator(".heading").textContent(), /greet.*src.lib\.rs:\d+Greets <img src=x.*read-only/);
-    await page.keyboard.type("<i>Ada</i>\n");
-    assert.deepEqual(await result(), { result: "Hello, <i>Ada</i>!" });
-    assert.match(await page.locator("#result .bar").textContent(), /Success[\d.]+ m?s/);
-    assert.equal(await page.locator("img, b, i").count(), 0);
-  });
-
-  test("opens the tool whose name was typed, and goes back", async () => {
-    await page.keyboard.press("Control+k");
-    await page.keyboard.type("WAIT_for");
-    assert.ok(await page.getByRole("link", { name: "echo" }).isVisible(), "it comes first, and mentions that name");
-    await page.keyboard.press("Enter");
-    assert.equal(await page.locator("main h2").textContent(), "wait_for");
-    await page.goBack();
-    await page.locator("main h2", { hasText: "greet" }).waitFor();
-  });
-
-  test("sends wrong arguments, to show the tool's own error", async () => {
-    await run("greet", { name: "x".repeat(21) });
-    assert.match(await failure(), /^Invalid arguments:\n- name: .*20/);
-    assert.deepEqual(await marked(), ["name"]);
-    await button("name").click();
-    await page.keyboard.press("Backspace");
-    assert.deepEqual([await focused(), await marked()], ["name", []]);
-  });
-
-  test("makes a form for enums, lists, maps and recursive unions", async () => {
-    await open("echo");
-    await input("count").fill("3");
-    await pick("size", "Large");
-    await button("Add to tags").click();
-    await page.keyboard.type("red");
-    await button("Give extras").click();
-    await button("Add to extras").click();
-    await page.keyboard.type("nuts");
-    await input("extras value").fill("2");
-    await pick("kind of shape", "circle");
-    await input("radius").fill("7");
-    await pick("kind of shape", "group");
-    assert.equal(await page.locator(".caption", { hasText: "kind" }).count(), 0, "the tag is asked for once");
-    await button("Add to parts").click();
-    await pick("kind of parts item", "circle");
-    await input("radius").fill(".5");
-    const shape = { kind: "group", parts: [{ kind: "circle", radius: 0.5 }] };
-    const order = { count: 3, size: "Large", tags: ["red"], shape, extras: { nuts: 2 } };
-
-    await button("JSON").click();
-    assert.deepEqual(JSON.parse(await input("Arguments as JSON").inputValue()), order);
-    await button("Form").click();
-    assert.equal(await input("radius").inputValue(), ".5");
-    await page.keyboard.press("Control+Enter");
-    assert.deepEqual(await result(), { ...order, gift: null });
-    await pick("kind of shape", "circle");
-    assert.equal(await input("radius").inputValue(), "7", "each variant keeps what was typed for it");
-  });
-
-  test("marks fields at any depth, refuses a repeated key, and undoes a removal", async () => {
-    await input("radius").fill("wide");
-    await input("extras key").fill("two words");
-    await input("extras value").fill("300");
-    await button("Run").click();
-    await failure();
-    assert.deepEqual(await marked(), ["radius", "extras value"]);
-    await input("radius").fill("7");
-
-    await button("Add to extras").click();
-    await page.keyboard.type("two words");
-    await page.keyboard.press("Tab");
-    await page.keyboard.type("1\n");
-    assert.match(await page.getByRole("main").getByRole("alert").textContent(), /two words.*given twice/);
-    await button("Remove").last().dblclick();
-    assert.equal(await input("extras key").count(), 1);
-    await button("Undo").click();
-    assert.equal(await input("extras value").last().inputValue(), "1");
-    await button("Remove").last().click();
-  });
-
-  test("tells a field that is left out from null and from an empty string, and names untagged variants", async () => {
-    await run("patch");
-    assert.deepEqual(await result(), { result: "None None" });
-    await pick("note is", "null");
-    await pick("kind of target", "Row");
-    await run("patch", { target: "4" });
-    assert.deepEqual(await result(), { result: "Some(None) Some(4)" });
-    await pick("note is", "given");
-    await pick("kind of target", "Names");
-    await button("Run").click();
-    assert.deepEqual(await result(), { result: 'Some(Some("")) Some(0)' });
-  });
-
-  test("shows an image", async () => {
-    await run("draw");
-    assert.equal(
-      await page.locator("#result img").evaluate((image) => image.decode().then(() => image.naturalWidth)),
-      40,
-    );
-  });
-
-  test("keeps JSON that is broken, or that the form cannot hold", async () => {
-    await open("echo");
-    await button("JSON").click();
-    for (const [text, complaint] of [
-      ["{", /not JSON/],
-      [`{"unknown": 1}`, /stays as JSON/],
-    ]) {
-      await input("Arguments as JSON").fill(text);
-      await button("Form").click();
-      assert.match(await page.locator("main .problem").textContent(), complaint);
-      await open("greet");
-      await open("echo");
-      assert.equal(await input("Arguments as JSON").inputValue(), text);
-    }
-    await input("Arguments as JSON").fill(`{"count": 1,`);
-    await reloadAfter(() => page.reload());
-    assert.equal(await input("Arguments as JSON").inputValue(), `{"count": 1,`);
-    await input("Arguments as JSON").fill(`{"shape": {"kind": "circle", "radius": 7}, "count": 1}`);
-    await button("Form").click();
-  });
-
-  test("shows the state, which survives a panic and is shared between toolsets", async () => {
-    await open("add");
-    await input("amount").fill("2");
-    await button("Run").dblclick();
-    assert.deepEqual([await result(), await state()], [{ result: 2 }, { total: 2 }]);
-    await run("add", { amount: "500" });
-    assert.match(await failure(), /panicked.*too much/s);
-    const line = TOOLS.split("\n").findIndex((text) => text.includes("too much")) + 1;
-    assert.match(await page.locator("#result .location").textContent(), new RegExp(`^src.lib\\.rs:${line}$`));
-    await run("wait_for", { goal: "1" });
-    assert.deepEqual([await result(), await state()], [{ result: 2 }, { total: 2 }]);
-  });
-
-  test("starts again from an edited state, or from the default", async () => {
-    await button("Reset").click();
-    await untilTotal(0);
-    await button("Reset").click();
-    await button("Undo the new state").click();
-    await untilTotal(2);
-
-    await button("Edit").click();
-    await input("total").fill("1O");
-    await button("Start").click();
-    await page.getByRole("dialog").getByRole("alert").filter({ hasText: "total" }).waitFor();
-    assert.deepEqual([await marked(), await state()], [["total"], { total: 2 }]);
-    await page.keyboard.press("Escape");
-    await button("Edit").click();
-    assert.equal(await input("total").inputValue(), "1O");
-    await input("total").fill("1");
-    await page.keyboard.press("Control+Enter");
-    await untilTotal(1);
-    await run("add", { amount: "1" });
-    await untilTotal(2);
-  });
-
-  test("shows progress, and cancels", async () => {
-    await open("wait_for");
-    await input("goal").fill("9");
-    await button("Run").dblclick();
-    await page.getByText("2 of 9: counting").waitFor();
-    await page.keyboard.press("Control+Enter");
-    assert.equal(await page.locator("#history .busy").count(), 1);
-    await button("Cancel").click();
-    assert.equal(await failure(), "The call was cancelled.");
-    assert.equal(await page.locator("#history .busy").count(), 0);
-  });
-
-  test("lets an agent call the tools, and lists its calls", async () => {
-    await tab.waitForTool("add");
-    await open("add");
-    await input("amount").fill("33");
-    const { output } = await tab.callTool("add", { amount: 5 });
-    assert.deepEqual([await result(), await focused()], [{ result: 2 }, "amount"], "the person's own call stays");
-    const newest = page.locator("#history button").first();
-    assert.match(await newest.textContent(), /^addagent/);
-    await newest.click();
-    assert.deepEqual([await result(), await input("amount").inputValue()], [output, "33"]);
-    assert.equal(await page.locator("#result h3").textContent(), "An agent's call");
-    await button("Use these arguments").click();
-    assert.equal(await input("amount").inputValue(), "5");
-    await button("Undo").click();
-    assert.equal(await input("amount").inputValue(), "33");
-    assert.equal(await page.locator("#webmcp").textContent(), "WebMCP is on");
-  });
-
-  test("asks before a `confirm` tool, whoever calls it", async () => {
-    await run("wipe");
-    await button("Decline").click();
-    assert.match(await failure(), /declined/);
-    assert.deepEqual(await state(), { total: 7 });
-    await open("greet");
-    const answer = tab.callTool("wipe");
-    await button("Allow").waitFor();
-    assert.equal(await focused(), "name");
-    await button("Allow").click();
-    await open("add");
-    assert.deepEqual([(await answer).output, await state()], [{ result: null }, { total: 0 }]);
-  });
-
-  test("offers agents every toolset, though two have one tool and two have one name", async () => {
-    await tab.waitForTool("wait_for");
-    await tab.waitForTool("Track_add");
-    assert.deepEqual((await tab.callTool("Track_add")).output, { result: 1 });
-    assert.ok(!tab.listTools().some(({ name }) => name === "Watcher_wipe"));
-  });
-
-  test("lets the person stand in for a handler", async () => {
-    await run("pick_number", { below: "9" });
-    await page.getByRole("dialog").getByLabel("Result").fill("4");
-    await button("Return").click();
-    assert.deepEqual(await result(), { result: 4 });
-  });
-
-  test("asks for a state that has no Default", async () => {
-    await open("owner");
-    assert.ok(await button("Run").isDisabled());
-    await button("Give a state").click();
-    await input("owner").fill("Ada");
-    await button("Start").click();
-    await button("Run").click();
-    assert.deepEqual(await result(), { result: "Ada" });
-  });
-
-  test("says why a toolset cannot run, and does not offer it to agents", async () => {
-    for (const [tool, why] of [
-      ["whoami", /User.*only on your server/],
-      ["ping", /cannot make.*Socket/],
-    ]) {
-      await open(tool);
-      assert.match(await page.locator("main > .notice").textContent(), why);
-      assert.ok(await button("Run").isDisabled());
-      assert.ok(!tab.listTools().some(({ name }) => name === tool));
-    }
-  });
-
-  test("runs the tools in a worker", async () => {
-    await run("add", { amount: "2" });
-    await untilTotal(2);
-    const moveTo = async (place) => {
-      const form = await page.locator("main form").elementHandle();
-      await page.getByLabel("Run in").selectOption(place);
-      if (place === "worker")
-        await page.getByRole("dialog").filter({ hasText: "Laps has no JSON form" }).getByText("Move").click();
-      await form.waitForElementState("hidden");
-    };
-    await moveTo("worker");
-    await run("add", { amount: "3" });
-    assert.deepEqual([await result(), await state()], [{ result: 5 }, { total: 5 }], "the state has moved too");
-    assert.ok(page.workers().length > 0);
-    await moveTo("wasm");
-    assert.deepEqual([...tab.errors, ...tab.logged], []);
-  });
-
-  test("keeps large results, the state and a call that was cut off through a reload", async () => {
-    for (const length of ["2900000", "2900001"]) {
-      await run("fill", { length });
-      await page.locator("#result .good").waitFor();
-    }
-    await tab.callTool("Track_add");
-    await run("wait_for", { goal: "9" });
-    await page.getByText("5 of 9: counting").waitFor();
-    const calls = await page.locator("#history li").count();
-    await reloadAfter(() => page.reload());
-    assert.deepEqual([await page.locator("#history li").count(), await state()], [calls, { total: 5 }]);
-    assert.match(await failure(), /reloaded or closed before this call ended/);
-    await open("fill");
-    assert.match(await page.locator("#result .bar").textContent(), /Success.*2\.9 MB/);
-    await page.locator("[href='#Track/add']").click();
-    assert.match(await page.locator("#side .notice").textContent(), /could not be restored.*no JSON form/);
-
-    await button("Clear").click();
-    assert.equal(await page.locator("#history li").count(), 0);
-    await button("Undo clearing").click();
-    assert.equal(await page.locator("#history li").count(), calls);
-  });
-
-  test("says when it drops old calls, and when the browser will store no more", async (t) => {
-    const own = await browser.open(`${server.inspector}#Plain/greet`);
-    t.after(() => own.close());
-    await own.waitForTool("fill");
-    await Promise.all(Array.from({ length: 202 }, (_, length) => own.callTool("fill", { length })));
-    await own.page.getByText("The last 200 calls are kept. Older ones dropped: 2.").waitFor();
-    await own.page.evaluate(() => {
-      IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
-    });
-    await own.page.getByLabel("name", { exact: true }).fill("Ada");
-    await own.page.getByText("could not store your work").waitFor();
-  });
-
-  test("gives a second tab a state of its own", async () => {
-    const [second] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("#Counter/add"))]);
-    await inspect(() => second).run("add", { amount: "40" });
-    assert.deepEqual(await inspect(() => second).result(), { result: 40 });
-    await open("add");
-    await reloadAfter(() => page.reload());
-    assert.deepEqual(await state(), { total: 5 });
-    await second.close();
-  });
-
-  test("says how to turn WebMCP on, and works without it", async () => {
-    const hide = (blank) => blank.addInitScript(() => delete Document.prototype.modelContext);
-    const plain = await browser.open(`${server.inspector}#Plain/greet`, { before: hide });
-    await plain.page.getByRole("button", { name: "Run" }).click();
-    await plain.page.getByText('"Hello, !"').waitFor();
-    await plain.page.getByRole("button", { name: "WebMCP is off" }).click();
-    assert.ok(await plain.page.getByText("--enable-features=WebMCP").isVisible());
-    await plain.close();
-  });
+  assert.deepEqual(await page.locator("nav a").allTextContents(), ["greet", "add", "wait"]);
+  assert.match(crate.read("webmcp/webmcp.d.ts"), /greet/);
 });
 
 describe("watching", () => {
   test("an edit to a path dependency reloads, and keeps the tool, its arguments and the history", async () => {
+    await open("add");
+    await pick("kind of shape", "circle");
+    await run("add", { count: "5", radius: "7" });
+    await result();
     await run("greet", { name: "Grace" });
     await reloadAfter(() => elsewhere.write("src/lib.rs", `pub const GREETING: &str = "Howdy";`));
     assert.deepEqual(await result(), { result: "Hello, Grace!" });
@@ -413,16 +83,28 @@ describe("watching", () => {
     assert.deepEqual(await result(), { result: "Howdy, Grace?" });
   });
 
-  test("a new parameter joins the form, beside what was typed", async () => {
-    await reloadAfter(() => crate.write("src/lib.rs", TOOLS.replace("name: &str,", "name: &str, loud: bool,")));
-    assert.equal(await input("name").inputValue(), "Grace");
+  test("a build waits for a pause in typing, and keeps the caret and a state whose type has a new name", async () => {
+    await input("name").fill("Grace ()");
+    await page.keyboard.press("ArrowLeft");
+    const { buildVersion } = await server.status();
+    let typed = "";
+    await reloadAfter(async () => {
+      crate.write("src/lib.rs", TOOLS.replace("name: &str", "loud: bool, name: &str").replaceAll("Tally", "Count"));
+      for (let keysLeft = 15; keysLeft; typed += "x") {
+        await page.keyboard.type("x", { delay: 50 });
+        if ((await server.status()).buildVersion !== buildVersion) keysLeft--;
+      }
+    });
+    await page.keyboard.insertText("!");
+    assert.deepEqual([await focused(), await input("name").inputValue()], ["name", `Grace (${typed}!)`]);
     assert.equal(await input("loud").locator(":checked").textContent(), "false");
+    assert.deepEqual(await state(), { total: 5 });
   });
 
   test("a build waits for a running call, and says what its new types have no place for", async () => {
-    await run("wait_for", { goal: "9" });
+    await run("wait");
     const changed = TOOLS.replace("radius: f64", "radius: f64, filled: bool")
-      .replace("count: u8", "amount: u8")
+      .replaceAll(/\bcount\b/g, "amount")
       .replace("total: u32,", "total: u32, since: u32,");
     crate.write("src/lib.rs", changed);
     await page.getByText("A new build is ready").waitFor({ timeout: 600_000 });
@@ -435,10 +117,10 @@ describe("watching", () => {
     await page.locator("#side .notice").waitFor({ state: "hidden" });
     assert.deepEqual(await state(), { total: 5, since: 1 });
 
-    await open("echo");
+    await open("add");
     assert.equal(await input("radius").inputValue(), "7");
     assert.ok(await input("filled").isVisible());
-    assert.match(await page.locator("form .notice").textContent(), /no longer holds these:\ncount: 1Dismiss$/);
+    assert.match(await page.locator("form .notice").textContent(), /no longer holds these:\ncount: 5Dismiss$/);
   });
 
   test("the user's page reloads, and neither that nor the output starts a build", async () => {
@@ -464,7 +146,7 @@ describe("watching", () => {
 
     await page.setViewportSize({ width: 400, height: 700 });
     await button("All tools").click();
-    await open("echo");
+    await open("add");
     for (const part of [page.locator("#failure pre"), page.locator("main h2")]) {
       const { y } = await part.boundingBox();
       assert.ok(y > 0 && y < 500, `at ${y} px on a narrow screen`);
@@ -479,7 +161,7 @@ describe("watching", () => {
 test("with --native it lists the tools and runs none", async (t) => {
   const native = await dev(["--native", "--out-dir", "native"], { cwd: crate.dir, env: crate.env });
   t.after(() => native.stop());
-  const listing = await browser.open(`${native.inspector}#Plain/greet`);
+  const listing = await browser.open(`${native.inspector}#Counter/greet`);
   assert.match(await listing.page.locator("main > .notice").textContent(), /described natively.*--server/s);
   assert.match(crate.read("native/webmcp.d.ts"), /RemoteToolset/);
   assert.deepEqual([...listing.errors, ...listing.listTools()], []);

@@ -1,300 +1,433 @@
-// The inspector on the fixtures that have every kind of type, every kind of result, and a server.
+// The inspector on one of each kind of toolset. The tests run in order, as a day's work would.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { join } from "node:path";
-import { after, before, describe, test } from "node:test";
+import { after, before, test } from "node:test";
 import { launch } from "../support/browser.mjs";
-import { root, webmcp } from "../support/cli.mjs";
 import { dev, inspect } from "../support/dev.mjs";
-import { listen, until } from "../support/mcp.mjs";
-import { fixture, postPage, unique } from "../support/office.mjs";
-import { folder } from "../support/project.mjs";
+import { project } from "../support/project.mjs";
 
-const browser = await launch();
-let session, tab, page;
-after(() => browser.close());
+const TOOLS = readFileSync(new URL("../fixtures/inspector/tools.rs", import.meta.url), "utf8");
+const crate = project({ files: { "src/lib.rs": TOOLS } });
 
-const { button, input, open, pick, run, result, failure, marked } = inspect(() => page);
-const text = (selector) => page.locator(selector).textContent();
+let server, browser, tab, page;
 
-/** Opens the inspector for the tests of one group. */
-function inspecting(args) {
-  before(async () => {
-    session = await dev([...(await args()), "--out-dir", folder()]);
-    tab = await browser.open(session.inspector, { timezoneId: "Asia/Kolkata" });
-    page = tab.page;
-  });
-  after(async () => {
-    await Promise.all([tab.close(), session.stop()]);
-    assert.deepEqual(tab.errors, []);
-  });
+const { button, input, open, pick, run, result, failure, marked, text, state, focused, reloadAfter } = inspect(
+  () => page,
+);
+const untilTotal = (total) => page.locator("#side > .json", { hasText: `"total": ${total}\n` }).waitFor();
+const reload = () => reloadAfter(() => page.reload());
+
+async function typeJson(json) {
+  await button("JSON").click();
+  await input("Arguments as JSON").fill(json);
 }
 
-describe("forms", () => {
-  inspecting(() => ["--package", "corpus"]);
-
-  test("the form holds each value of the corpus", async () => {
-    const samples = JSON.parse(readFileSync(join(root, "tests/fixtures/corpus/samples.json"), "utf8"));
-    await button("Run").waitFor();
-    // In the page, since there are hundreds of steps.
-    const outcomes = await page.evaluate((samples) => {
-      const press = (label) =>
-        [...document.querySelectorAll("main button")].find((it) => it.textContent === label).click();
-      return [...document.querySelectorAll("#toolsets a")].flatMap((link) =>
-        (samples[link.text]?.accepts ?? []).map(({ input: value }) => {
-          link.click();
-          press("JSON");
-          const raw = document.querySelector(".raw");
-          raw.value = JSON.stringify({ value });
-          raw.dispatchEvent(new Event("input", { bubbles: true }));
-          press("Form");
-          const isForm = !document.querySelector(".raw");
-          press("JSON");
-          return { name: link.text, value, isForm, back: JSON.parse(document.querySelector(".raw").value).value };
-        }),
+/** All that this origin has in IndexedDB, as JSON. */
+const stored = () =>
+  page.evaluate(async () => {
+    const resultOf = (request) =>
+      new Promise((done) => request.addEventListener("success", () => done(request.result)));
+    const all = [];
+    for (const { name } of await indexedDB.databases())
+      all.push(
+        await resultOf((await resultOf(indexedDB.open(name))).transaction("values").objectStore("values").getAll()),
       );
-    }, samples);
-    assert.ok(new Set(outcomes.map((it) => it.name)).size > 50);
-    for (const { name, value, back } of outcomes) assert.deepEqual(back, value, name);
-
-    assert.deepEqual([...new Set(outcomes.filter((it) => !it.isForm).map((it) => it.name))], []);
+    return JSON.stringify(all, (_key, it) => (it instanceof Map ? [...it] : it));
   });
 
-  test("a tuple has a box for each item", async () => {
-    await open("tuples");
-    await button("Form").click();
-    await run("tuples", { "entry[0]": "seven", "entry[1]": "700" });
-    await failure();
-    assert.deepEqual(await marked(), ["entry[1]"]);
-    await run("tuples", { "entry[1]": "7" });
-    assert.deepEqual((await result()).entry, ["seven", 7]);
-  });
+before(async () => {
+  [server, browser] = await Promise.all([dev([], { cwd: crate.dir, env: crate.env }), launch()]);
+  tab = await browser.open(server.inspector);
+  page = tab.page;
+  await button("Run").waitFor();
+});
+after(() => Promise.all([browser?.close(), server?.stop()]));
 
-  test("a date's picker adds the seconds and the person's offset", async () => {
-    await open("chrono_utc");
-    await button("Form").click();
-    await page.locator("[type=datetime-local]").fill("2026-03-01T12:30");
-    await page.locator("[type=date]").fill("2026-03-02");
-    assert.equal(await input("at").inputValue(), "2026-03-01T12:30:00+05:30");
-    await button("Run").click();
-    assert.deepEqual(await result(), { at: "2026-03-01T07:00:00Z", day: "2026-03-02" });
-  });
-
-  test("an externally tagged variant is named once", async () => {
-    await open("enum_external");
-    await button("Form").click();
-    assert.deepEqual(await input("kind of value").locator("option").allTextContents(), [
-      "Stop",
-      "Say",
-      "Jump",
-      "Paint",
-    ]);
-    await pick("kind of value", "Say");
-    assert.deepEqual(await page.locator(".caption code").allTextContents(), ["value"]);
-    await run("enum_external", { Say: "hi" });
-    assert.deepEqual(await result(), { result: { Say: "hi" } });
-  });
+test("shows hints and docs as text, and is driven from the keyboard", async () => {
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("greet\n");
+  assert.match(await page.locator(".heading").textContent(), /greet.*src.lib\.rs:\d+Greets <img src=x.*read-only/);
+  await page.keyboard.type("<i>Ada</i>\n");
+  assert.deepEqual(await result(), { result: "Hello, <i>Ada</i>!" });
+  assert.match(await page.locator("#result .bar").textContent(), /Success[\d.]+ m?s/);
+  assert.equal(await page.locator("img, b, i").count(), 0);
 });
 
-describe("results", () => {
-  inspecting(() => ["--package", "results-fixture"]);
-
-  test("text is shown as it is, and a summary beside its media", async () => {
-    await run("as_text");
-    assert.equal(await text("#result > .plain"), '# Title\n\n"\\d+" matches digits.');
-    await run("summarise");
-    assert.equal(await text("#result > .plain"), "Found four things.");
-    assert.equal(await page.getByRole("link", { name: "Seven" }).getAttribute("href"), "https://example.com/7");
-    const figures = await page.locator("figure").allTextContents();
-    assert.match(figures.join("\n"), /data\.sound.*audio\/wav.*\n.*a\.csv.*a,b\n.*b\.bin.*2 bytes.*00 ff$/);
-  });
-
-  test("bytes come from a file, from text or from base64, and can be saved", async () => {
-    await open("measure");
-    await input("file for file").setInputFiles({ name: "a b.bin", mimeType: "x/y", buffer: Buffer.alloc(70_001, 255) });
-    await page.getByText("a b.bin (70.0 kB)").waitFor();
-    await button("Run").click();
-    assert.deepEqual(await result(), { result: 70_001 });
-    await button("Remove the file").click();
-    await run("measure", { file: "AQID" });
-    assert.deepEqual(await result(), { result: 3 });
-
-    await open("pack");
-    await pick("kind of entry", "File");
-    await pick("encoding of body", "text");
-    await run("pack", { body: "abc" });
-    const [download] = await Promise.all([page.waitForEvent("download"), button("Save").click()]);
-    assert.equal(readFileSync(await download.path(), "utf8"), "cba");
-  });
-
-  test("a typed error shows its kind and its data", async () => {
-    await run("get", { id: "7" });
-    assert.equal(await failure(), "There is no ticket 7.");
-    assert.deepEqual(JSON.parse(await text(".error .json")), { code: "NotFound", id: 7 });
-    assert.equal(await text(".error .facts"), "kind: failed");
-    await page.locator("[href='#Terse/repeat']").click();
-    await input("text").fill("abc");
-    await input("times").fill("1000");
-    await button("Run").click();
-    assert.equal(await text(".error .facts"), "kind: unsendable");
-  });
-
-  test("an argument's choices follow the state", async () => {
-    await page.locator("[href='#Tickets/add_sheet']").click();
-    await input("name").fill("Travel");
-    await button("Run").click();
-    await result();
-    await page.locator("[href='#Tickets/remove_sheets']").click();
-    await page.locator("option", { hasText: "Travel" }).waitFor({ state: "attached" });
-    await pick("firstSheet", "Travel");
-    await button("Run").click();
-    assert.deepEqual(await result(), { result: 1 });
-    await page.locator("option", { hasText: "Travel (no longer a choice)" }).waitFor({ state: "attached" });
-  });
+test("opens the tool whose name was typed, and goes back", async () => {
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("WAIT_for");
+  assert.ok(await page.getByRole("link", { name: "echo" }).isVisible(), "it comes first, and mentions that name");
+  await page.keyboard.press("Enter");
+  assert.equal(await page.locator("main h2").textContent(), "wait_for");
+  await page.goBack();
+  await page.locator("main h2", { hasText: "greet" }).waitFor();
 });
 
-const SERVER_ONLY = ["--package", "server-fixture", "--bin", "server-fixture"];
-
-describe("a running server", () => {
-  let server;
-  inspecting(async () => {
-    server = await listen(fixture, { args: ["http"] });
-    return [...SERVER_ONLY, "--server", `${server.url}page`];
-  });
-  after(() => server.close("SIGKILL"));
-
-  const isMarked = async (key) =>
-    (await (await postPage(`${server.url}page`, "is_marked", JSON.stringify({ key }))).json()).result;
-
-  test("is called with its guards as they are by default, by the person and by an agent", async () => {
-    await run("pin_note", { text: "Größe" });
-    assert.deepEqual(await result(), { result: null });
-    await tab.waitForTool("count_notes");
-    assert.deepEqual((await tab.callTool("count_notes", { key: unique() })).output, { result: 1 });
-    assert.match(await page.locator("#history li").first().textContent(), /^count_notesagent/);
-    await run("unpin_note", { text: "" });
-    await failure();
-    assert.deepEqual(await marked(), ["text"]);
-    await run("unpin_note", { text: "Größe" });
-    await button("Allow").click();
-    assert.deepEqual(await result(), { result: true });
-  });
-
-  test("reports progress, and hears of a cancellation before and after it has begun to answer", async () => {
-    for (const tool of ["hang", "block"]) {
-      const key = unique();
-      await run(tool, { key });
-      await until(() => isMarked(key));
-      if (tool === "hang") await page.locator("#result p", { hasText: /^1$/ }).waitFor();
-      await button("Cancel").click();
-      assert.match(await failure(), /cancelled/);
-      await until(() => isMarked(`${key} stopped`));
-    }
-  });
-
-  test("says so once it has stopped", async () => {
-    await server.close("SIGKILL");
-    await run("pin_note", { text: "late" });
-    assert.match(await failure(), /^Nothing answers at 127\.0\.0\.1:\d+/);
-    await page.getByText("Not connected").waitFor();
-  });
+test("sends wrong arguments, to show the tool's own error", async () => {
+  await run("greet", { name: "x".repeat(21) });
+  assert.match(await failure(), /^Invalid arguments:\n- name: .*20/);
+  assert.deepEqual(await marked(), ["name"]);
+  await button("name").click();
+  await page.keyboard.press("Backspace");
+  assert.deepEqual([await focused(), await marked()], ["name", []]);
 });
 
-describe("a server that asks who is calling", () => {
-  let server;
-  inspecting(async () => {
-    server = await listen(fixture, { args: ["bank-http"] });
-    return [...SERVER_ONLY, "--server", `${server.url}tools`];
-  });
-  after(() => server.close("SIGKILL"));
+test("makes a form for enums, lists, maps and recursive unions", async () => {
+  await open("echo");
+  await input("count").fill("3");
+  await pick("size", "Large");
+  await button("Add to tags").click();
+  await page.keyboard.type("red");
+  await button("Give extras").click();
+  await button("Add to extras").click();
+  await page.keyboard.type("nuts");
+  await input("extras value").fill("2");
+  await pick("kind of shape", "circle");
+  await input("radius").fill("7");
+  await pick("kind of shape", "group");
+  assert.equal(await page.locator(".caption", { hasText: "kind" }).count(), 0, "the tag is asked for once");
+  await button("Add to parts").click();
+  await pick("kind of parts item", "circle");
+  await input("radius").fill(".5");
+  const shape = { kind: "group", parts: [{ kind: "circle", radius: 0.5 }] };
+  const order = { count: 3, size: "Large", tags: ["red"], shape, extras: { nuts: 2 } };
 
-  const notice = (words) => page.locator("main > .notice", { hasText: words }).waitFor();
-  async function connect(label, value) {
-    await page.getByLabel(label).fill(value);
-    await button("Connect").click();
+  await button("JSON").click();
+  assert.deepEqual(JSON.parse(await input("Arguments as JSON").inputValue()), order);
+  await button("Form").click();
+  assert.equal(await input("radius").inputValue(), ".5");
+  await page.keyboard.press("Control+Enter");
+  assert.deepEqual(await result(), { ...order, gift: null });
+  await pick("kind of shape", "circle");
+  assert.equal(await input("radius").inputValue(), "7", "each variant keeps what was typed for it");
+});
+
+test("marks fields at any depth, refuses a repeated key, and undoes a removal", async () => {
+  await input("radius").fill("wide");
+  await input("extras key").fill("two words");
+  await input("extras value").fill("300");
+  await button("Run").click();
+  await failure();
+  assert.deepEqual(await marked(), ["radius", "extras value"]);
+  await input("radius").fill("7");
+
+  await button("Add to extras").click();
+  await page.keyboard.type("two words");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("1\n");
+  assert.match(await page.getByRole("main").getByRole("alert").textContent(), /two words.*given twice/);
+  await button("Remove").last().dblclick();
+  assert.equal(await input("extras key").count(), 1);
+  await button("Undo").click();
+  assert.equal(await input("extras value").last().inputValue(), "1");
+  await button("Remove").last().click();
+});
+
+test("tells a field that is left out from null and from an empty string, and names untagged variants", async () => {
+  await run("patch");
+  assert.deepEqual(await result(), { result: "None None" });
+  await pick("note is", "null");
+  await pick("kind of target", "Row");
+  await run("patch", { target: "4" });
+  assert.deepEqual(await result(), { result: "Some(None) Some(4)" });
+  await pick("note is", "given");
+  await pick("kind of target", "Names");
+  await button("Run").click();
+  assert.deepEqual(await result(), { result: 'Some(Some("")) Some(0)' });
+});
+
+test("marks a map's key when it is the key that is wrong, and has one box for a number that is not zero", async () => {
+  await open("arrange");
+  await input("step").fill("4");
+  await button("Give floors").click();
+  await button("Add to floors").click();
+  await input("floors value").fill("1");
+  await input("floors key").fill("__proto__");
+  await button("Run").click();
+  await button("floors.__proto__").click();
+  assert.deepEqual([await marked(), await focused()], [["floors key"], "floors key"]);
+  await run("arrange", { "floors key": "-1" });
+  assert.deepEqual(await result(), { result: "None Some({-1: 1}) Some(4) None" });
+});
+
+test("takes no word for a pair, and leaves room for lists within lists on a narrow screen", async (t) => {
+  t.after(() => page.setViewportSize({ width: 1280, height: 720 }));
+  await page.setViewportSize({ width: 360, height: 720 });
+  await typeJson(`{"label": [[[[["ab"]]]]]}`);
+  await button("Form").click();
+  const box = page.locator("main textarea").first();
+  assert.equal(await box.inputValue(), "ab");
+  assert.ok((await box.boundingBox()).width > 150);
+});
+
+test("shows an image", async () => {
+  await run("draw");
+  assert.equal(
+    await page.locator("#result img").evaluate((image) => image.decode().then(() => image.naturalWidth)),
+    40,
+  );
+});
+
+test("keeps JSON that is broken, or that the form cannot hold", async () => {
+  await open("echo");
+  await button("JSON").click();
+  for (const [text, complaint] of [
+    ["{", /not JSON/],
+    [`{"count": 9007199254740993}`, /stays as JSON/],
+    [`{"unknown": 1}`, /stays as JSON/],
+  ]) {
+    await input("Arguments as JSON").fill(text);
+    await button("Form").click();
+    assert.match(await page.locator("main .problem").textContent(), complaint);
+    await open("greet");
+    await open("echo");
+    assert.equal(await input("Arguments as JSON").inputValue(), text);
   }
-
-  test("a wrong path, a missing token and a missing permission are each explained", async () => {
-    await open("close");
-    await notice(/404.*where your server mounts page/);
-    await connect("Path of Bank", "/page");
-    await notice(/Sign in first.*Authorization/);
-    await button("Run").click();
-    assert.match(await text(".error .facts"), /HTTP 401/);
-    await connect("Headers", "Bearer read");
-    await notice("Write line 1 of the headers as Name: value");
-    await connect("Headers", "Authorization: Bearer read");
-    await notice("does not offer you this tool");
-    await tab.waitForTool("halves");
-    await tab.waitForNoTool("close");
-  });
-
-  test("the token outlasts a reload, and the server lists the choices", async () => {
-    await connect("Headers", "Authorization: Bearer read+write");
-    await tab.waitForTool("close");
-    await page.reload();
-    await pick("branch", "south");
-    await button("Run").click();
-    await button("Allow").click();
-    assert.deepEqual(await result(), { result: "read+write closed south" });
-  });
+  await input("Arguments as JSON").fill(`{"count": 1,`);
+  await reload();
+  assert.equal(await input("Arguments as JSON").inputValue(), `{"count": 1,`);
+  await input("Arguments as JSON").fill(`{"shape": {"kind": "circle", "radius": 7}, "count": 1}`);
+  await button("Form").click();
 });
 
-describe("the relay", () => {
-  const heard = [];
-  const recorder = createServer(({ url, headers }, response) => {
-    heard.push({ url, ...headers });
-    response.writeHead(307, { Location: "/elsewhere", "Set-Cookie": "renewed=1", "X-Other": "1" }).end();
-  });
-  before(async () => {
-    await once(recorder.listen(0, "127.0.0.1"), "listening");
-    session = await dev([
-      ...SERVER_ONLY,
-      "--out-dir",
-      folder(),
-      "--server",
-      `http://127.0.0.1:${recorder.address().port}`,
-    ]);
-  });
-  after(() => Promise.all([recorder.close(), session.stop()]));
+test("shows the state, which survives a panic and is shared between toolsets", async () => {
+  await open("add");
+  await input("amount").fill("2");
+  await button("Run").dblclick();
+  assert.deepEqual([await result(), await state()], [{ result: 2 }, { total: 2 }]);
+  await run("add", { amount: "500" });
+  assert.match(await failure(), /panicked.*too much/s);
+  const line = TOOLS.split("\n").findIndex((text) => text.includes("too much")) + 1;
+  assert.match(await page.locator("#result .location").textContent(), new RegExp(`^src.lib\\.rs:${line}$`));
+  await run("wait_for", { goal: "1" });
+  assert.deepEqual([await result(), await state()], [{ result: 2 }, { total: 2 }]);
+});
 
-  const post = (path, headers, inspector = session.inspector) =>
-    fetch(`${inspector}server${path}`, { method: "POST", headers, body: "{}", redirect: "manual" });
-  const CALL = { "Webmcp-Tool": "echo" };
+test("starts again from an edited state, or from the default", async () => {
+  await button("Reset").click();
+  await untilTotal(0);
+  await button("Reset").click();
+  await button("Undo the new state").click();
+  await untilTotal(2);
 
-  test("passes on typed headers, and cookies only to the host that they belong to", async () => {
-    const typed = { "Inspector-X-CSRF-Token": "t", "Inspector-Host": "other" };
-    const { status, headers } = await post("/a?b", { ...CALL, ...typed, Cookie: "own=1", Authorization: "untyped" });
-    assert.deepEqual(
-      [status, ...["set-cookie", "location", "x-other"].map((it) => headers.get(it))],
-      [307, "renewed=1", null, null],
-    );
-    const { url, host, cookie, authorization, "x-csrf-token": token } = heard.at(-1);
-    assert.deepEqual(
-      [url, host, cookie, authorization, token],
-      ["/a?b", `127.0.0.1:${recorder.address().port}`, "own=1", undefined, "t"],
-    );
+  await button("Edit").click();
+  await input("total").fill("1O");
+  await button("Start").click();
+  await page.getByRole("dialog").getByRole("alert").filter({ hasText: "total" }).waitFor();
+  assert.deepEqual([await marked(), await state()], [["total"], { total: 2 }]);
+  await page.keyboard.press("Escape");
+  await button("Edit").click();
+  assert.equal(await input("total").inputValue(), "1O");
+  await input("total").fill("1");
+  await page.keyboard.press("Control+Enter");
+  await untilTotal(1);
+  await run("add", { amount: "1" });
+  await untilTotal(2);
+});
 
-    const otherName = session.inspector.replace("127.0.0.1", "localhost");
-    assert.equal((await post("/", { ...CALL, Cookie: "own=1" }, otherName)).headers.get("set-cookie"), null);
-    assert.equal(heard.at(-1).cookie, undefined);
-    await post("/", { ...CALL, Cookie: "own=1", "Inspector-Cookie": "typed=1" });
-    assert.equal(heard.at(-1).cookie, "typed=1");
+test("shows progress, and cancels", async () => {
+  await open("wait_for");
+  await input("goal").fill("9");
+  await button("Run").dblclick();
+  await page.getByText("2 of 9: counting").waitFor();
+  await page.keyboard.press("Control+Enter");
+  assert.equal(await page.locator("#history .busy").count(), 1);
+  await button("Cancel").click();
+  assert.equal(await failure(), "The call was cancelled.");
+  assert.equal(await page.locator("#history .busy").count(), 0);
+});
+
+test("lets an agent call the tools, and lists its calls", async () => {
+  await tab.waitForTool("add");
+  await open("add");
+  await input("amount").fill("33");
+  const { output } = await tab.callTool("add", { amount: 5 });
+  assert.deepEqual([await result(), await focused()], [{ result: 2 }, "amount"], "the person's own call stays");
+  const newest = page.locator("#history button").first();
+  assert.match(await newest.textContent(), /^addagent/);
+  await newest.click();
+  assert.deepEqual([await result(), await input("amount").inputValue()], [output, "33"]);
+  assert.equal(await page.locator("#result h3").textContent(), "An agent's call");
+  await button("Use these arguments").click();
+  assert.equal(await input("amount").inputValue(), "5");
+  await button("Undo").click();
+  assert.equal(await input("amount").inputValue(), "33");
+  assert.equal(await page.locator("#webmcp").textContent(), "WebMCP is on");
+});
+
+test("asks before a `confirm` tool, whoever calls it", async () => {
+  await run("wipe");
+  await button("Decline").click();
+  assert.match(await failure(), /declined/);
+  assert.deepEqual(await state(), { total: 7 });
+  await open("greet");
+  const answer = tab.callTool("wipe");
+  await button("Allow").waitFor();
+  assert.equal(await focused(), "name");
+  await page.getByText("Definition").focus();
+  for (const key of ["Tab", "Tab"]) await page.keyboard.press(key);
+  assert.equal(await focused(), "Allow", "the keyboard gets there before the history");
+  await page.keyboard.press("Enter");
+  await open("add");
+  assert.deepEqual([(await answer).output, await state()], [{ result: null }, { total: 0 }]);
+});
+
+test("offers agents every toolset, though two have one tool and two have one name", async () => {
+  await tab.waitForTool("wait_for");
+  await tab.waitForTool("Track_add");
+  assert.deepEqual((await tab.callTool("Track_add")).output, { result: 1 });
+  assert.ok(!tab.listTools().some(({ name }) => name === "Watcher_wipe"));
+});
+
+test("lets the person stand in for a handler", async () => {
+  await run("pick_number", { below: "9" });
+  await page.getByRole("dialog").getByLabel("Result").fill("4");
+  await button("Return").click();
+  assert.deepEqual(await result(), { result: 4 });
+});
+
+test("asks for a state that has no Default", async () => {
+  await open("owner");
+  assert.ok(await button("Run").isDisabled());
+  await button("Give a state").click();
+  await input("owner").fill("Ada");
+  await button("Start").click();
+  await button("Run").click();
+  assert.deepEqual(await result(), { result: "Ada" });
+});
+
+test("says why a toolset cannot run, and does not offer it to agents", async () => {
+  for (const [tool, why] of [
+    ["whoami", /User.*only on your server/],
+    ["ping", /cannot make.*Socket/],
+  ]) {
+    await open(tool);
+    assert.match(await page.locator("main > .notice").textContent(), why);
+    assert.ok(await button("Run").isDisabled());
+    assert.ok(!tab.listTools().some(({ name }) => name === tool));
+  }
+});
+
+test("runs the tools in a worker", async () => {
+  await run("add", { amount: "2" });
+  await untilTotal(2);
+  const moveTo = async (place) => {
+    const form = await page.locator("main form").elementHandle();
+    await page.getByLabel("Run in").selectOption(place);
+    if (place === "worker")
+      await page.getByRole("dialog").filter({ hasText: "Laps has no JSON form" }).getByText("Move").click();
+    await form.waitForElementState("hidden");
+  };
+  await moveTo("worker");
+  await run("add", { amount: "3" });
+  assert.deepEqual([await result(), await state()], [{ result: 5 }, { total: 5 }], "the state has moved too");
+  assert.ok(page.workers().length > 0);
+  await moveTo("wasm");
+  assert.deepEqual([...tab.errors, ...tab.logged], []);
+});
+
+test("stores no secret from a form, a call, a result or the state, and says what a reload lacks", async () => {
+  await run("sign_in", { user: "Ada", password: "hush-first" });
+  assert.equal(await failure(), "hush-first is not enough.");
+  await button("Give headers").click();
+  for (const [key, value] of Object.entries({ Accept: "anything", "X-Api-Key": "hush-key" })) {
+    await button("Add to headers").click();
+    await input("headers key").last().fill(key);
+    await input("headers value").last().fill(value);
+  }
+  await run("sign_in", { pin: "hush-pin" });
+  assert.deepEqual(await result(), { user: "Ada", token: "hush-token" });
+  await tab.callTool("sign_in", { user: "Bot", password: "hush-agent", headers: '{"Cookie": "hush-text"}' });
+  assert.match(await stored(), /anything/);
+  assert.doesNotMatch(await stored(), /hush/);
+
+  await reload();
+  const LACKS = "came back without password, pin, and headers.X-Api-Key.";
+  assert.ok((await text("form .notice")).includes(LACKS));
+  assert.deepEqual([await input("user").inputValue(), await input("password").inputValue()], ["Ada", ""]);
+  assert.match(await text("#result .notice"), /without password, pin, headers.X-Api-Key, and token/);
+  assert.deepEqual([await result(), await state()], [{ user: "Ada" }, { user: "Ada", token: null }]);
+  assert.match(await text("#side .notice"), /without token/);
+  await input("password").fill("hush-again");
+  assert.match(await text("form .notice"), /without pin and headers/);
+  await page.getByText("Its arguments", { exact: true }).click();
+  await button("Use these arguments").click();
+  assert.ok((await text("form .notice")).includes(LACKS));
+  await page.locator("#history button", { hasText: "sign_in" }).last().click();
+  assert.match(await text("#result"), /Failed.*without password and its answer/);
+});
+
+test("stores none from JSON either, finished or not, until it is asked to", async () => {
+  await typeJson(`{"password": "hush-whole", "user": "Grace"}`);
+  assert.match(await stored(), /Grace/);
+  assert.doesNotMatch(await stored(), /hush/);
+  await typeJson(`{"user": "Alan", "password": "hush-par`);
+  assert.doesNotMatch(await stored(), /hush/);
+
+  await page.getByLabel("Store secrets").check();
+  await reload();
+  assert.match(await input("Arguments as JSON").inputValue(), /hush-par/);
+  await page.getByLabel("Store secrets").uncheck();
+  assert.doesNotMatch(await stored(), /hush/);
+  await reload();
+  assert.equal(await input("Arguments as JSON").inputValue(), `{"user": "Alan", "password"`);
+  assert.match(await text("form .notice"), /the JSON after password/);
+});
+
+test("keeps large results, the state and a call that was cut off through a reload", async () => {
+  for (const length of ["2900000", "2900001"]) {
+    await run("fill", { length });
+    await page.locator("#result .good").waitFor();
+  }
+  await tab.callTool("Track_add");
+  await run("wait_for", { goal: "9" });
+  await page.getByText("5 of 9: counting").waitFor();
+  const calls = await page.locator("#history li").count();
+  await reload();
+  assert.deepEqual([await page.locator("#history li").count(), await state()], [calls, { total: 5 }]);
+  assert.match(await failure(), /reloaded or closed before this call ended/);
+  await open("fill");
+  assert.match(await page.locator("#result .bar").textContent(), /Success.*2\.9 MB/);
+  await page.locator("[href='#Track/add']").click();
+  assert.match(await page.locator("#side .notice").textContent(), /could not be restored.*no JSON form/);
+
+  await button("Clear").click();
+  assert.equal(await page.locator("#history li").count(), 0);
+  assert.equal(await focused(), "Undo clearing");
+  await page.keyboard.press("Enter");
+  assert.equal(await page.locator("#history li").count(), calls);
+});
+
+test("says when it drops old calls, and when the browser will store no more", async (t) => {
+  const own = await browser.open(`${server.inspector}#Plain/greet`);
+  t.after(() => own.close());
+  await own.waitForTool("fill");
+  await Promise.all(Array.from({ length: 202 }, (_, length) => own.callTool("fill", { length })));
+  await own.page.getByText("The last 200 calls are kept. Older ones dropped: 2.").waitFor();
+  await own.page.evaluate(() => {
+    IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
   });
+  await own.page.getByLabel("name", { exact: true }).fill("Ada");
+  await own.page.getByText("could not store your work").waitFor();
+});
 
-  test("passes on nothing but its own pages' calls", async () => {
-    heard.length = 0;
-    assert.equal((await post("/", {})).status, 405);
-    assert.equal((await post("/", { ...CALL, Origin: "http://example.test" })).status, 403);
-    assert.equal((await fetch(`${session.inspector}server/`, { headers: CALL })).status, 404);
-    assert.deepEqual(heard, []);
-  });
+test("gives a second tab a state of its own", async () => {
+  const [second] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("#Counter/add"))]);
+  await inspect(() => second).run("add", { amount: "40" });
+  assert.deepEqual(await inspect(() => second).result(), { result: 40 });
+  await open("add");
+  await reload();
+  assert.deepEqual(await state(), { total: 5 });
+  await second.close();
+});
 
-  test("an address that it cannot use is explained", async () => {
-    const { stderr } = await webmcp(["dev", "--server", "localhost:3000"], { allowFailure: true });
-    assert.match(stderr, /write the http:\/\/ address/);
-  });
+test("says how to turn WebMCP on, and works without it", async () => {
+  const hide = (blank) => blank.addInitScript(() => delete Document.prototype.modelContext);
+  const plain = await browser.open(`${server.inspector}#Plain/greet`, { before: hide });
+  await plain.page.getByRole("button", { name: "Run" }).click();
+  await plain.page.getByText('"Hello, !"').waitFor();
+  await plain.page.getByRole("button", { name: "WebMCP is off" }).click();
+  assert.ok(await plain.page.getByText("--enable-features=WebMCP").isVisible());
+  await plain.close();
 });

@@ -1,9 +1,12 @@
 // Runs `cargo webmcp dev` in the background.
 
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { after, before } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { cli, root } from "./cli.mjs";
+import { folder } from "./project.mjs";
 
 /** Asks `probe` until it gives something truthy, which may take a build on a busy machine. */
 export async function eventually(what, probe) {
@@ -43,6 +46,19 @@ export async function dev(args, { cwd = root, env = {} } = {}) {
   };
 }
 
+/** For the tests of one group, starts `dev` with what `args` gives, and hands `onOpen` the inspector's tab. */
+export function inspecting(browser, args, onOpen) {
+  let session, tab;
+  before(async () => {
+    session = await dev([...(await args()), "--out-dir", folder()]);
+    onOpen((tab = await browser.open(session.inspector, { timezoneId: "Asia/Kolkata" })));
+  });
+  after(async () => {
+    await Promise.all([tab.close(), session.stop()]);
+    assert.deepEqual(tab.errors, []);
+  });
+}
+
 /** What a person does in the inspector, and sees there. `page` gives Playwright's page. */
 export function inspect(page) {
   const button = (name) => page().getByRole("button", { name, exact: true });
@@ -57,6 +73,16 @@ export function inspect(page) {
       await open(tool);
       for (const [name, value] of Object.entries(fields)) await input(name).fill(value);
       await button("Run").click();
+    },
+    text: (selector) => page().locator(selector).textContent(),
+    state: async () => JSON.parse(await page().locator("#side > .json").textContent()),
+    focused: () => page().evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent),
+    /** Does something, and waits for the inspector to have reloaded. */
+    async reloadAfter(act) {
+      const reloaded = page().waitForEvent("load", { timeout: 600_000 });
+      await act();
+      await reloaded;
+      await button("Run").waitFor();
     },
     /** What an agent gets. */
     result: async () => JSON.parse(await page().locator("#result .answer").textContent()),
