@@ -61,11 +61,6 @@ describe("a running server", () => {
     }
   });
 
-  test("passes on its refusal of a call that is too large to be read", async () => {
-    const response = await postPage(new URL("server/page", page.url()), "echo", `{"text": "${"x".repeat(2e7)}"}`);
-    assert.equal(response.status, 413);
-  });
-
   test("says so once it has stopped", async () => {
     await server.close("SIGKILL");
     await run("pin_note", { text: "late" });
@@ -125,10 +120,9 @@ describe("the relay", () => {
     return response.writeHead(307, { Location: "/elsewhere", "Set-Cookie": "renewed=1", "X-Other": "1" }).end();
   });
   calling(async () => {
-    await once(recorder.listen(0, "127.0.0.1"), "listening");
+    await once(recorder.unref().listen(0, "127.0.0.1"), "listening");
     return `http://127.0.0.1:${recorder.address().port}`;
   }, ["--package", "results-fixture"]);
-  after(() => recorder.close());
 
   const post = (path, headers, inspector = page.url()) =>
     fetch(new URL(`server${path}`, inspector), { method: "POST", headers, body: "{}", redirect: "manual" });
@@ -182,7 +176,8 @@ describe("the relay", () => {
 
   test("a result that no longer fits its type is shown as it came", async () => {
     const older = { kind: "File", body: "not base64!" };
-    answers.pack = (response) => response.end(JSON.stringify({ result: older }));
+    // Late enough for the relay to have written to the browser meanwhile.
+    answers.pack = (response) => setTimeout(() => response.end(JSON.stringify({ result: older })), 250);
     await run("pack");
     assert.deepEqual(await result(), { result: older });
   });

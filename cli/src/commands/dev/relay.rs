@@ -74,14 +74,12 @@ impl Upstream {
         request.as_reader().read_to_end(&mut body)?;
         let call = passed_headers(&request, shares_cookies)
             .uri(format!("{}{path}", self.origin))
-            // Otherwise a server's early refusal of a large call would be a broken pipe.
-            .header("Expect", "100-continue")
             .body(body);
 
         let agent = agent();
         let mut browser = Browser { writer: request.into_writer(), agent: &agent };
         // A browser skips interim responses.
-        match browser.wait(b"HTTP/1.1 100 Continue\r\n\r\n", || agent.run(call?)) {
+        match browser.wait(b"HTTP/1.1 102 Processing\r\n\r\n", || agent.run(call?)) {
             Ok(response) => {
                 browser.head(&response, shares_cookies)?;
                 if let Err(error) = browser.pass_lines(response.into_body().into_reader()) {
