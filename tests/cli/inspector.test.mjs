@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, before, test } from "node:test";
+import { after, before, describe, test } from "node:test";
 import { launch } from "../support/browser.mjs";
 import { dev, inspect } from "../support/dev.mjs";
 import { project } from "../support/project.mjs";
@@ -399,35 +399,38 @@ test("keeps large results, the state and a call that was cut off through a reloa
   assert.equal(await page.locator("#history li").count(), calls);
 });
 
-test("says when it drops old calls, and when the browser will store no more", async (t) => {
-  const own = await browser.open(`${server.inspector}#Plain/greet`);
-  t.after(() => own.close());
-  await own.waitForTool("fill");
-  await Promise.all(Array.from({ length: 202 }, (_, length) => own.callTool("fill", { length })));
-  await own.page.getByText("The last 200 calls are kept. Older ones dropped: 2.").waitFor();
-  await own.page.evaluate(() => {
-    IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
+// At once, since the second tab spends its time waiting for the first one's database.
+describe("in other tabs, it", { concurrency: true }, () => {
+  test("says when it drops old calls, and when the browser will store no more", async (t) => {
+    const own = await browser.open(`${server.inspector}#Plain/greet`);
+    t.after(() => own.close());
+    await own.waitForTool("fill");
+    await Promise.all(Array.from({ length: 202 }, (_, length) => own.callTool("fill", { length })));
+    await own.page.getByText("The last 200 calls are kept. Older ones dropped: 2.").waitFor();
+    await own.page.evaluate(() => {
+      IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
+    });
+    await own.page.getByLabel("name", { exact: true }).fill("Ada");
+    await own.page.getByText("could not store your work").waitFor();
   });
-  await own.page.getByLabel("name", { exact: true }).fill("Ada");
-  await own.page.getByText("could not store your work").waitFor();
-});
 
-test("gives a second tab a state of its own", async () => {
-  const [second] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("#Counter/add"))]);
-  await inspect(() => second).run("add", { amount: "40" });
-  assert.deepEqual(await inspect(() => second).result(), { result: 40 });
-  await open("add");
-  await reload();
-  assert.deepEqual(await state(), { total: 5 });
-  await second.close();
-});
+  test("gives a second tab a state of its own", async () => {
+    const [second] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("#Counter/add"))]);
+    await inspect(() => second).run("add", { amount: "40" });
+    assert.deepEqual(await inspect(() => second).result(), { result: 40 });
+    await open("add");
+    await reload();
+    assert.deepEqual(await state(), { total: 5 });
+    await second.close();
+  });
 
-test("says how to turn WebMCP on, and works without it", async () => {
-  const hide = (blank) => blank.addInitScript(() => delete Document.prototype.modelContext);
-  const plain = await browser.open(`${server.inspector}#Plain/greet`, { before: hide });
-  await plain.page.getByRole("button", { name: "Run" }).click();
-  await plain.page.getByText('"Hello, !"').waitFor();
-  await plain.page.getByRole("button", { name: "WebMCP is off" }).click();
-  assert.ok(await plain.page.getByText("--enable-features=WebMCP").isVisible());
-  await plain.close();
+  test("says how to turn WebMCP on, and works without it", async () => {
+    const hide = (blank) => blank.addInitScript(() => delete Document.prototype.modelContext);
+    const plain = await browser.open(`${server.inspector}#Plain/greet`, { before: hide });
+    await plain.page.getByRole("button", { name: "Run" }).click();
+    await plain.page.getByText('"Hello, !"').waitFor();
+    await plain.page.getByRole("button", { name: "WebMCP is off" }).click();
+    assert.ok(await plain.page.getByText("--enable-features=WebMCP").isVisible());
+    await plain.close();
+  });
 });
