@@ -91,8 +91,10 @@ test("resolving shows at once, whoever does it, and can be repeated", async (t) 
   await item("c-2").getByText("✓ Resolved").waitFor();
 
   await show("Highlight search results");
-  await item("c-5").getByRole("button").click();
+  await item("c-5").getByRole("button").press("Enter");
   await item("c-5").getByText("✓ Resolved").waitFor();
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  assert.ok(await hasFocus(item("c-5").getByRole("button")));
 });
 
 test("a comment is shown as text, under the name of its account", async () => {
@@ -208,7 +210,7 @@ async function onPoorNetwork(t) {
 
 const timesSaved = (text) => query(dir, `SELECT count(*) FROM comments WHERE text = '${text}'`)[0][0];
 
-test("a comment is saved once, after a double click or a lost answer", async (t) => {
+test("a comment is saved once, after a double click, or an answer that is lost or never comes", async (t) => {
   const { page, box, add, write, hold, intercept } = await onPoorNetwork(t);
   await write("Clicked twice");
   const held = hold("add_comment");
@@ -225,6 +227,15 @@ test("a comment is saved once, after a double click or a lost answer", async (t)
   await add.click();
   await until(async () => (await box.inputValue()) === "");
   assert.deepEqual(["Clicked twice", "Sent twice"].map(timesSaved), [1, 1]);
+
+  await write("Never answered");
+  await page.clock.install();
+  const unanswered = hold("add_comment");
+  await add.click();
+  await unanswered;
+  await page.clock.fastForward(20_000);
+  await page.getByRole("alert").getByText("It is safe to try again.").waitFor();
+  assert.deepEqual([await box.isEditable(), await box.inputValue()], [true, "Never answered"]);
 });
 
 test("while a context loads, the switch acts on the one that is on screen", async (t) => {
@@ -239,7 +250,7 @@ test("while a context loads, the switch acts on the one that is on screen", asyn
   assert.equal(await page.getByRole("switch").isChecked(), false);
 });
 
-test("a draft stays with its context, over a reload and an expired token", async (t) => {
+test("a draft stays with its context, over a reload, an expired token and a sign-out that is called off", async (t) => {
   const { page, box, go, add, write, intercept } = await onPoorNetwork(t);
   await write("For the uploads");
   await go("Highlight search results");
@@ -253,6 +264,12 @@ test("a draft stays with its context, over a reload and an expired token", async
   await page.getByLabel("Token").fill(token);
   await page.keyboard.press("Enter");
   await box.waitFor();
+  assert.equal(await box.inputValue(), "For the uploads");
+
+  await go("Highlight search results");
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await go("Retry failed uploads");
   assert.equal(await box.inputValue(), "For the uploads");
 });
 

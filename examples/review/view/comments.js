@@ -27,12 +27,12 @@ function row({ id, file, line, text, resolved }) {
     if (button.ariaDisabled) return;
     button.ariaDisabled = "true";
     const outcome = await review.try.resolveReviewComment({ comment_id: id });
-    button.ariaDisabled = null;
+    button.ariaDisabled = outcome.ok ? "true" : null;
     // At the end of a long list it would be out of view.
     item.append(problem);
     problem.textContent = outcome.error?.message ?? "";
     if (!outcome.ok) return;
-    Object.assign(button, { textContent: "Resolved", disabled: true });
+    Object.assign(button, { textContent: "Resolved", className: "resolved" });
     resolvedHere.push(id);
     await review.updateContext(`The person has resolved ${resolvedHere.join(", ")}.`);
   });

@@ -6,6 +6,7 @@ import { askToDelete, draw, drawSignIn, elements, readForm, writeForm } from "./
 /** @import { Account, Comment, ContextSummary, Outcome, Registration, ToolError } from "../webmcp/webmcp.js" */
 
 const RETRY_SECONDS = 2;
+const PATIENCE_SECONDS = 20;
 
 let token = sessionStorage.getItem("token");
 const headers = () => ({ Authorization: `Bearer ${token}` });
@@ -72,7 +73,8 @@ function render() {
     hasWebMcp: Boolean(registration?.supported),
     hasFailed: (id) => failures.has(id),
     isPending: (control) => pending.has(`${contextId} ${control}`),
-    resolve: (id) => change(id, "resolve the comment", () => review.try.resolveReviewComment({ comment_id: id })),
+    resolve: (id) =>
+      change(id, "resolve the comment", (options) => review.try.resolveReviewComment({ comment_id: id }, options)),
   });
 }
 
@@ -109,14 +111,14 @@ function refresh() {
 /**
  * Makes one of the person's changes. Until it shows, its control does nothing more.
  *
- * @type {(control: string, verb: string, call: () => Promise<Outcome<unknown>>) => Promise<void>}
+ * @type {(control: string, verb: string, call: (options: { signal: AbortSignal }) => Promise<Outcome<unknown>>) => Promise<void>}
  */
 async function change(control, verb, call) {
   const [context, key] = [contextId, `${contextId} ${control}`];
   if (pending.has(key)) return;
   pending.add(key);
   failures.delete(context);
-  const outcome = call();
+  const outcome = call({ signal: AbortSignal.timeout(1000 * PATIENCE_SECONDS) });
   render();
   const { error } = await outcome;
   if (error && isRefused(error)) return signOut(error);
@@ -128,7 +130,7 @@ async function change(control, verb, call) {
 
 /** An error's message is written for agents, so these are put in other words. @param {ToolError} error */
 function explain({ kind, status, message }) {
-  if (kind === "unknown") return "The server's answer did not arrive. It is safe to try again.";
+  if (kind === "unknown" || kind === "cancelled") return "The server's answer did not arrive. It is safe to try again.";
   if (kind === "internal" || (kind === "unavailable" && (!status || status >= 500)))
     return "The server is not working.";
   return message;
@@ -158,6 +160,8 @@ elements.signIn.addEventListener("submit", (event) => {
 });
 
 elements.signOut.addEventListener("click", () => {
+  const hasDraft = contexts.some(({ id }) => drafts().get(id)?.text);
+  if (hasDraft && !confirm("You have a comment that is not sent. Sign out and discard it?")) return;
   sessionStorage.clear();
   location.reload();
 });
@@ -170,7 +174,7 @@ addEventListener("hashchange", () => {
 elements.commentsOn.addEventListener("click", (event) => {
   if (pending.has(`${contextId} switch`)) return event.preventDefault();
   const input = { context: contextId, on: elements.commentsOn.checked };
-  void change("switch", "switch the comments", () => workspace.try.switchComments(input));
+  void change("switch", "switch the comments", (options) => workspace.try.switchComments(input, options));
 });
 
 elements.form.addEventListener("input", () => drafts().set(contextId, readForm()));
@@ -179,8 +183,8 @@ elements.form.addEventListener("submit", (event) => {
   event.preventDefault();
   const [context, draft] = [contextId, drafts().get(contextId)];
   if (!draft) return;
-  void change("form", "add your comment", async () => {
-    const outcome = await workspace.try.addComment({ ...draft, context, line: Number(draft.line) });
+  void change("form", "add your comment", async (options) => {
+    const outcome = await workspace.try.addComment({ ...draft, context, line: Number(draft.line) }, options);
     if (outcome.ok) drafts().remove(context);
     if (outcome.ok && context === contextId) writeForm(null);
     return outcome;

@@ -122,11 +122,12 @@ function drawComment(item, comment, canWrite, { isPending, resolve }) {
   drawWords(item, comment);
   const button = /** @type {HTMLButtonElement} */ (find("button", item));
   write(button, comment.resolved ? "✓ Resolved" : "Resolve");
-  button.disabled = comment.resolved;
+  // Disabling the button that has the keyboard's focus would take that away.
+  button.disabled = comment.resolved && button !== document.activeElement;
   button.ariaDisabled = String(comment.resolved || isPending(comment.id));
   button.hidden = !comment.resolved && !canWrite;
   // oxlint-disable-next-line unicorn/prefer-add-event-listener -- each drawing replaces the last one's
-  button.onclick = () => resolve(comment.id);
+  button.onclick = comment.resolved ? null : () => resolve(comment.id);
 }
 
 /** @param {HTMLElement} parent @param {Comment} comment */
