@@ -155,7 +155,11 @@ async function exchange(served, request, { caller, waiting, cleanups }) {
     async ask(question, { id: relatedRequestId, signal }) {
       // The SDK would number each request's questions from 0, and the client could not tell them apart.
       const asked = { jsonrpc: "2.0", id: crypto.randomUUID(), ...question };
-      const answer = unlessAborted(expect(asked.id), AbortSignal.timeout(PATIENCE_MS));
+      // `AbortSignal.timeout` would keep Deno from exiting until it is up.
+      const patience = new AbortController();
+      const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+      cleanups.push(() => clearTimeout(timer));
+      const answer = unlessAborted(expect(asked.id), patience.signal);
       server.server.transport?.send(asked, { relatedRequestId }).catch(() => {});
       return unlessAborted(answer, signal);
     },
