@@ -50,10 +50,13 @@ struct Envelope<'a> {
 }
 
 /// What is left to read of a message that is no [`Envelope`].
-#[derive(Deserialize)]
-struct Identified<'a> {
-    #[serde(borrow)]
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Remains<'a> {
+    jsonrpc: Option<&'a RawValue>,
+    #[serde(deserialize_with = "present")]
     id: Option<&'a RawValue>,
+    method: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -130,9 +133,12 @@ impl<'a> Incoming<'a> {
             |id, why: &'static str| Self::Malformed(id, ErrorData::invalid_request(why, None));
         let unparsed = |error: serde_json::Error| match error.is_data() {
             true => {
-                let id =
-                    serde_json::from_slice(message).ok().and_then(|Identified { id }| read(id));
-                invalid(id, "Invalid request")
+                let Remains { jsonrpc, id, method } =
+                    serde_json::from_slice(message).unwrap_or_default();
+                match (read::<Version>(jsonrpc), read::<Method>(method), id) {
+                    (Some(_), Some(_), None) => Self::Notification,
+                    _ => invalid(read(id), "Invalid request"),
+                }
             }
             false => {
                 Self::Malformed(None, ErrorData::parse_error(format!("Parse error: {error}"), None))
