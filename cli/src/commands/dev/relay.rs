@@ -38,15 +38,7 @@ impl FromStr for Upstream {
         const WRONG: &str = "write the http:// address at which your server mounts `page()`, \
                              such as http://127.0.0.1:3000/tools";
         let url: Uri = url.parse().or(Err(WRONG))?;
-        let scheme = match url.scheme_str() {
-            Some("https") if !cfg!(feature = "https") => {
-                return Err(
-                    "for an https:// address, install cargo-webmcp with `--features https`",
-                );
-            }
-            Some(scheme @ ("http" | "https")) => scheme,
-            _ => return Err(WRONG),
-        };
+        url.scheme_str().filter(|&scheme| scheme == "http").ok_or(WRONG)?;
         let host = url.host().filter(|host| !host.is_empty()).ok_or(WRONG)?;
         let port = url.port_u16().map(|port| format!(":{port}")).unwrap_or_default();
         // `Uri` also takes a user's name, and a port that is no number.
@@ -54,7 +46,7 @@ impl FromStr for Upstream {
             return Err(WRONG);
         }
         let path = url.path_and_query().map(ToString::to_string).unwrap_or_default();
-        Ok(Self { origin: format!("{scheme}://{host}{port}"), host: host.to_owned(), path })
+        Ok(Self { origin: format!("http://{host}{port}"), host: host.to_owned(), path })
     }
 }
 
@@ -117,12 +109,6 @@ impl Upstream {
 /// Each call has its own, since shutting an agent down ends all of its calls.
 fn agent() -> Agent {
     let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
-    #[cfg(feature = "https")]
-    let config = {
-        use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
-        let tls = TlsConfig::builder().provider(TlsProvider::NativeTls);
-        config.tls_config(tls.root_certs(RootCerts::PlatformVerifier).build())
-    };
     config.build().new_agent()
 }
 
@@ -226,7 +212,7 @@ mod tests {
             let read = Upstream { origin: origin.into(), host: host.into(), path: path.into() };
             assert_eq!(format!("{origin}{path}").parse(), Ok(read));
         }
-        for url in ["localhost:3000", "ws://localhost", "http://", "http://a@b", "http://a:b"] {
+        for url in ["localhost:3000", "https://localhost", "http://", "http://a@b", "http://a:b"] {
             assert!(url.parse::<Upstream>().is_err(), "{url}");
         }
     }
