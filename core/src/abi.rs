@@ -1,11 +1,28 @@
 //! The numbers and names by which a compiled module, the CLI and the page's JavaScript talk.
 
+use serde::{Deserialize, Serialize};
+
 /// The version of the exports, of the JSON in `description` and of packed plans. The CLI and the
 /// runtime must have the same one.
 pub const VERSION: u32 = 2;
 
 /// How the name of the export that gives a toolset's handle begins.
 pub const TOOLSET_PREFIX: &str = "__webmcp_toolset_";
+
+/// What `__webmcp_describe` is asked for. Each answer but the omissions is JSON.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[repr(u32)]
+pub enum Topic {
+    Toolset,
+    /// `Schemas` with nothing but the input.
+    Input,
+    /// `Schemas` with neither the input nor the omissions.
+    Output,
+    /// As they are, since escaping them for each tool is slow in an interpreter.
+    Omissions,
+    /// What serde does with the arguments in the input buffer.
+    Decoding,
+}
 
 /// What the module tells its host through `webmcp.emit`.
 #[derive(Clone, Copy)]

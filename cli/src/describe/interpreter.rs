@@ -98,6 +98,10 @@ impl Module for Interpreter {
         &self.toolset_exports
     }
 
+    fn restart(&mut self) {
+        self.running = None;
+    }
+
     fn spare_copies(&self) -> Vec<Box<dyn Module>> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let copy = || Self {
@@ -134,24 +138,13 @@ impl Module for Interpreter {
 
 impl Running {
     fn answer(&mut self, question: &Question) -> Result<String, Error> {
-        let text = match question {
-            Question::Abi => return Ok(self.call::<(), u32>("__webmcp_abi", ())?.to_string()),
-            Question::Describe { toolset } => {
-                let handle: u32 = self.call(toolset, ())?;
-                self.call("__webmcp_describe", handle)?
-            }
-            Question::Schemas { toolset, index } => {
-                let handle: u32 = self.call(toolset, ())?;
-                self.call("__webmcp_schemas", (handle, *index))?
-            }
-            Question::Decode { toolset, index, arguments } => {
-                let handle: u32 = self.call(toolset, ())?;
-                let length = arguments.len() as u32;
-                let buffer: u32 = self.call("__webmcp_input", length)?;
-                self.memory.write(&mut self.store, buffer as usize, arguments.as_bytes())?;
-                self.call("__webmcp_decode", (handle, *index, length))?
-            }
+        let Question::About { toolset, topic, index, input } = question else {
+            return Ok(self.call::<(), u32>("__webmcp_abi", ())?.to_string());
         };
+        let (handle, length): (u32, _) = (self.call(toolset, ())?, input.len() as u32);
+        let buffer: u32 = self.call("__webmcp_input", length)?;
+        self.memory.write(&mut self.store, buffer as usize, input.as_bytes())?;
+        let text = self.call("__webmcp_describe", (handle, *topic as u32, *index, length))?;
         self.text_at(text).ok_or_else(|| Error::new("its answer is not text"))
     }
 

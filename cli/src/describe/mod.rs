@@ -13,7 +13,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use webmcp_tool_core::abi::{self, TOOLSET_PREFIX};
+use webmcp_tool_core::abi::{self, TOOLSET_PREFIX, Topic};
 use webmcp_tool_core::description::{Location, ToolsetDescription};
 use webmcp_tool_core::schema::Problem;
 
@@ -24,21 +24,28 @@ use crate::cargo::project::{Project, RUNTIME};
 use crate::model::Toolset;
 use crate::shell::{self, failure};
 
-/// A question to the describe exports. `toolset` is the name of that toolset's export.
+/// A question to the compiled code. `toolset` is the name of that toolset's export.
 #[derive(Serialize, Deserialize)]
 pub enum Question {
     Abi,
-    Describe { toolset: String },
-    Schemas { toolset: String, index: u32 },
-    Decode { toolset: String, index: u32, arguments: String },
+    About { toolset: String, topic: Topic, index: u32, input: String },
+}
+
+impl Question {
+    fn about(toolset: &str, topic: Topic, index: u32, input: &str) -> Self {
+        Self::About { toolset: toolset.to_owned(), topic, index, input: input.to_owned() }
+    }
 }
 
 /// Compiled code that can be asked about itself.
 pub trait Module: Send {
     fn toolset_exports(&self) -> &[String];
 
-    /// The answer is JSON. After a crash, the next question goes to a fresh copy of the code.
+    /// After a crash, the next question goes to a fresh copy of the code.
     fn ask(&mut self, question: &Question) -> Result<Result<String, Crash>>;
+
+    /// Has the next question go to a fresh copy.
+    fn restart(&mut self);
 
     /// Copies for the other cores to ask, if answers are slow enough to be worth it.
     fn spare_copies(&self) -> Vec<Box<dyn Module>> {
@@ -97,9 +104,10 @@ pub fn examine(project: &Project, artifact: &Path, kind: Kind) -> Result<Examine
         _ => Box::new(Interpreter::new(&std::fs::read(artifact)?)?),
     };
     let described = describe(project, &mut *module)?;
-    let mut found = Examined::default();
+    let (mut found, mut modules) = (Examined::default(), module.spare_copies());
+    modules.insert(0, module);
     for (export, description) in select(project, described)? {
-        define::toolset(&mut *module, export, description, &mut found)?;
+        define::toolset(&mut modules, export, description, &mut found)?;
     }
     Ok(found)
 }
@@ -123,7 +131,7 @@ fn describe(project: &Project, module: &mut dyn Module) -> Result<Described> {
     }
     let mut described = Vec::new();
     for export in exports {
-        let question = Question::Describe { toolset: export.clone() };
+        let question = Question::about(&export, Topic::Toolset, 0, "");
         described.push((export, ask(module, &question)?.map_err(unreadable)?));
     }
     Ok(described)

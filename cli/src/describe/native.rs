@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
 
-use super::{Crash, Module, Question, TOOLSET_PREFIX};
+use super::{Crash, Module, Question, TOOLSET_PREFIX, Topic};
 use crate::shell::failure;
 
 /// The hidden subcommand that runs [`serve`].
@@ -42,6 +43,10 @@ impl Library {
 impl Module for Library {
     fn toolset_exports(&self) -> &[String] {
         &self.toolset_exports
+    }
+
+    fn restart(&mut self) {
+        self.running = None;
     }
 
     fn ask(&mut self, question: &Question) -> Result<Result<String, Crash>> {
@@ -86,7 +91,7 @@ impl Running {
             .spawn()?;
         let mut running = Self { child, output: BufReader::new(output) };
         match running.answer()? {
-            Ok(exports) => Ok((running, serde_json::from_str(&exports)?)),
+            Ok(exports) => Ok((running, exports)),
             // These are musl's words.
             Err(printed) if printed.contains("Dynamic loading not supported") => bail!(failure(
                 "this cargo-webmcp is linked statically, so it cannot load the tools",
@@ -97,12 +102,12 @@ impl Running {
     }
 
     /// The inner error is what the child printed before it ended.
-    fn answer(&mut self) -> Result<Result<String, String>> {
+    fn answer<T: DeserializeOwned>(&mut self) -> Result<Result<T, String>> {
         let mut printed = String::new();
         for line in self.output.by_ref().split(b'\n') {
             let line = String::from_utf8_lossy(&line?).into_owned();
             match line.strip_prefix(ANSWER) {
-                Some(answer) => return Ok(Ok(answer.to_owned())),
+                Some(answer) => return Ok(Ok(serde_json::from_str(answer)?)),
                 None => printed += &(line + "\n"),
             }
         }
@@ -129,7 +134,7 @@ pub fn serve(path: &Path) -> Result<()> {
     for line in std::io::stdin().lines() {
         // SAFETY: the parent checks the version of the ABI before it asks anything else.
         let answer = unsafe { answer(&library, serde_json::from_str(&line?)?) }?;
-        println!("\n{ANSWER}{answer}");
+        println!("\n{ANSWER}{}", serde_json::to_string(&answer)?);
     }
     Ok(())
 }
@@ -145,32 +150,17 @@ fn toolset_symbols(library: &[u8]) -> BTreeSet<&str> {
 /// But for [`Question::Abi`], the library must have this program's version of the ABI.
 #[expect(unsafe_code, reason = "there is no safe way to call into a dynamic library")]
 unsafe fn answer(library: &libloading::Library, question: Question) -> Result<String> {
-    type Text = *const c_char;
+    type Describe = extern "C" fn(usize, Topic, u32, usize) -> *const c_char;
     // SAFETY: these are the signatures of the runtime's exports. The input buffer has the capacity
     // asked for, and an answer stays valid until the next call.
     unsafe {
-        let handle =
-            |toolset: &str| anyhow::Ok(library.get::<extern "C" fn() -> usize>(toolset)?());
-        let text = match question {
-            Question::Abi => {
-                return Ok(library.get::<extern "C" fn() -> u32>("__webmcp_abi")?().to_string());
-            }
-            Question::Describe { toolset } => {
-                library.get::<extern "C" fn(usize) -> Text>("__webmcp_describe")?(handle(&toolset)?)
-            }
-            Question::Schemas { toolset, index } => {
-                let schemas =
-                    library.get::<extern "C" fn(usize, u32) -> Text>("__webmcp_schemas")?;
-                schemas(handle(&toolset)?, index)
-            }
-            Question::Decode { toolset, index, arguments } => {
-                let input = library.get::<extern "C" fn(usize) -> *mut u8>("__webmcp_input")?;
-                input(arguments.len()).copy_from(arguments.as_ptr(), arguments.len());
-                let decode =
-                    library.get::<extern "C" fn(usize, u32, usize) -> Text>("__webmcp_decode")?;
-                decode(handle(&toolset)?, index, arguments.len())
-            }
+        let Question::About { toolset, topic, index, input } = question else {
+            return Ok(library.get::<extern "C" fn() -> u32>("__webmcp_abi")?().to_string());
         };
+        let handle = library.get::<extern "C" fn() -> usize>(&*toolset)?();
+        let buffer = library.get::<extern "C" fn(usize) -> *mut u8>("__webmcp_input")?;
+        buffer(input.len()).copy_from(input.as_ptr(), input.len());
+        let text = library.get::<Describe>("__webmcp_describe")?(handle, topic, index, input.len());
         Ok(CStr::from_ptr(text).to_str()?.to_owned())
     }
 }

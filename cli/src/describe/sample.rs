@@ -53,13 +53,8 @@ impl Sampler<'_> {
                 (0..array.length.min as usize).map(|at| self.value(array.item(at)?)).collect()
             }
             Kind::Object(object) => {
-                let mut fields = Map::new();
-                for property in object
-                    .properties
-                    .iter()
-                    .filter(|it| it.required || self.size == Size::Large)
-                    .collect::<Vec<_>>()
-                {
+                let (mut fields, is_large) = (Map::new(), self.size == Size::Large);
+                for property in object.properties.iter().filter(|it| it.required || is_large) {
                     let value = self.value(&property.shape);
                     if value.is_some() || property.required {
                         fields.insert(property.name.clone(), value?);

@@ -1,6 +1,7 @@
 //! Tries samples of a tool's arguments on serde, to tell the author early what every caller would
 //! find out. No safety rests on this: the call path refuses whatever the samples miss.
 
+use std::collections::HashMap;
 use std::mem::discriminant;
 
 use anyhow::Result;
@@ -8,7 +9,6 @@ use serde_json::{Map, Value, json};
 use webmcp_tool_core::check::{Extras, Schema};
 use webmcp_tool_core::decoding::{Decoding, ErrorKind, SerdeError};
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
-pub use webmcp_tool_core::schema::Findings;
 use webmcp_tool_core::schema::{Kind, Object, Problem, Shape, Style, TypeId, Types, Width};
 
 use super::Crash;
@@ -47,8 +47,13 @@ struct Site<'a> {
     may_fall_back: bool,
 }
 
-/// Paths, each with a value that serde would read there and the checker refuses.
-type Leniencies = Vec<(String, Value)>;
+#[derive(Default)]
+pub struct Findings {
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+    /// Paths, each with a value that serde would read there and the checker refuses.
+    pub leniencies: Vec<(String, Value)>,
+}
 
 pub fn run(
     input: &Shape,
@@ -56,29 +61,26 @@ pub fn run(
     schema: Schema<'_>,
     leads: Leads<'_>,
     decode: Decode<'_>,
-) -> Result<(Findings, Leniencies)> {
-    let (visits, findings) = (vec![0; types.0.len()], Findings::default());
+) -> Result<Findings> {
     let mut trial = Trial {
         types,
         schema,
         decode,
         leads,
         around: Vec::new(),
-        visits,
-        findings,
+        visits: vec![0; types.0.len()],
+        decoded: HashMap::new(),
+        findings: Findings::default(),
         explained: Vec::new(),
         suspects: Vec::new(),
-        leniencies: Vec::new(),
         broken: None,
     };
-    trial.visit(
-        input,
-        Site { path: "", embed: &|value| value, is_attempt: false, may_fall_back: false },
-    );
+    let root = Site { path: "", embed: &|value| value, is_attempt: false, may_fall_back: false };
+    trial.visit(input, root);
     let unexplained =
         trial.suspects.into_iter().filter(|(message, _)| !trial.explained.contains(message));
     trial.findings.problems.extend(unexplained.map(|(_, problem)| problem));
-    trial.broken.map_or(Ok((trial.findings, trial.leniencies)), Err)
+    trial.broken.map_or(Ok(trial.findings), Err)
 }
 
 struct Trial<'a> {
@@ -89,12 +91,13 @@ struct Trial<'a> {
     around: Vec<TypeId>,
     /// By named type. serde may read one otherwise in a second place, where it buffers.
     visits: Vec<u8>,
+    /// By the arguments, since a field's sample is often that of the struct around it.
+    decoded: HashMap<String, Decoding>,
     findings: Findings,
     /// The errors whose cause is known. Other samples meet them again.
     explained: Vec<String>,
     /// Each other wrong type, where it was first met.
     suspects: Vec<(String, Problem)>,
-    leniencies: Leniencies,
     broken: Option<anyhow::Error>,
 }
 
@@ -213,40 +216,34 @@ impl Trial<'_> {
                 self.try_missing_field(object, value, error, site)
             }
             (ErrorKind::InvalidType, _) => {
-                let is_only_a_tag = shape
-                    .as_object()
-                    .is_some_and(|it| it.tags().count() == 1 && it.properties.len() == 1);
-                let fix = if site.path.ends_with('*') { STRING_KEYS } else { NAME_THE_TYPE };
-                let known = self.suspects.iter().position(|it| it.0 == error.message);
-                match known {
-                    Some(at) if is_only_a_tag && self.suspects[at].1.fix != NAMED_FIELDS => {
-                        self.suspects[at].1 = refused(site.path, value, error, NAMED_FIELDS)
-                    }
-                    Some(_) => {}
-                    None => self.suspects.push((
-                        error.message.clone(),
-                        refused(
-                            site.path,
-                            value,
-                            error,
-                            if is_only_a_tag { NAMED_FIELDS } else { fix },
-                        ),
-                    )),
-                }
+                self.suspect(shape, value, error, site.path);
                 Some(())
             }
             (ErrorKind::Other, Kind::Number(number))
                 if matches!(number.width, Width::Integer { has_128_bits: true, .. }) =>
             {
-                let is_about_it =
-                    self.raises(error, site, Some("a".into())) && !self.raises(error, site, None);
-                if is_about_it {
-                    self.report(site.path, value, error, FEWER_BITS)
-                } else {
-                    Some(())
+                if self.raises(error, site, Some("a".into())) && !self.raises(error, site, None) {
+                    return self.report(site.path, value, error, FEWER_BITS);
                 }
+                Some(())
             }
             _ => Some(()),
+        }
+    }
+
+    /// Keeps the first place where an error is met, unless a later one is a variant with only its tag.
+    fn suspect(&mut self, shape: &Shape, value: &Value, error: &SerdeError, path: &str) {
+        let is_only_a_tag = |it: &Object| it.tags().count() == 1 && it.properties.len() == 1;
+        let fix = match shape.as_object() {
+            Some(object) if is_only_a_tag(object) => NAMED_FIELDS,
+            _ if path.ends_with('*') => STRING_KEYS,
+            _ => NAME_THE_TYPE,
+        };
+        let problem = refused(path, value, error, fix);
+        match self.suspects.iter_mut().find(|it| it.0 == error.message) {
+            Some((_, known)) if fix == NAMED_FIELDS && known.fix != fix => *known = problem,
+            Some(_) => {}
+            None => self.suspects.push((error.message.clone(), problem)),
         }
     }
 
@@ -279,8 +276,8 @@ impl Trial<'_> {
         };
         let form = forms.into_iter().find(|form| is_allowed(&value) && !is_allowed(form))?;
         let path = site.path.trim_start_matches('.');
-        if self.leniencies.iter().all(|known| known.0 != path) {
-            self.leniencies.push((path.to_owned(), form));
+        if self.findings.leniencies.iter().all(|known| known.0 != path) {
+            self.findings.leniencies.push((path.to_owned(), form));
         }
         None
     }
@@ -349,8 +346,11 @@ impl Trial<'_> {
     }
 
     fn decode_json(&mut self, json: &str) -> Decoding {
+        if let Some(known) = self.decoded.get(json) {
+            return known.clone();
+        }
         match (self.decode)(json) {
-            Ok(Ok(decoding)) => return decoding,
+            Ok(Ok(decoding)) => return self.decoded.entry(json.into()).or_insert(decoding).clone(),
             Ok(Err(crash)) if self.findings.warnings.is_empty() => {
                 self.findings.warnings.push(Problem::new(
                     "",
@@ -386,11 +386,8 @@ fn is_of_kind(value: &Value, kind: &Kind) -> bool {
 }
 
 fn refused(path: &str, value: &Value, error: &SerdeError, fix: &str) -> Problem {
-    Problem::new(
-        path,
-        format!("the schema allows {}, but serde refuses it: {}", shown(value), error.message),
-        fix,
-    )
+    let (value, cause) = (shown(value), &error.message);
+    Problem::new(path, format!("the schema allows {value}, but serde refuses it: {cause}"), fix)
 }
 
 fn shown(json: impl ToString) -> String {

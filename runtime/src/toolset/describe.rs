@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use schemars::generate::Contract;
 use webmcp_tool_core::description::{
-    ChoiceDescription, STATE_INDEX, Schemas, StateDescription, ToolDescription, ToolsetDescription,
+    ChoiceDescription, RawSchema, STATE_INDEX, Schemas, StateDescription, ToolDescription,
+    ToolsetDescription,
 };
 
 use super::schemas::Generator;
@@ -54,12 +55,9 @@ pub(crate) struct SchemaMaker {
 
 impl SchemaMaker {
     pub(crate) fn new(toolset: &'static ErasedToolset) -> Self {
-        let sources = toolset
-            .tools
-            .iter()
-            .map(|it| &it.describer().source)
-            .chain([&toolset.describer().source]);
-        let doubtful = sources.flat_map(|it| it.doubtful_ids).chain(toolset.describer().twins);
+        let own = toolset.describer();
+        let sources = toolset.tools.iter().map(|it| &it.describer().source).chain([&own.source]);
+        let doubtful = sources.flat_map(|it| it.doubtful_ids).chain(own.twins);
         let doubtful = BTreeSet::from_iter(doubtful.copied());
         let generator = |contract| Generator::new(contract, doubtful.clone());
         Self {
@@ -69,15 +67,28 @@ impl SchemaMaker {
         }
     }
 
-    /// For the tool at `index`, or the state.
+    /// For the tool at `index`, or the state. The CLI asks for the three parts apart.
+    #[cfg(any(feature = "page", not(target_family = "wasm")))]
     pub(crate) fn schemas(&mut self, index: u32) -> Schemas {
-        let toolset = self.toolset.describer();
-        if index == STATE_INDEX {
-            let schema = (toolset.state_schema)().unwrap_or(|_| true.into());
-            return self.generate(schema, schema, None, toolset.source.omissions);
-        }
-        let erased = &self.toolset.tools[index as usize];
-        let tool = erased.describer();
+        Schemas { input: self.input(index), omissions: self.omissions(index), ..self.output(index) }
+    }
+
+    pub(crate) fn input(&mut self, index: u32) -> RawSchema {
+        self.inputs.generate(self.tool(index).map_or(self.state(), |it| it.describer().input))
+    }
+
+    pub(crate) fn omissions(&self, index: u32) -> String {
+        let state = &self.toolset.describer().source;
+        self.tool(index).map_or(state, |it| &it.describer().source).omissions.concat()
+    }
+
+    /// With all else that is known of a tool's types.
+    pub(crate) fn output(&mut self, index: u32) -> Schemas {
+        untrusted::WAS_DESCRIBED.set(false);
+        let Some(erased) = self.tool(index) else {
+            return Schemas { output: self.outputs.generate(self.state()), ..Schemas::default() };
+        };
+        let (tool, toolset) = (erased.describer(), self.toolset.describer());
         let (output, form) = (tool.output)();
         let choices = erased.choices.iter().flat_map(|it| it.arguments).map(|argument| {
             let unknown = argument.source().filter(|(id, _)| !(toolset.supplies)(*id));
@@ -87,26 +98,22 @@ impl SchemaMaker {
             }
         });
         Schemas {
+            output: self.outputs.generate(output),
+            error: (tool.error)().map(|it| self.outputs.generate(it)),
+            untrusted: untrusted::WAS_DESCRIBED.get(),
             form,
             choices: choices.collect(),
             counterparts: (tool.counterparts)(),
-            ..self.generate(tool.input, output, (tool.error)(), tool.source.omissions)
+            ..Schemas::default()
         }
     }
 
-    fn generate(
-        &mut self,
-        input: MakeSchema,
-        output: MakeSchema,
-        error: Option<MakeSchema>,
-        omissions: &[&str],
-    ) -> Schemas {
-        let input = self.inputs.generate(input);
-        untrusted::WAS_DESCRIBED.set(false);
-        let (output, error) =
-            (self.outputs.generate(output), error.map(|it| self.outputs.generate(it)));
-        let (untrusted, omissions) = (untrusted::WAS_DESCRIBED.get(), omissions.concat());
-        Schemas { input, output, error, untrusted, omissions, ..Schemas::default() }
+    fn tool(&self, index: u32) -> Option<&'static ErasedTool> {
+        (index != STATE_INDEX).then(|| &self.toolset.tools[index as usize])
+    }
+
+    fn state(&self) -> MakeSchema {
+        (self.toolset.describer().state_schema)().unwrap_or(|_| true.into())
     }
 }
 

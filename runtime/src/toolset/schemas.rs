@@ -76,8 +76,10 @@ impl Generator {
             *generator.definitions_mut() = take(&mut self.definitions);
             let is_remembered =
                 |name: &str| self.ids.contains_key(name) && !set_aside.contains_key(name);
-            let (mut raw, met);
-            (raw, met, self.definitions) = run(make, generator, &is_remembered);
+            let (schema, mut met);
+            (schema, self.definitions, met) = run(make, generator);
+            let types = take_new_types(&mut self.definitions, &mut met, is_remembered);
+            met.retain(|name, _| self.definitions.contains_key(name));
             let is_first = set_aside.is_empty();
             let doubtful = met.iter().filter(|&(name, id)| is_first || self.ids[name] != *id);
             let count = set_aside.len();
@@ -89,10 +91,10 @@ impl Generator {
                 let old = set_aside.get(&it.name).filter(|_| self.ids[&it.name] == it.id);
                 old.is_some_and(|old| !are_equal(old, &it.node.schema, &mut |_, _| true))
             };
-            if !raw.types.iter().any(is_impostor) {
+            if !types.iter().any(is_impostor) {
                 self.definitions.extend(set_aside);
-                raw.known = met.into_keys().collect();
-                return raw;
+                let root = RawNode { schema, inlined: Value::Null };
+                return RawSchema { root, types, known: met.into_keys().collect() };
             }
             (self.ids, self.definitions, set_aside) = Default::default();
         }
@@ -125,41 +127,49 @@ impl Generator {
                 GIVEN.set(self.definitions[name].clone());
                 generator.subschema_for::<StandIn<false>>();
             }
-            let (inlined, ..) = run(make, generator, &|_| false);
-            let mut again =
-                BTreeMap::from_iter(inlined.types.into_iter().map(|it| (it.id, it.node.schema)));
+            let (root, definitions, mut ids) = run(make, generator);
+            let by_id = |(name, schema)| (ids.remove(&name).unwrap_or(name), schema);
+            let mut again = BTreeMap::from_iter(definitions.into_iter().map(by_id));
             for RawType { id, node, .. } in &mut raw.types {
                 node.inlined = again.remove(id).unwrap_or_else(|| node.inlined.take());
             }
             next = ready_to_inline(raw, &is_inlined);
             if next.is_empty() {
-                raw.root.inlined = inlined.root.schema;
+                raw.root.inlined = root;
                 return;
             }
         }
     }
 }
 
-/// Also gives the ids of the remembered types that were met, and all the remembered definitions.
+/// Gives the schema, the definitions, and the id of each type that was met, by its name.
 fn run(
     make: MakeSchema,
     mut generator: SchemaGenerator,
-    is_remembered: &dyn Fn(&str) -> bool,
-) -> (RawSchema, BTreeMap<String, String>, Map<String, Value>) {
-    let node = |schema| RawNode { schema, inlined: Value::Null };
-    let mut raw = RawSchema { root: node(make(&mut generator).to_value()), ..RawSchema::default() };
-    let mut definitions = generator.take_definitions(false);
-    let mut ids = if definitions.is_empty() { BTreeMap::new() } else { ids_by_name(&generator) };
-    definitions.retain(|name, schema| {
-        is_remembered(name) || {
-            let (id, node) =
-                (ids.remove(name).unwrap_or_else(|| name.clone()), node(schema.take()));
-            raw.types.push(RawType { name: name.clone(), id, node, is_remembered: false });
-            false
-        }
-    });
-    ids.retain(|name, _| definitions.contains_key(name));
-    (raw, ids, definitions)
+) -> (Value, Map<String, Value>, BTreeMap<String, String>) {
+    let schema = make(&mut generator).to_value();
+    let definitions = generator.take_definitions(false);
+    let ids = if definitions.is_empty() { BTreeMap::new() } else { ids_by_name(&generator) };
+    (schema, definitions, ids)
+}
+
+/// Takes the types that are not remembered out of `definitions`, and their names out of `ids`.
+fn take_new_types(
+    definitions: &mut Map<String, Value>,
+    ids: &mut BTreeMap<String, String>,
+    is_remembered: impl Fn(&str) -> bool,
+) -> Vec<RawType> {
+    // They come last, unless a hand-written schema has removed a definition. Looking at all the
+    // others would cost their number for each tool.
+    let last = definitions.keys().rev().take_while(|name| !is_remembered(name)).count();
+    let last = definitions.keys().skip(definitions.len() - last);
+    let names = Vec::from_iter(last.chain(ids.keys().filter(|it| !is_remembered(it))).cloned());
+    let new_type = |name: String| {
+        let id = ids.remove(&name).unwrap_or_else(|| name.clone());
+        let node = RawNode { schema: definitions.remove(&name)?, inlined: Value::Null };
+        Some(RawType { name, id, node, is_remembered: false })
+    };
+    names.into_iter().filter_map(new_type).collect()
 }
 
 /// Only the generator's `Debug` form tells them, as `SchemaUid("id", Deserialize): "name"`.

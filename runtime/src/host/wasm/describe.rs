@@ -1,8 +1,10 @@
-//! The exports from which the CLI learns what the tools are.
+//! The export from which the CLI learns what the tools are.
 
 use std::cell::Cell;
 
 use serde::Serialize;
+use webmcp_tool_core::abi::Topic;
+use webmcp_tool_core::description::Schemas;
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
 
 use super::{toolset, with_input};
@@ -14,33 +16,38 @@ thread_local! {
     static MAKER: Cell<Option<SchemaMaker>> = const { Cell::new(None) };
 }
 
-/// Keeps the JSON, with a NUL after it, until the next reply.
-fn reply_json(value: &impl Serialize) -> *const u8 {
-    let text = serde_json::to_string(value).expect("descriptions are plain data") + "\0";
-    let start = text.as_ptr();
-    REPLY.set(text);
+/// Keeps the answer, with a NUL after it, until the next.
+#[unsafe(no_mangle)]
+extern "C" fn __webmcp_describe(handle: usize, topic: Topic, index: u32, len: usize) -> *const u8 {
+    let answer = match topic {
+        Topic::Toolset => json(&toolset(handle).describe()),
+        Topic::Input => {
+            json(&Schemas { input: with_maker(handle, |it| it.input(index)), ..Schemas::default() })
+        }
+        Topic::Output => json(&with_maker(handle, |it| it.output(index))),
+        Topic::Omissions => with_maker(handle, |it| it.omissions(index)),
+        Topic::Decoding => {
+            let run = toolset(handle).tools[index as usize].run;
+            let decode = |json: &str| {
+                Some(Invocation::rehearse(run, Document::parse(json, OWN_DEPTH).ok()?))
+            };
+            json(&with_input(len, decode).unwrap_or_default())
+        }
+    } + "\0";
+    let start = answer.as_ptr();
+    REPLY.set(answer);
     start
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __webmcp_describe(handle: usize) -> *const u8 {
-    reply_json(&toolset(handle).describe())
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("descriptions are plain data")
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __webmcp_schemas(handle: usize, index: u32) -> *const u8 {
+fn with_maker<T>(handle: usize, work: impl FnOnce(&mut SchemaMaker) -> T) -> T {
     let toolset = toolset(handle);
     let maker = MAKER.take().filter(|it| std::ptr::eq(it.toolset, toolset));
     let mut maker = maker.unwrap_or_else(|| SchemaMaker::new(toolset));
-    let schemas = maker.schemas(index);
+    let made = work(&mut maker);
     MAKER.set(Some(maker));
-    reply_json(&schemas)
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn __webmcp_decode(handle: usize, index: u32, len: usize) -> *const u8 {
-    let run = toolset(handle).tools[index as usize].run;
-    let decode =
-        |json: &str| Some(Invocation::rehearse(run, Document::parse(json, OWN_DEPTH).ok()?));
-    reply_json(&with_input(len, decode).unwrap_or_default())
+    made
 }
