@@ -74,21 +74,19 @@ impl<'a> Table<'a> {
 
 /// A value of one variant must not pass for another that has `Bytes` where it has a string.
 pub fn ambiguity(root: &Shape, types: &Types) -> Option<Problem> {
-    let mut found = None;
-    if holds_bytes(root, types) {
-        types.walk(root, |path, shape| {
-            if matches!(shape.kind, Kind::Union(..)) && clash(shape, shape, types, &mut HashSet::new()) {
-                found.get_or_insert_with(|| {
-                    Problem::new(
-                        path,
-                        "one variant has `Bytes` where another has text, and nothing tells them apart",
-                        "give the enum a `#[serde(tag)]`, or give those fields different names",
-                    )
-                });
-            }
-        });
-    }
-    found
+    holds_bytes(root, types).then_some(())?;
+    let mut first = None;
+    types.walk(root, |path, shape| {
+        let is_union = matches!(shape.kind, Kind::Union(..));
+        if first.is_none() && is_union && clash(shape, shape, types, &mut HashSet::new()) {
+            first = Some(path.to_owned());
+        }
+    });
+    Some(Problem::new(
+        &first?,
+        "one variant has `Bytes` where another has text, and nothing tells them apart",
+        "give the enum a `#[serde(tag)]`, or give those fields different names",
+    ))
 }
 
 /// Whether the conversion for `ours` could take a string in a value of `theirs` for bytes.
@@ -98,12 +96,9 @@ fn clash(
     types: &Types,
     seen: &mut HashSet<[*const Shape; 2]>,
 ) -> bool {
-    let others = types.alternatives(theirs);
-    let pairs = types
-        .alternatives(ours)
-        .into_iter()
-        .flat_map(|ours| others.iter().map(move |it| (ours, *it)));
-    pairs.into_iter().any(|(ours, theirs)| {
+    let [ours, theirs] = [ours, theirs].map(|it| types.alternatives(it));
+    let mut pairs = ours.iter().flat_map(|&ours| theirs.iter().map(move |&it| (ours, it)));
+    pairs.any(|(ours, theirs)| {
         if std::ptr::eq(ours, theirs) || !seen.insert([ours, theirs]) {
             return false;
         }

@@ -25,13 +25,8 @@ pub(super) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(types: &'a Types) -> Self {
-        Self {
-            plan: Plan::default(),
-            types,
-            view: View::Input,
-            named: HashMap::new(),
-            nodes: HashMap::new(),
-        }
+        let (plan, named, nodes) = Default::default();
+        Self { plan, types, view: View::Input, named, nodes }
     }
 
     pub fn root(&mut self, shape: &Shape, view: View) -> NodeId {
@@ -111,18 +106,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn union(&mut self, style: Style, branches: &[Shape], variant_keys: &[&str]) -> Node {
-        let (mut literals, mut ids, mut variant_keys) =
-            (Vec::new(), Vec::new(), variant_keys.to_vec());
-        let maps = branches
-            .iter()
-            .filter(|it| style == Style::Tagged && !matches!(it.kind, Kind::Named(_)));
-        let maps = maps
-            .filter_map(|it| self.types.alternatives(it).first()?.as_object())
-            .filter(|it| it.is_map());
-        let maps: Vec<&Object> = maps.collect();
-        let is_external = |it: &&&Object| maps.iter().all(|other| other.tags().eq(it.tags()));
-        let properties = maps.iter().filter(is_external).flat_map(|it| &it.properties);
-        variant_keys.extend(properties.map(|it| &*it.name));
+        let (mut literals, mut ids) = (Vec::new(), Vec::new());
+        let own_keys = keys_beside_maps(style, branches, self.types);
+        let variant_keys = [variant_keys, &own_keys].concat();
         for branch in branches {
             match &self.types.resolve(branch).kind {
                 // Documented unit variants come one to a branch, and are gathered into one list.
@@ -138,14 +124,13 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        match (ids.is_empty(), literals.is_empty()) {
-            (true, _) => tolerance::enumeration(literals),
-            (false, true) => Node::Union(style, ids),
-            (false, false) => Node::Union(
-                style,
-                [self.share(tolerance::enumeration(literals))].into_iter().chain(ids).collect(),
-            ),
+        if ids.is_empty() {
+            return tolerance::enumeration(literals);
         }
+        if !literals.is_empty() {
+            ids.insert(0, self.share(tolerance::enumeration(literals)));
+        }
+        Node::Union(style, ids)
     }
 
     fn literals(&self, shape: &Shape) -> Vec<Literal> {
@@ -234,14 +219,13 @@ impl<'a> Compiler<'a> {
         let keys = object.keys.as_ref().map(|keys| self.types.resolve(keys));
         let mut entries = Vec::new();
         for (source, value) in &object.patterns {
-            let mut key = if let Some(Kind::Text(text)) = keys.map(|it| &it.kind) {
-                text.clone()
-            } else {
-                Box::default()
+            let mut key = match keys.map(|it| &it.kind) {
+                Some(Kind::Text(text)) => text.clone(),
+                _ => Box::default(),
             };
             key.patterns.push(source.clone());
-            entries
-                .push(Entry { key: Some(self.id(&Kind::Text(key).into())), value: self.id(value) });
+            let key = Some(self.id(&Kind::Text(key).into()));
+            entries.push(Entry { key, value: self.id(value) });
         }
         // A result may hold more than its schema names, which misleads no reader.
         let takes_any = object.others.is_none() && (self.view == View::Output || keys.is_some());
@@ -251,6 +235,15 @@ impl<'a> Compiler<'a> {
         }
         entries
     }
+}
+
+/// The keys of a flattened enum's variants, if a map is flattened beside it and no tag picks one.
+fn keys_beside_maps<'s>(style: Style, branches: &'s [Shape], types: &'s Types) -> Vec<&'s str> {
+    let variants = branches.iter().filter(|it| style == Style::Tagged && it.as_named().is_none());
+    let objects = variants.filter_map(|it| types.alternatives(it).first()?.as_object());
+    let maps = Vec::from_iter(objects.filter(|it| it.is_map()));
+    let external = maps.iter().filter(|it| maps.iter().all(|other| other.tags().eq(it.tags())));
+    external.flat_map(|it| &it.properties).map(|it| &*it.name).collect()
 }
 
 fn number_rule(number: &Number) -> NumberRule {

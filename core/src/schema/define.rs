@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compile::Compiler;
 use super::problem::Problem;
-use super::read::{Findings, Omission, Reader};
+use super::read::{Findings, Reader, Shapes};
 use super::shape::{Kind, Property, Shape, Types, View};
 use super::signature;
 use super::write::{Defs, Lister, Listing, needs_wrapping};
@@ -101,27 +101,18 @@ pub fn define<'a>(
 }
 
 impl Definitions {
-    /// Gives the input, the output and any error. A type that is both read and written has its problems reported once.
+    /// Gives the input, the output and any error, unless they have faults.
     fn read(
         &mut self,
         reader: &mut Reader,
         schemas: &Schemas,
         tool: Option<usize>,
-    ) -> Option<([Shape; 2], Option<Shape>)> {
-        let omissions = Omission::parse_lines(&schemas.omissions);
-        let (input, mut findings) = reader.read(&schemas.input, View::Input, &omissions);
-        let (output, more) = reader.read(&schemas.output, View::Output, &omissions);
-        findings.extend(&more);
-        let error = schemas.error.as_ref().map(|error| {
-            let (error, more) = reader.read(error, View::Output, &Omission::of_types(&omissions));
-            findings.extend(&more);
-            error
-        });
-        let Findings { problems, warnings, .. } = findings;
+    ) -> Option<Shapes> {
+        let (shapes, Findings { problems, warnings, .. }) = reader.read(schemas);
         let is_sound = problems.is_empty();
         self.faults.extend(Fault::each(tool, problems));
         self.warnings.extend(Fault::each(tool, warnings));
-        is_sound.then_some(([input, output], error))
+        is_sound.then_some(shapes)
     }
 
     fn compile(&self, ignored_keys: &[String]) -> Plan {
@@ -154,17 +145,14 @@ impl StateShapes {
         root.rewrite(&mut point_at_copies);
         for mut copy in read.iter().map(|&id| types[id].clone()) {
             copy.shape.rewrite(&mut point_at_copies);
-            let output = written
-                .iter()
-                .find(|&&id| types[id].id == copy.id)
-                .and_then(|&id| types[id].shape.as_object());
+            let twin = written.iter().map(|&id| &types[id]).find(|it| it.id == copy.id);
+            let output = twin.and_then(|it| it.shape.as_object());
             if let (Kind::Object(object), Some(output)) = (&mut copy.shape.kind, output) {
-                let only_written =
-                    output.properties.iter().filter(|it| object.property(&it.name).is_none());
-                let only_written: Vec<_> = only_written
-                    .map(|it| Property::new(&it.name, Kind::Any.into(), false))
-                    .collect();
-                object.properties.extend(only_written);
+                for Property { name, .. } in &output.properties {
+                    if object.property(name).is_none() {
+                        object.properties.push(Property::new(name, Kind::Any.into(), false));
+                    }
+                }
             }
             all.0.push(copy);
         }

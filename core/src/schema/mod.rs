@@ -25,7 +25,7 @@ mod write;
 pub use self::define::{Definition, Definitions, Fault, StateShapes, define};
 pub use self::limits::{Bounds, Number, Text, Width};
 pub use self::problem::Problem;
-pub use self::read::{Findings, read, read_advertised};
+pub use self::read::{read, read_advertised};
 pub use self::shape::{
     Annotations, Array, Kind, NamedType, Object, Property, Shape, TypeId, Types, View,
 };

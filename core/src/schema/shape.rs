@@ -1,11 +1,12 @@
 //! A schema as a typed tree. Whatever reads a schema in Rust reads this.
 
+use std::mem::replace;
 use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::limits::{Number, Text};
+use super::limits::{Bounds, Number, Text, Width};
 pub(super) use crate::plan::Style;
 use crate::plan::{Count, Spelling};
 
@@ -167,11 +168,8 @@ impl Types {
             visit(path.strip_prefix('.').unwrap_or(&path), shape);
             let children = shape.steps().into_iter().rev();
             pending.extend(children.map(|(step, child)| (format!("{path}{step}"), child)));
-            if let Kind::Named(id) = shape.kind
-                && !std::mem::replace(&mut seen[id], true)
-            {
-                pending.push((path, &self[id].shape));
-            }
+            let unseen = shape.as_named().filter(|&id| !replace(&mut seen[id], true));
+            pending.extend(unseen.map(|id| (path, &self[id].shape)));
         }
     }
 
@@ -184,7 +182,7 @@ impl Types {
             shape.for_each_child(&mut |child| pending.push(child));
             pending[first..].reverse();
             if let Kind::Named(id) = shape.kind
-                && !std::mem::replace(&mut seen[id], true)
+                && !replace(&mut seen[id], true)
             {
                 pending.push(&self[id].shape);
             }
@@ -194,20 +192,9 @@ impl Types {
 
     /// The named types that `root` leads to, in the order in which they are met.
     pub fn used_by(&self, root: &Shape) -> Vec<TypeId> {
-        let (mut used, mut seen) = (Vec::new(), vec![false; self.0.len()]);
-        let (mut pending, mut next) = (Vec::new(), Some(root));
-        loop {
-            if let Some(shape) = next.take() {
-                let first = pending.len();
-                shape.for_each_name(&mut |id| pending.push(id));
-                pending[first..].reverse();
-            }
-            let Some(id) = pending.pop() else { return used };
-            if !std::mem::replace(&mut seen[id], true) {
-                used.push(id);
-                next = Some(&self[id].shape);
-            }
-        }
+        let mut seen = vec![false; self.0.len()];
+        let named = self.shapes(root).filter_map(Shape::as_named);
+        named.filter(|&id| !replace(&mut seen[id], true)).collect()
     }
 }
 
@@ -218,6 +205,19 @@ impl From<Kind> for Shape {
 }
 
 impl Kind {
+    pub(super) fn number(width: Width, limits: Bounds) -> Self {
+        Self::Number(Box::new(Number { width, limits }))
+    }
+
+    /// Any value, with a branch for each of JSON's types.
+    pub(super) fn each_type(object: Object, array: Array) -> Self {
+        let [text, number] =
+            [Self::Text(Box::default()), Self::number(Width::F64, Bounds::default())];
+        let [object, array] = [Self::Object(Box::new(object)), Self::Array(Box::new(array))];
+        let kinds = [text, number, Self::Boolean, object, array, Self::Null];
+        Self::Union(Style::Choice, kinds.map(Shape::from).into())
+    }
+
     /// Whether it takes a value that is no array or object. It is neither a union nor a name.
     pub fn admits(&self, scalar: &Value) -> bool {
         match (self, scalar) {
@@ -280,7 +280,7 @@ impl Shape {
 
     /// Adds the annotations of a use of this shape, which win over its own. Both descriptions stay.
     pub fn annotated(mut self, outer: Annotations) -> Self {
-        let own = std::mem::replace(&mut self.annotations, outer);
+        let own = replace(&mut self.annotations, outer);
         let outer = &mut self.annotations;
         own.description.iter().for_each(|line| outer.describe(line));
         outer.title = outer.title.take().or(own.title);
@@ -301,6 +301,10 @@ impl Shape {
 
     pub fn as_object(&self) -> Option<&Object> {
         if let Kind::Object(object) = &self.kind { Some(object) } else { None }
+    }
+
+    pub fn as_named(&self) -> Option<TypeId> {
+        if let Kind::Named(id) = self.kind { Some(id) } else { None }
     }
 
     /// Whether it is null, or an `Option`.
@@ -350,11 +354,8 @@ impl Shape {
             Kind::Object(object) => {
                 let Object { properties, patterns, others, keys, .. } = &mut **object;
                 let named = properties.iter_mut().map(|it| &mut it.shape);
-                named
-                    .chain(patterns.iter_mut().map(|it| &mut it.1))
-                    .chain(others)
-                    .chain(keys)
-                    .collect()
+                let matched = patterns.iter_mut().map(|it| &mut it.1);
+                named.chain(matched).chain(others).chain(keys).collect()
             }
             _ => Vec::new(),
         }

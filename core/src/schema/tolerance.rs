@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::bytes::is_bytes;
 use super::shape::{Kind, Object, Property, Shape, Types, extend_distinct};
-use crate::description::BYTES;
 use crate::json::parse_number;
 use crate::plan::{Literal, Name, Node};
 
@@ -63,7 +63,7 @@ pub(super) fn blanks(property: &Property, types: &Types) -> Vec<String> {
         alternatives.iter().any(|it| match &it.kind {
             Kind::Text(text) if text.number.is_some() => false,
             // It is valid base64 only by chance.
-            Kind::Text(text) if text.formats.iter().any(|it| it == BYTES) => blank.is_empty(),
+            _ if is_bytes(it) => blank.is_empty(),
             Kind::Literals(values) => {
                 let aliases = it.annotations.reading.aliases.iter().map(|(_, alias)| &**alias);
                 values.iter().filter_map(Value::as_str).chain(aliases).any(is_alike)
@@ -100,10 +100,8 @@ pub fn secret_keys(arguments: &Shape, types: &Types) -> Vec<String> {
                 || holds_secret(&it.shape, types, &mut Vec::new())
         };
         let named = object.properties.iter().filter(is_secret);
-        extend_distinct(
-            &mut keys,
-            named.flat_map(|it| it.aliases.iter().chain([&it.name])).cloned(),
-        );
+        let names = named.flat_map(|it| it.aliases.iter().chain([&it.name]));
+        extend_distinct(&mut keys, names.cloned());
         if object.is_map() {
             let endings = SECRET_WORDS.into_iter().chain(["_key", "-key"]);
             extend_distinct(&mut keys, endings.map(String::from));

@@ -98,9 +98,8 @@ impl Attributes {
         syn::parse_str(&self.text(name)?).ok()
     }
 
-    /// `None` if it derives nothing at all.
-    pub fn derives(&self, name: &str) -> Option<bool> {
-        self.entries.iter().filter(|it| it.owner == "derive").map(|it| word(&it.meta) == name).max()
+    pub fn derives(&self, name: &str) -> bool {
+        self.entries.iter().any(|it| it.owner == "derive" && word(&it.meta) == name)
     }
 
     /// serde_with then gives the field another reader and another schema.
@@ -117,19 +116,22 @@ impl Attributes {
         self.entries.iter().filter(is_alias).filter_map(|it| string(&it.meta))
     }
 
-    /// `rule` is the `rename_all` around it.
-    pub fn field_key(&self, ident: &Ident, rule: Option<&str>) -> String {
-        self.text("rename")
-            .unwrap_or_else(|| rename_rule(rule).apply_to_field(&ident.unraw().to_string()))
+    /// By the attribute's name, such as `rename_all`.
+    pub fn rule(&self, name: &str) -> RenameRule {
+        rename_rule(self.text(name).as_deref())
     }
 
-    pub fn variant_name(&self, ident: &Ident, rule: Option<&str>) -> String {
-        self.text("rename")
-            .unwrap_or_else(|| rename_rule(rule).apply_to_variant(&ident.unraw().to_string()))
+    pub fn field_key(&self, ident: &Ident, rule: RenameRule) -> String {
+        self.text("rename").unwrap_or_else(|| rule.apply_to_field(&ident.unraw().to_string()))
+    }
+
+    pub fn variant_name(&self, ident: &Ident, outer: &Self) -> String {
+        let (name, rule) = (ident.unraw().to_string(), outer.rule("rename_all"));
+        self.text("rename").unwrap_or_else(|| rule.apply_to_variant(&name))
     }
 }
 
-fn rename_rule(name: Option<&str>) -> RenameRule {
+pub(super) fn rename_rule(name: Option<&str>) -> RenameRule {
     name.and_then(|name| RenameRule::from_str(name).ok()).unwrap_or(RenameRule::None)
 }
 

@@ -4,7 +4,9 @@ use syn::{Data, DataStruct, DeriveInput, Fields};
 
 use super::attributes::{Attributes, word};
 use super::line::Omitted;
-use super::walk::{Place, Walker, declared_fields};
+use super::place::Place;
+use super::types::declared_fields;
+use super::walk::Walker;
 use crate::source::Ty;
 
 /// In case definitions form a cycle.
@@ -60,12 +62,11 @@ impl Walker<'_> {
             }
             (earlier.has_map, earlier.leaves_keys) =
                 (own.has_map, earlier.leaves_keys || own.leaves_keys);
-            own.keys
-                .iter()
-                .filter(|_| !own.leaves_keys)
-                .for_each(|it| self.claim(earlier, &it.0, place));
+            if !own.leaves_keys {
+                own.keys.iter().for_each(|(key, _)| self.claim(earlier, key, place));
+            }
         }
-        if ty.name != "Option" || field.has("required") {
+        if !ty.is("Option") || field.has("required") {
             return;
         }
         if own.has_choice {
@@ -85,7 +86,7 @@ impl Walker<'_> {
             return false;
         }
         let ty = self.resolve(&only.ty, place);
-        let ty = ty.arguments.first().filter(|_| ty.name == "Box").unwrap_or(&ty);
+        let ty = ty.arguments.first().filter(|_| ty.is("Box")).unwrap_or(&ty);
         self.declaration_of(ty).is_some_and(|it| {
             matches!(it.input.data, Data::Struct(DataStruct { fields: Fields::Named(_), .. }))
                 && !it.attributes.has("transparent")
@@ -94,7 +95,7 @@ impl Walker<'_> {
 
     /// Of a type that is flattened.
     fn claims(&mut self, ty: &Ty, depth: usize) -> Claims {
-        let has_map = ty.bare().is_map() || ty.bare().name == "Value" && ty.bare().items.is_empty();
+        let has_map = ty.bare().is_map() || ty.bare().is("Value");
         let mut claims = Claims { has_map, leaves_keys: has_map, ..Claims::default() };
         if let Some(declared) = self.declaration_of(ty.bare()).filter(|_| depth > 0)
             && let Some(read) =
@@ -116,7 +117,7 @@ impl Walker<'_> {
             match &field.ident {
                 _ if attributes.is_skipped() => {}
                 Some(ident) if !attributes.has("flatten") && !outer.has("transparent") => {
-                    let key = attributes.field_key(ident, outer.text("rename_all").as_deref());
+                    let key = attributes.field_key(ident, outer.rule("rename_all"));
                     if claims.keys.iter().all(|known| known.0 != key) {
                         claims.keys.push((key, attributes.has("default") || outer.has("default")));
                     }
@@ -129,7 +130,7 @@ impl Walker<'_> {
                         .is_some_and(|it| matches!(it.input.data, Data::Enum(_)));
                     claims.keys.extend(inner.keys);
                     claims.has_choice |= inner.has_choice
-                        || attributes.has("flatten") && (is_enum || ty.name == "Option");
+                        || attributes.has("flatten") && (is_enum || ty.is("Option"));
                     claims.has_map |= inner.has_map;
                     claims.leaves_keys |= inner.leaves_keys || attributes.has("flatten");
                 }

@@ -4,8 +4,10 @@ use syn::{DeriveInput, Expr, ExprLit, Field, Lit, Meta};
 
 use super::attributes::{Attributes, Entry, nested, word};
 use super::line::{Omitted, object, quoted};
+use super::place::Place;
 use super::rules::{Rule, range_keywords};
-use super::walk::{Place, Walker, declared_fields};
+use super::types::declared_fields;
+use super::walk::Walker;
 use crate::source::Ty;
 
 const TEXT_LIMITS: [&str; 8] =
@@ -47,13 +49,15 @@ impl Walker<'_> {
         }
     }
 
+    /// A rule that a type has by nature, and that schemars does not write there.
+    fn implied(&mut self, name: &str, keywords: String, place: &Place) {
+        let keywords = Some(keywords);
+        self.note(place, Omitted::Limit { name, keywords, is_binding: false, is_dropped: true });
+    }
+
     /// These types read more spellings than their format has, and schemars gives a key no format.
     pub fn key_format(&mut self, format: &str, place: &Place) {
-        let keywords = Some(object("format", &quoted(format)));
-        self.note(
-            place,
-            Omitted::Limit { name: "format", keywords, is_binding: false, is_dropped: true },
-        );
+        self.implied("format", object("format", &quoted(format)), place);
     }
 
     /// serde_with parses a number from this string, or from each in this list.
@@ -65,11 +69,7 @@ impl Walker<'_> {
                 (item.bare(), format!("inner {name}"), object("items", &keywords));
         }
         if ty.is_number() {
-            let (name, keywords) = (&name, Some(keywords));
-            self.note(
-                place,
-                Omitted::Limit { name, keywords, is_binding: false, is_dropped: true },
-            );
+            self.implied(&name, keywords, place);
         }
     }
 
@@ -166,9 +166,8 @@ impl Walker<'_> {
             let twin = source.as_ref().and_then(|source| {
                 let is_alike = |it: &&Field| it.ident.is_some() && it.ident == field.ident;
                 let twin = declared_fields(&source.input).find(is_alike)?;
-                let rule = source.attributes.text("rename_all");
-                let key =
-                    Attributes::of(&twin.attrs).field_key(twin.ident.as_ref()?, rule.as_deref());
+                let rule = source.attributes.rule("rename_all");
+                let key = Attributes::of(&twin.attrs).field_key(twin.ident.as_ref()?, rule);
                 (self.resolve(&twin.ty, &source.inside) == ty).then(|| place.at_field(&key))
             });
             let is_whole = ty == *read && declared_fields(declared).count() == 1;

@@ -5,7 +5,8 @@
 #[derive(Clone)]
 pub(super) enum Step {
     Field(String),
-    Index(usize),
+    /// Among the items that are read, and among those that are written.
+    Index([Option<usize>; 2]),
     Item,
     MapKey,
     MapValue,
@@ -49,7 +50,7 @@ impl Step {
     fn json(&self) -> String {
         match self {
             Self::Field(key) => object("Field", &quoted(key)),
-            Self::Index(index) => object("Index", &index.to_string()),
+            Self::Index(index) => object("Index", &list(index.map(or_null))),
             Self::Item => quoted("Item"),
             Self::MapKey => quoted("MapKey"),
             Self::MapValue => quoted("MapValue"),
@@ -62,17 +63,11 @@ impl Step {
 impl Omitted<'_> {
     /// serde reads a struct from a list of its fields.
     fn json(self) -> String {
-        let or_null = |json: Option<String>| json.unwrap_or_else(|| "null".into());
         let (variant, fields) = match self {
-            Self::Limit { name, keywords, is_binding, is_dropped } => (
-                "Limit",
-                list([
-                    quoted(name),
-                    or_null(keywords),
-                    is_binding.to_string(),
-                    is_dropped.to_string(),
-                ]),
-            ),
+            Self::Limit { name, keywords, is_binding, is_dropped } => {
+                let [is_binding, is_dropped] = [is_binding, is_dropped].map(|it| it.to_string());
+                ("Limit", list([quoted(name), or_null(keywords), is_binding, is_dropped]))
+            }
             Self::StructTag(key, name) => ("StructTag", list([key, name].map(quoted))),
             Self::Group(fields) => {
                 ("Group", list(fields.iter().map(|it| list([quoted(&it.0), it.1.to_string()]))))
@@ -91,6 +86,10 @@ impl Omitted<'_> {
         };
         object(variant, &fields)
     }
+}
+
+fn or_null(json: Option<impl ToString>) -> String {
+    json.map_or_else(|| "null".into(), |it| it.to_string())
 }
 
 pub(super) fn quoted(text: &str) -> String {

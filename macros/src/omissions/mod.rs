@@ -2,16 +2,18 @@
 //! schemas: limits that it drops, the tag of a struct, the fields of a flattened `Option`.
 
 mod attributes;
+mod declaration;
 mod flatten;
 mod limits;
 mod line;
 mod needs;
+mod place;
 mod rules;
 mod types;
 mod values;
 mod walk;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use proc_macro2::{Span, TokenStream};
@@ -20,26 +22,32 @@ use syn::{Attribute, DeriveInput, Ident, Type};
 
 use self::line::Flag;
 use self::needs::Needs;
-use self::walk::{Place, Walker};
+use self::place::Place;
+use self::walk::Walker;
 use crate::source::{ItemId, Source, Ty};
 
-/// What one type's declaration gave.
+/// What a walk gave.
 #[derive(Default)]
 pub(crate) struct Found {
     /// Each with the `cfg` predicates under which it holds.
     lines: Vec<(Vec<String>, String)>,
     /// The declarations that it leads to.
     mentions: Vec<ItemId>,
+    /// It also leads to a type that cannot be read.
+    has_unread: bool,
     needs: Needs,
     /// How its id ends, if another type's id may be the same.
     doubtful_ids: Vec<String>,
 }
 
-/// The same for all that some types lead to.
-#[derive(Default)]
-struct Gathered {
-    lines: BTreeSet<(Vec<String>, String)>,
-    doubtful_ids: BTreeSet<String>,
+impl Found {
+    fn add(&mut self, other: &Self) {
+        self.lines.extend_from_slice(&other.lines);
+        self.mentions.extend_from_slice(&other.mentions);
+        self.has_unread |= other.has_unread;
+        self.needs.add(other.needs);
+        self.doubtful_ids.extend_from_slice(&other.doubtful_ids);
+    }
 }
 
 type Known = (Source, HashMap<ItemId, Found>);
@@ -58,40 +66,35 @@ pub(crate) fn of_tool(
     validates: bool,
     output: &Type,
 ) -> (TokenStream, Needs) {
-    let mut all = Gathered::default();
-    let needs = collect(at, &mut all, |walker, place| {
-        let place = &place.owned_by("(input)");
+    let input = |walker: &mut Walker<'_>, place: &Place| {
         arguments.iter().for_each(|it| walker.declaration(it, None, place));
         if validates {
             walker.flag(place, Flag::Validates);
         }
-    });
-    collect(at, &mut all, |walker, place| {
+    };
+    gather(at, input, |walker, place| {
         let output = walker.resolve(output, place);
         let inside = |ty: &Ty, name, at| ty.arguments.get(at).filter(|_| ty.name == name).cloned();
         let value = inside(&output, "Result", 0).unwrap_or_else(|| output.clone());
         // rmcp's `Json` is sent as what it holds.
         let sent = inside(&value, "Json", 0).filter(|_| value.items.is_empty());
-        walker.ty(&sent.unwrap_or(value), &place.owned_by("(output)"));
+        walker.ty(&sent.unwrap_or(value), place);
         inside(&output, "Result", 1).inspect(|error| walker.ty(error, &place.owned_by("(error)")));
-    });
-    (expression(all), needs)
+    })
 }
 
 pub(crate) fn of_state(at: Span, state: &Type) -> TokenStream {
-    let mut all = Gathered::default();
-    collect(at, &mut all, |walker, place| {
+    let input = |walker: &mut Walker<'_>, place: &Place| {
         // The app gives its own state, and can validate it.
-        walker.flag(&place.owned_by("(input)"), Flag::Validates);
-        let state = walker.resolve(state, place);
-        ["(input)", "(output)"].iter().for_each(|owner| walker.ty(&state, &place.owned_by(owner)));
-    });
-    expression(all)
+        walker.flag(place, Flag::Validates);
+        walker.written_type(state, place);
+    };
+    gather(at, input, |walker, place| walker.written_type(state, place)).0
 }
 
 /// What callers name an argument. `rule` is the tool's `rename_all`.
 pub(crate) fn key_of(argument: &Ident, attributes: &[Attribute], rule: Option<&str>) -> String {
-    attributes::Attributes::of(attributes).field_key(argument, rule)
+    attributes::Attributes::of(attributes).field_key(argument, attributes::rename_rule(rule))
 }
 
 /// Whether a type is an `Option<Option<_>>`, behind aliases too. `None` in an editor.
@@ -109,35 +112,31 @@ pub(crate) fn is_one_flattened_struct(at: Span, arguments: &DeriveInput) -> bool
     }) == Some(true)
 }
 
-fn collect(
+/// Walks an input and an output, and all that they lead to. The needs are those of the input.
+fn gather(
     at: Span,
-    into: &mut Gathered,
-    walk_roots: impl FnOnce(&mut Walker<'_>, &Place),
-) -> Needs {
-    let needs = with_source(|(source, known)| {
-        let place = Place::new(source.scope_at(at));
+    input: impl FnOnce(&mut Walker<'_>, &Place),
+    output: impl FnOnce(&mut Walker<'_>, &Place),
+) -> (TokenStream, Needs) {
+    let gathered = with_source(|(source, known)| {
+        let (place, mut seen) = (Place::new(source.scope_at(at)), HashSet::new());
         let mut walker = Walker::new(source);
-        walk_roots(&mut walker, &place);
-        let (mut seen, mut all) = (BTreeSet::new(), walker.found);
-        while let Some(item) = all.mentions.pop() {
-            if seen.insert(item) {
-                let found =
-                    known.entry(item).or_insert_with(|| Walker::new(source).named_type(item));
-                all.lines.extend(found.lines.iter().cloned());
-                all.mentions.extend(&found.mentions);
-                all.needs.add(found.needs);
-                into.doubtful_ids.extend(found.doubtful_ids.iter().cloned());
-            }
-        }
-        into.lines.extend(all.lines);
-        all.needs
+        input(&mut walker, &place.owned_by("(input)"));
+        walker.follow_mentions(known, &mut seen);
+        let needs = walker.found.needs;
+        output(&mut walker, &place.owned_by("(output)"));
+        walker.follow_mentions(known, &mut seen);
+        (walker.found, needs)
     });
-    needs.unwrap_or(Needs { is_unsure: true, ..Needs::default() })
+    let (found, needs) =
+        gathered.unwrap_or((Found::default(), Needs { is_unsure: true, ..Needs::default() }));
+    (expression(found), needs)
 }
 
-fn expression(Gathered { lines, doubtful_ids }: Gathered) -> TokenStream {
+fn expression(Found { lines, doubtful_ids, .. }: Found) -> TokenStream {
     let (always, conditional): (Vec<_>, Vec<_>) =
-        lines.into_iter().partition(|(cfgs, _)| cfgs.is_empty());
+        BTreeSet::from_iter(lines).into_iter().partition(|(cfgs, _)| cfgs.is_empty());
+    let doubtful_ids = BTreeSet::from_iter(doubtful_ids);
     let always: String = always.into_iter().map(|(_, line)| line).collect();
     let conditional = conditional.into_iter().map(|(cfgs, line)| {
         let cfgs = cfgs.iter().filter_map(|cfg| cfg.parse::<TokenStream>().ok());

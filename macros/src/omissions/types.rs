@@ -1,9 +1,10 @@
 //! What the declaration of a type says about it.
 
-use syn::{Data, DeriveInput};
+use syn::{Data, DeriveInput, Field};
 
 use super::attributes::Attributes;
-use super::walk::{Place, Walker, declared_fields};
+use super::place::Place;
+use super::walk::Walker;
 use crate::source::{ItemId, Ty};
 
 /// These have the schema of what they hold, or that and null.
@@ -21,7 +22,7 @@ impl Ty {
     /// Whether serde reads it in just one way, though its source is not read.
     pub(super) fn is_standard(&self) -> bool {
         let others = ["(", "AsString"];
-        Self { name: self.name.clone(), ..Self::default() }.is_built_in()
+        self.has_built_in_name()
             || self.is_list()
             || WRAPPERS.iter().chain(&others).any(|it| *it == self.name)
     }
@@ -31,7 +32,7 @@ impl Ty {
     }
 
     pub(super) fn is_patch(&self) -> bool {
-        self.name == "Option" && self.arguments.iter().any(|it| it.name == "Option")
+        self.is("Option") && self.arguments.iter().any(|it| it.is("Option"))
     }
 
     /// It holds one of the wrappers of the crates secrecy, redact or zeroize.
@@ -45,8 +46,12 @@ impl Ty {
         self.items.is_empty() && self.name.ends_with("Map")
     }
 
+    pub(super) fn is_set(&self) -> bool {
+        self.name.ends_with("Set")
+    }
+
     pub(super) fn is_list(&self) -> bool {
-        matches!(&*self.name, "[" | "Vec" | "VecDeque" | "LinkedList" | "BinaryHeap")
+        self.is("Vec") || matches!(&*self.name, "[" | "VecDeque" | "LinkedList" | "BinaryHeap")
     }
 }
 
@@ -62,17 +67,21 @@ impl Walker<'_> {
     /// `None` also where `cfg` chooses among several.
     pub fn declaration_of(&self, ty: &Ty) -> Option<Declaration> {
         let [item] = ty.items[..] else { return None };
+        self.declaration_at(item, ty)
+    }
+
+    /// `ty` gives it its type arguments.
+    pub fn declaration_at(&self, item: ItemId, ty: &Ty) -> Option<Declaration> {
         let input: DeriveInput = self.source.parse(item)?;
-        let mut inside = Place::new(self.source.scope_of(item));
-        inside.bound = ty.bind(&input.generics);
+        let inside =
+            Place { bound: ty.bind(&input.generics), ..Place::new(self.source.scope_of(item)) };
         Some(Declaration { item, attributes: Attributes::of(&input.attrs), input, inside })
     }
 
     /// A macro may add the derives to the items that it is given.
     pub fn derives(&self, attributes: &Attributes, item: ItemId, name: &str) -> bool {
-        let is_added =
-            self.source.is_in_macro(item) && attributes.derives("JsonSchema") != Some(true);
-        attributes.derives(name) == Some(true)
+        let is_added = self.source.is_in_macro(item) && !attributes.derives("JsonSchema");
+        attributes.derives(name)
             || is_added && matches!(name, "JsonSchema" | "Deserialize" | "Serialize")
     }
 
@@ -101,7 +110,7 @@ impl Walker<'_> {
             return true;
         }
         open.push(item);
-        attributes.derives("PartialEq") == Some(true)
+        attributes.derives("PartialEq")
             && declared_fields(&input).all(|field| {
                 let ty = self.resolve(&field.ty, &inside);
                 !Attributes::of(&field.attrs).has_any(&["with", "deserialize_with"])
@@ -123,9 +132,17 @@ impl Walker<'_> {
                 && !attributes.has_any(&["other", "untagged"])
                 && attributes.cfgs.is_empty();
             (is_a_name && !outer.has_any(&["tag", "untagged"])).then_some(())?;
-            let name = attributes.variant_name(&variant.ident, outer.text("rename_all").as_deref());
+            let name = attributes.variant_name(&variant.ident, &outer);
             keys.extend((!attributes.is_skipped()).then_some(name));
         }
         Some(keys)
+    }
+}
+
+pub(super) fn declared_fields(declared: &DeriveInput) -> Box<dyn Iterator<Item = &Field> + '_> {
+    match &declared.data {
+        Data::Struct(data) => Box::new(data.fields.iter()),
+        Data::Enum(data) => Box::new(data.variants.iter().flat_map(|it| &it.fields)),
+        Data::Union(data) => Box::new(data.fields.named.iter()),
     }
 }

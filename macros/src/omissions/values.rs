@@ -12,8 +12,9 @@ use syn::{
 
 use super::attributes::Attributes;
 use super::line::{Omitted, list, quoted};
+use super::place::Place;
 use super::types::Declaration;
-use super::walk::{Place, Walker};
+use super::walk::Walker;
 use crate::source::{ItemId, ScopeId, Ty};
 
 /// In case definitions form a cycle.
@@ -47,9 +48,7 @@ impl Walker<'_> {
             ty.is_built_in() && !field.has_any(&["skip_serializing", "skip_serializing_if"]);
         let value = match field.text("default") {
             _ if is_shown => return,
-            Some(path) => {
-                syn::parse_str(&path).ok().and_then(|it| self.value_at(&it, place.scope, 0))
-            }
+            Some(path) => self.function(&path, place.scope).and_then(|it| self.value_of(it, 0)),
             None if field.has("default") => self.default_of(ty, 0),
             None => match inherited {
                 Inherited::Nothing => return,
@@ -72,7 +71,7 @@ impl Walker<'_> {
                 }
                 "Box" => return self.default_of(ty.arguments.first()?, depth),
                 _ if ty.is_map() => "{}",
-                name if name.ends_with("Set") || ty.is_list() && name != "[" => "[]",
+                name if ty.is_set() || ty.is_list() && name != "[" => "[]",
                 _ if ty.is_number() => "0",
                 _ => return None,
             };
@@ -81,23 +80,26 @@ impl Walker<'_> {
         let Declaration { item, input, attributes, inside } =
             self.declaration_of(ty).filter(|_| depth < DEEPEST)?;
         if !self.derives(&attributes, item, "Default") {
-            return self.value_of(self.default_function(&ty.name, item)?, depth);
+            return self.value_of(self.method(&ty.name, "default", item)?, depth);
         }
         let Data::Struct(data) = &input.data else { return Some(HARMLESS.to_owned()) };
-        let rule = attributes.text("rename_all");
+        let rule = attributes.rule("rename_all");
         let values = data.fields.iter().map(|field| {
-            let key = field
-                .ident
-                .as_ref()
-                .map(|it| Attributes::of(&field.attrs).field_key(it, rule.as_deref()));
+            let key =
+                field.ident.as_ref().map(|it| Attributes::of(&field.attrs).field_key(it, rule));
             let ty = self.resolve(&field.ty, &inside);
             (key, self.default_of(&ty, depth + 1))
         });
         Some(compound(values.collect()))
     }
 
-    fn default_function(&self, name: &str, item: ItemId) -> Option<ItemId> {
-        self.source.associated(name, "default", self.source.scope_of(item)).pop()
+    /// By its path, as an attribute gives it.
+    pub fn function(&mut self, path: &str, scope: ScopeId) -> Option<ItemId> {
+        self.source.value(&syn::parse_str(path).ok()?, scope)
+    }
+
+    pub fn method(&self, owner: &str, name: &str, item: ItemId) -> Option<ItemId> {
+        self.source.associated(owner, name, self.source.scope_of(item)).pop()
     }
 
     /// Of a constant, or of a function that is one expression.
@@ -122,12 +124,10 @@ impl Walker<'_> {
         outer: &Attributes,
     ) -> Inherited {
         let function = match outer.text("default") {
-            Some(path) => syn::parse_str(&path)
-                .ok()
-                .and_then(|it| self.source.value(&it, self.source.scope_of(item))),
+            Some(path) => self.function(&path, self.source.scope_of(item)),
             None if !outer.has("default") => return Inherited::Nothing,
             None if self.derives(outer, item, "Default") => return Inherited::Derived,
-            None => self.default_function(&declared.ident.to_string(), item),
+            None => self.method(&declared.ident.to_string(), "default", item),
         };
         let mut values = HashMap::new();
         if let Some((item, Expr::Struct(value))) =
@@ -183,11 +183,9 @@ impl Walker<'_> {
                 let words: Vec<_> =
                     function.path.segments.iter().map(|it| it.ident.to_string()).collect();
                 match (&words[..], call.args.first()) {
-                    ([.., name, new], None) if new == "new" => {
-                        let standard = Ty { name: name.clone(), ..Ty::default() };
-                        self.value_at(&function.path, scope, depth)
-                            .or_else(|| self.default_of(&standard, depth))
-                    }
+                    ([.., name, new], None) if new == "new" => self
+                        .value_at(&function.path, scope, depth)
+                        .or_else(|| self.default_of(&Ty::named(name), depth)),
                     (_, None) => self.value_at(&function.path, scope, depth),
                     ([.., last], Some(only))
                         if call.args.len() == 1
@@ -199,10 +197,8 @@ impl Walker<'_> {
                 }
             }
             Expr::Macro(call) if call.mac.path.is_ident("vec") => {
-                let items = call
-                    .mac
-                    .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
-                    .ok()?;
+                let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
+                let items = call.mac.parse_body_with(parser).ok()?;
                 let items =
                     items.iter().map(|it| self.literal(it, scope, depth).unwrap_or(UNKNOWN.into()));
                 Some(list(items))

@@ -58,13 +58,11 @@ impl Source {
 
     /// Whether there is an `impl From<name> for JsValue`, or the `Into`.
     pub(crate) fn converts_to_js(&self, name: &str) -> bool {
-        let takes_it = |&item: &ItemId| {
-            self.text(item).is_some_and(|text| Tokens::new(text).any(|it| it == name))
+        let is_conversion = |item| {
+            self.implemented(self.scope_of(item)) == Some("JsValue")
+                && self.tokens(item).any(|it| it == name)
         };
-        let from = self
-            .items_named("from")
-            .filter(|&it| self.implemented(self.scope_of(it)) == Some("JsValue"));
-        Vec::from_iter(from).iter().any(takes_it) || !self.associated(name, "into", 0).is_empty()
+        self.items_named("from").any(is_conversion) || !self.associated(name, "into", 0).is_empty()
     }
 
     fn texts(&self, keyword: &str) -> impl Iterator<Item = &str> {

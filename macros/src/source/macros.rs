@@ -31,10 +31,8 @@ impl Source {
         if !matches!(self.scopes[*scope].kind, ScopeKind::Block) {
             self.find(path, *scope, &["macro"]);
         }
-        let definition = self.macros_named(&path[path.len() - 1]).max_by_key(|&item| {
-            let (own, used) = (self.chain(self.scope_of(item)), self.chain(*scope));
-            own.iter().zip(&used).take_while(|(own, used)| own == used).count()
-        });
+        let definitions = self.macros_named(&path[path.len() - 1]);
+        let definition = definitions.max_by_key(|&item| self.nearness(item, *scope));
         let rules = definition.and_then(|item| self.text(item)).map(|it| &it[1..it.len() - 1]);
         let rules = rules.unwrap_or_default().to_owned();
         if !self.may_declare(arguments, 0) && !self.may_declare(&rules, 2) {

@@ -19,8 +19,10 @@ use std::sync::Arc;
 use proc_macro2::Span;
 use syn::parse::Parse;
 
-use self::crates::{Crates, Found};
+use self::crates::{Crate, Crates};
+use self::paths::Import;
 pub(crate) use self::resolve::Ty;
+use self::tokens::Tokens;
 
 pub(crate) type ItemId = usize;
 pub(crate) type ScopeId = usize;
@@ -37,6 +39,10 @@ pub(crate) struct Source {
     /// By name. A `use` is filed under "".
     named: HashMap<String, Vec<ItemId>>,
     modules_named: HashMap<String, Vec<ScopeId>>,
+    /// Those of each scope that has been searched.
+    imports: HashMap<ScopeId, Vec<Import>>,
+    /// Beside the first of `items`, whether each is a type that may have omissions.
+    may_omit: Vec<bool>,
     /// For each file, its text and the places where the scope changes.
     lines: HashMap<PathBuf, (Arc<str>, Vec<ScopeStart>)>,
     /// Those that have yet to be expanded.
@@ -119,7 +125,7 @@ impl Source {
             .as_ref()
             .map(|it| self.add_scope(None, ScopeKind::Module(it.name.clone(), String::new())));
         self.roots.insert(name.to_owned(), root);
-        let Found { name, root: file, is_the_authors } = found?;
+        let Crate { name, root: file, is_the_authors } = found?;
         self.authors.extend(is_the_authors.then_some(name));
         self.scan_file(&file, file.parent()?, root?);
         self.expand_macros();
@@ -131,12 +137,14 @@ impl Source {
     }
 
     /// The types in all the source read so far that may have something that schemars drops.
-    pub(crate) fn types_with_omissions(&self) -> impl Iterator<Item = ItemId> {
-        let types =
-            (0..self.items.len()).filter(|&it| matches!(self.items[it].keyword, "struct" | "enum"));
-        let words = ["length", "alias", "garde", "validate", "_repr", "Secret"];
-        let has_one = move |text: &str| words.iter().any(|word| text.contains(word));
-        types.filter(move |&item| self.text(item).is_some_and(has_one))
+    pub(crate) fn types_with_omissions(&mut self) -> impl Iterator<Item = ItemId> {
+        const WORDS: &str = "length range default schemars( alias garde validate _repr Secret";
+        let has_one = |text: &str| WORDS.split(' ').any(|word| text.contains(word));
+        for item in self.may_omit.len()..self.items.len() {
+            let is_type = matches!(self.items[item].keyword, "struct" | "enum");
+            self.may_omit.push(is_type && self.text(item).is_some_and(has_one));
+        }
+        (0..self.items.len()).filter(|&item| self.may_omit[item])
     }
 
     fn add_scope(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
@@ -152,6 +160,16 @@ impl Source {
         chain
     }
 
+    /// How many scopes hold both the item and `scope`.
+    fn nearness(&self, item: ItemId, scope: ScopeId) -> usize {
+        let pairs = self.chain(self.scope_of(item)).into_iter().zip(self.chain(scope));
+        pairs.take_while(|(own, other)| own == other).count()
+    }
+
+    fn is_macro(&self, scope: ScopeId) -> bool {
+        matches!(self.scopes[scope].kind, ScopeKind::Macro)
+    }
+
     fn modules(&self, scope: ScopeId) -> impl Iterator<Item = (&str, &str)> {
         self.chain(scope).into_iter().filter_map(|it| match &self.scopes[it].kind {
             ScopeKind::Module(name, attributes) => Some((&**name, &**attributes)),
@@ -164,9 +182,7 @@ impl Source {
     }
 
     pub(crate) fn is_in_macro(&self, item: ItemId) -> bool {
-        self.chain(self.scope_of(item))
-            .iter()
-            .any(|&it| matches!(self.scopes[it].kind, ScopeKind::Macro))
+        self.chain(self.scope_of(item)).into_iter().any(|it| self.is_macro(it))
     }
 
     pub(crate) fn is_in_own_crate(&self, scope: ScopeId) -> bool {
@@ -182,7 +198,7 @@ impl Source {
     /// As `module_path!()` gives it, but cut short with a `*` where a macro may add to it.
     pub(crate) fn module_path(&self, item: ItemId) -> String {
         let chain = self.chain(self.scope_of(item));
-        let end = chain.iter().position(|&it| matches!(self.scopes[it].kind, ScopeKind::Macro));
+        let end = chain.iter().position(|&it| self.is_macro(it));
         let names = self.modules(chain[end.unwrap_or(chain.len()) - 1]).map(|(name, _)| name);
         names.chain(end.map(|_| "*")).collect::<Vec<_>>().join("::")
     }
@@ -191,6 +207,11 @@ impl Source {
     fn text(&self, item: ItemId) -> Option<&str> {
         let Item { keyword, file, start, .. } = &self.items[item];
         scan::item_text(&file[*start..], keyword)
+    }
+
+    /// Looking at these is far quicker than parsing the item.
+    pub(crate) fn tokens(&self, item: ItemId) -> impl Iterator<Item = &str> {
+        Tokens::new(self.text(item).unwrap_or_default())
     }
 
     /// The item with the attributes of the modules around it.

@@ -5,9 +5,13 @@
 
 use std::collections::HashMap;
 
+use syn::ext::IdentExt;
 use syn::{ItemUse, UseTree};
 
 use super::{ItemId, ScopeId, ScopeKind, Source};
+
+/// A name and the path that a `use` gives it. A glob is `*`, with its module's path.
+pub(super) type Import = (String, Vec<String>);
 
 #[derive(Clone, Default)]
 pub(super) struct Meaning {
@@ -54,9 +58,8 @@ impl Source {
     pub(crate) fn is_imported_alone(&mut self, path: &[String], scope: ScopeId) -> bool {
         let [qualifiers @ .., name] = path else { return false };
         // The braces around a toolset's list are no block of Rust.
-        let is_macro = |it: &ScopeId| matches!(self.scopes[*it].kind, ScopeKind::Macro);
         let is_block = matches!(self.scopes[scope].kind, ScopeKind::Block);
-        let around = self.scopes[scope].parent.filter(|it| is_block && is_macro(it));
+        let around = self.scopes[scope].parent.filter(|&it| is_block && self.is_macro(it));
         let home = self.home(around.unwrap_or(scope));
         let mut search = Search { source: self, keywords: &["fn"], seen: HashMap::new() };
         let owners = if qualifiers.is_empty() {
@@ -73,21 +76,19 @@ impl Source {
     }
 
     /// The module or block whose names are those of `scope`.
-    fn home(&self, mut scope: ScopeId) -> ScopeId {
-        while let (ScopeKind::Macro, Some(parent)) =
-            (&self.scopes[scope].kind, self.scopes[scope].parent)
-        {
-            scope = parent;
-        }
-        scope
+    pub(super) fn home(&self, scope: ScopeId) -> ScopeId {
+        let parent = self.scopes[scope].parent.filter(|_| self.is_macro(scope));
+        parent.map_or(scope, |parent| self.home(parent))
     }
 
-    /// The paths that are imported under a name, which is `*` for a glob.
-    fn imports(&self, home: ScopeId, name: &str) -> Vec<Vec<String>> {
-        let own = self.items_named("").filter(|&item| self.home(self.scope_of(item)) == home);
-        let likely = own.filter(|&item| self.text(item).is_some_and(|text| text.contains(name)));
-        let parsed = likely.filter_map(|item| self.parse::<ItemUse>(item));
-        parsed.flat_map(|import| paths_named(&import.tree, name, &[])).collect()
+    /// The paths that are imported under a name.
+    fn imports(&mut self, home: ScopeId, name: &str) -> Vec<Vec<String>> {
+        if !self.imports.contains_key(&home) {
+            let own = self.items_named("").filter(|&item| self.home(self.scope_of(item)) == home);
+            let parsed = own.filter_map(|item| self.parse::<ItemUse>(item));
+            self.imports.insert(home, parsed.flat_map(|it| imports_in(&it.tree, &[])).collect());
+        }
+        self.imports[&home].iter().filter(|it| it.0 == name).map(|it| it.1.clone()).collect()
     }
 }
 
@@ -124,12 +125,10 @@ impl Search<'_> {
             _ => {
                 let blocks = chain.into_iter().rev().take_while(|it| *it != modules[0]);
                 for scope in blocks.chain([modules[0]]) {
-                    let is_impl = matches!(self.source.scopes[scope].kind, ScopeKind::Impl(_));
-                    let found = if is_impl {
-                        Meaning::default()
-                    } else {
-                        self.member(scope, name, is_module)
-                    };
+                    if self.source.implemented(scope).is_some() {
+                        continue;
+                    }
+                    let found = self.member(scope, name, is_module);
                     if !found.is_empty() {
                         return found;
                     }
@@ -184,22 +183,19 @@ impl Search<'_> {
     }
 }
 
-/// A glob gives its module's path.
-fn paths_named(tree: &UseTree, name: &str, outer: &[String]) -> Vec<Vec<String>> {
+fn imports_in(tree: &UseTree, outer: &[String]) -> Vec<Import> {
     let with = |ident: &syn::Ident| {
-        let word = (ident != "self" || outer.is_empty()).then(|| ident.to_string());
+        let word = (ident != "self" || outer.is_empty()).then(|| ident.unraw().to_string());
         [outer, word.as_slice()].concat()
     };
     match tree {
-        UseTree::Path(path) => paths_named(&path.tree, name, &with(&path.ident)),
-        UseTree::Group(group) => {
-            group.items.iter().flat_map(|it| paths_named(it, name, outer)).collect()
+        UseTree::Path(path) => imports_in(&path.tree, &with(&path.ident)),
+        UseTree::Group(group) => group.items.iter().flat_map(|it| imports_in(it, outer)).collect(),
+        UseTree::Name(leaf) => {
+            let path = with(&leaf.ident);
+            vec![(path[path.len() - 1].clone(), path)]
         }
-        UseTree::Name(leaf) if with(&leaf.ident).last().is_some_and(|it| it == name) => {
-            vec![with(&leaf.ident)]
-        }
-        UseTree::Rename(leaf) if leaf.rename == name => vec![with(&leaf.ident)],
-        UseTree::Glob(_) if name == "*" => vec![outer.to_vec()],
-        _ => Vec::new(),
+        UseTree::Rename(leaf) => vec![(leaf.rename.unraw().to_string(), with(&leaf.ident))],
+        UseTree::Glob(_) => vec![("*".to_owned(), outer.to_vec())],
     }
 }

@@ -1,14 +1,13 @@
 //! Finds the types and values that the source names.
 
-use syn::{GenericArgument, Generics, ItemType, PathArguments, Type};
+use syn::{DeriveInput, GenericArgument, Generics, ItemType, PathArguments, Type};
 
-use super::tokens::Tokens;
 use super::{ItemId, ScopeId, ScopeKind, Source};
 
 /// Aliases are followed this far, in case they form a cycle.
 const DEEPEST: usize = 16;
 
-/// These are never looked up, so that most signatures need no source.
+/// These are not looked up.
 const BUILT_IN: &str = "bool char str String Option Vec Box \
     u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
@@ -22,13 +21,26 @@ pub(crate) struct Ty {
     pub items: Vec<ItemId>,
     /// It may be any type, and not only one from a crate that has no schemas.
     pub is_unknown: bool,
+    /// What an alias stands for under other `cfg`s.
+    pub namesakes: Vec<Ty>,
 }
 
 impl Ty {
+    pub(crate) fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    /// Whether it is the library's type of this name, and not one of the author's.
+    pub(crate) fn is(&self, name: &str) -> bool {
+        self.items.is_empty() && self.name == name
+    }
+
+    pub(crate) fn has_built_in_name(&self) -> bool {
+        BUILT_IN.split(' ').any(|it| self.is(it))
+    }
+
     pub(crate) fn is_built_in(&self) -> bool {
-        self.items.is_empty()
-            && BUILT_IN.split(' ').any(|it| it == self.name)
-            && self.arguments.iter().all(Self::is_built_in)
+        self.has_built_in_name() && self.arguments.iter().all(Self::is_built_in)
     }
 
     /// Pairs each parameter of its declaration with its argument.
@@ -50,10 +62,10 @@ impl Source {
         bound: &[(String, Ty)],
         depth: usize,
     ) -> Ty {
-        let mut each = |name: String, types: Vec<&Type>| {
+        let mut each = |name: &str, types: Vec<&Type>| {
             let arguments =
-                types.into_iter().map(|it| self.resolve_within(it, scope, bound, depth)).collect();
-            Ty { name, arguments, ..Ty::default() }
+                types.into_iter().map(|it| self.resolve_within(it, scope, bound, depth));
+            Ty { arguments: arguments.collect(), ..Ty::named(name) }
         };
         let path = match ty {
             Type::Path(path) if depth > 0 && path.qself.is_none() => &path.path,
@@ -63,9 +75,9 @@ impl Source {
                 return self.resolve_within(elem, scope, bound, depth);
             }
             Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) => {
-                return each("[".into(), vec![elem]);
+                return each("[", vec![elem]);
             }
-            Type::Tuple(tuple) => return each("(".into(), tuple.elems.iter().collect()),
+            Type::Tuple(tuple) => return each("(", tuple.elems.iter().collect()),
             _ => return Ty { is_unknown: true, ..Ty::default() },
         };
         if let Some((_, argument)) = bound.iter().find(|(name, _)| path.is_ident(name)) {
@@ -78,28 +90,41 @@ impl Source {
         let types = arguments
             .flatten()
             .filter_map(|it| if let GenericArgument::Type(ty) = it { Some(ty) } else { None });
-        let mut found = each(String::new(), types.collect());
         let path = words(path);
-        found.name.clone_from(&path[path.len() - 1]);
-        if !BUILT_IN.split(' ').any(|it| it == found.name) {
+        let mut found = each(&path[path.len() - 1], types.collect());
+        // With no argument, it is the author's own: a bounding box, or an option in a poll.
+        let is_own = found.arguments.is_empty() && matches!(&*found.name, "Box" | "Option" | "Vec");
+        if is_own || !found.has_built_in_name() {
             let meaning = self.find(&path, scope, &["struct", "enum", "type"]);
             found.is_unknown = meaning.is_empty();
             found.items = meaning.items;
             found.name = meaning.name.unwrap_or(found.name);
         }
-        let alias = found.items.first().filter(|&&item| self.items[item].keyword == "type");
-        match alias.map(|&item| (item, self.parse::<ItemType>(item))) {
-            Some((item, Some(alias))) => {
-                let home = self.scope_of(item);
-                for parameter in alias.generics.type_params().skip(found.arguments.len()) {
-                    let Some((_, default)) = &parameter.default else { break };
-                    let default =
-                        self.resolve_within(default, home, &found.bind(&alias.generics), depth - 1);
-                    found.arguments.push(default);
-                }
-                self.resolve_within(&alias.ty, home, &found.bind(&alias.generics), depth - 1)
-            }
-            _ => found,
+        let mut meanings =
+            found.items.iter().map(|&item| self.declared_as(item, &found, depth - 1));
+        let Some(mut first) = meanings.next() else { return found };
+        let others = Vec::from_iter(meanings.filter(|it| *it != first));
+        first.namesakes.extend(others);
+        first
+    }
+
+    /// What a type is under one of its declarations, with the arguments that it leaves to defaults.
+    fn declared_as(&mut self, item: ItemId, ty: &Ty, depth: usize) -> Ty {
+        let (mut ty, home, keyword) = (ty.clone(), self.scope_of(item), self.items[item].keyword);
+        let is_generic = || self.tokens(item).skip_while(|&it| it != keyword).nth(2) == Some("<");
+        let (generics, aliased) = match keyword {
+            "type" => self.parse(item).map(|it: ItemType| (it.generics, Some(it.ty))),
+            _ if is_generic() => self.parse(item).map(|it: DeriveInput| (it.generics, None)),
+            _ => None,
+        }
+        .unwrap_or_default();
+        for parameter in generics.type_params().skip(ty.arguments.len()) {
+            let Some((_, default)) = &parameter.default else { break };
+            ty.arguments.push(self.resolve_within(default, home, &ty.bind(&generics), depth));
+        }
+        match aliased {
+            Some(aliased) => self.resolve_within(&aliased, home, &ty.bind(&generics), depth),
+            None => ty,
         }
     }
 
@@ -116,28 +141,18 @@ impl Source {
 
     /// The items of this name in the `impl`s of a type, or in those of them that are nearest.
     pub(crate) fn associated(&self, owner: &str, name: &str, near: ScopeId) -> Vec<ItemId> {
-        let implemented = |scope| self.implemented(scope);
-        let chain = self.chain(near);
         // In a type's own attributes, no `impl` says which type `Self` is.
-        let owner = if owner == "Self" {
-            chain.iter().rev().find_map(|&it| implemented(it))
-        } else {
-            Some(owner)
+        let owner = match owner {
+            "Self" => self.chain(near).into_iter().rev().find_map(|it| self.implemented(it)),
+            owner => Some(owner),
         };
         let is_its = |item: &ItemId| {
-            implemented(self.scope_of(*item))
-                .is_some_and(|it| owner.is_none_or(|owner| owner == it))
-        };
-        let nearness = |item: &ItemId| {
-            self.chain(self.scope_of(*item))
-                .iter()
-                .zip(&chain)
-                .take_while(|it| it.0 == it.1)
-                .count()
+            let implemented = self.implemented(self.scope_of(*item));
+            implemented.is_some_and(|it| owner.is_none_or(|owner| owner == it))
         };
         let mut items: Vec<_> = self.items_named(name).filter(is_its).collect();
-        let nearest = items.iter().map(nearness).max();
-        items.retain(|item| Some(nearness(item)) == nearest);
+        let nearest = items.iter().map(|&item| self.nearness(item, near)).max();
+        items.retain(|&item| Some(self.nearness(item, near)) == nearest);
         items
     }
 
@@ -148,8 +163,7 @@ impl Source {
 
     /// The types that a function names.
     pub(crate) fn types_in(&mut self, function: ItemId) -> Vec<Ty> {
-        let text = self.text(function).unwrap_or_default();
-        let words = Tokens::new(text).filter(|it| it.starts_with(char::is_uppercase));
+        let words = self.tokens(function).filter(|it| it.starts_with(char::is_uppercase));
         let types: Vec<Type> = words.filter_map(|it| syn::parse_str(it).ok()).collect();
         let found = types.iter().map(|ty| self.resolve(ty, self.scope_of(function), &[]));
         found.filter(|ty| !ty.items.is_empty()).collect()

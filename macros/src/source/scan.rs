@@ -15,6 +15,8 @@ struct Open {
     scope: ScopeId,
     /// Where the files of the modules declared here are.
     folder: Arc<Path>,
+    /// Where a `#[path]` on one of them starts.
+    base: Arc<Path>,
     /// For a macro's arguments, its path and where they begin.
     macro_use: Option<(Vec<String>, usize)>,
 }
@@ -42,7 +44,7 @@ impl Source {
         scope: ScopeId,
     ) -> Vec<ScopeStart> {
         let (mut starts, mut outer) = (vec![ScopeStart { line: 0, offset: 0, scope }], Vec::new());
-        let mut open = Open { scope, folder: folder.into(), macro_use: None };
+        let mut open = Open { scope, folder: folder.into(), base: here.into(), macro_use: None };
         let (mut tokens, mut start, mut before) = (Tokens::new(file), None, [""; 5]);
         let mut implemented = None;
         while let Some(token) = tokens.next() {
@@ -54,7 +56,7 @@ impl Source {
                 }
                 "mod" => {
                     let attributes = &file[begin..tokens.at];
-                    let inline = self.scan_module(attributes, &mut tokens, here, &open);
+                    let inline = self.scan_module(attributes, &mut tokens, &open);
                     outer.extend(inline.map(|inner| std::mem::replace(&mut open, inner)));
                 }
                 "impl" if matches!(before[4], "" | ";" | "{" | "}" | "#") => {
@@ -114,7 +116,6 @@ impl Source {
         &mut self,
         attributes: &str,
         tokens: &mut Tokens<'_>,
-        here: &Path,
         open: &Open,
     ) -> Option<Open> {
         let name = tokens.next()?.trim_start_matches("r#");
@@ -124,19 +125,19 @@ impl Source {
         );
         self.modules_named.entry(name.to_owned()).or_default().push(module);
         let folder = open.folder.join(name);
+        // Under `cfg_attr`s there may be several, and none of them need apply.
+        let given = Vec::from_iter(paths_among(attributes).map(|it| open.base.join(it)));
         if tokens.peek() == "{" {
             tokens.next();
-            return Some(Open { scope: module, folder: folder.into(), macro_use: None });
+            let folder = Arc::<Path>::from(&**given.first().unwrap_or(&folder));
+            return Some(Open { scope: module, base: folder.clone(), folder, macro_use: None });
         }
-        let mut words = Tokens::new(attributes.trim_start_matches(['#', '[']));
-        match words.find(|&it| it == "path").and_then(|_| words.nth(1)) {
-            Some(given) => {
-                let file = here.join(given.trim_matches('"'));
-                self.scan_file(&file, file.parent()?, module);
-            }
-            None => [folder.with_extension("rs"), folder.join("mod.rs")]
-                .iter()
-                .for_each(|file| self.scan_file(file, &folder, module)),
+        for file in &given {
+            self.scan_file(file, file.parent()?, module);
+        }
+        if given.is_empty() || attributes.contains("cfg_attr") {
+            self.scan_file(&folder.with_extension("rs"), &folder, module);
+            self.scan_file(&folder.join("mod.rs"), &folder, module);
         }
         None
     }
@@ -149,10 +150,11 @@ impl Source {
         file: &Arc<str>,
         start: usize,
     ) {
-        self.named
-            .entry(name.trim_start_matches("r#").to_owned())
-            .or_default()
-            .push(self.items.len());
+        if keyword == "use" {
+            self.imports.remove(&self.home(scope));
+        }
+        let name = name.trim_start_matches("r#").to_owned();
+        self.named.entry(name).or_default().push(self.items.len());
         self.items.push(Item { keyword, scope, file: Arc::clone(file), start });
     }
 }
@@ -178,6 +180,13 @@ fn implemented_type(tokens: Tokens<'_>) -> Option<String> {
         depth <= 0 && token.starts_with(char::is_alphabetic)
     });
     words.last().map(String::from)
+}
+
+/// The value of each `path = ".."` in some attributes.
+fn paths_among(attributes: &str) -> impl Iterator<Item = String> {
+    let mut tokens = Tokens::new(attributes);
+    let values = std::iter::from_fn(move || tokens.find(|&it| it == "path").and(tokens.nth(1)));
+    values.filter_map(|it| Some(syn::parse_str::<syn::LitStr>(it).ok()?.value()))
 }
 
 /// The `#[cfg(..)]`s in some attributes.

@@ -55,18 +55,16 @@ impl Literals {
         defs: &Defs,
     ) -> Vec<Id> {
         let defs = Vec::from_iter(defs.0.iter().map(|(key, it)| (key.clone(), self.add(it))));
-        let add = |Listing { outline, defs: positions }: &Listing| {
-            let field = |(key, value): (&String, &Value)| {
-                let Some((_, positions)) = positions.iter().find(|it| it.0 == *key) else {
-                    return (key.clone(), self.add(value));
-                };
-                let defs = self
-                    .intern(Node::Object(positions.iter().map(|&at| defs[at].clone()).collect()));
+        let add = |listing: &Listing| {
+            let field = |(key, value, positions): (&String, &Value, Option<&[usize]>)| {
+                let Some(positions) = positions else { return (key.clone(), self.add(value)) };
+                let entries = positions.iter().map(|&at| defs[at].clone());
+                let defs = self.intern(Node::Object(entries.collect()));
                 let mut keywords = self.fields(value);
                 keywords.push(("$defs".to_owned(), defs));
                 (key.clone(), self.intern(Node::Object(keywords)))
             };
-            let fields = outline.as_object().into_iter().flatten().map(field).collect();
+            let fields = listing.fields().map(field).collect();
             let id = self.intern(Node::Object(fields));
             self.literals[id.0].uses += 1;
             id
@@ -84,12 +82,8 @@ impl Literals {
     }
 
     fn fields(&mut self, object: &Value) -> Vec<(String, Id)> {
-        object
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, it)| (key.clone(), self.add(it)))
-            .collect()
+        let fields = object.as_object().into_iter().flatten();
+        fields.map(|(key, it)| (key.clone(), self.add(it))).collect()
     }
 
     fn intern(&mut self, node: Node) -> Id {
@@ -132,11 +126,10 @@ impl Literals {
     fn in_place(&mut self, id: Id, depth: usize) -> String {
         match self.literals[id.0].node.clone() {
             Node::Scalar(json) => json,
-            Node::Array(items) => enclose(
-                ["[", "]"],
-                items.into_iter().map(|it| self.source(it, depth + 1)).collect(),
-                depth,
-            ),
+            Node::Array(items) => {
+                let items = items.into_iter().map(|it| self.source(it, depth + 1));
+                enclose(["[", "]"], items.collect(), depth)
+            }
             Node::Object(fields) if fields.is_empty() => "{}".to_owned(),
             Node::Object(fields) => {
                 let field = |(name, id): (String, Id)| {

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::Reader;
 use super::keywords::Limits;
-use super::node::{JSON_TYPES, literals_of};
-use crate::schema::limits::{Number, Text, Width};
+use super::node::literals_of;
+use crate::schema::limits::{Text, Width};
 use crate::schema::shape::{Array, Kind, Object, Property, Shape, Style, extend_distinct};
 
 /// Flattened enums multiply: each combination of their variants is one object.
@@ -99,11 +99,8 @@ impl Reader {
                 left.properties.push(added);
                 continue;
             };
-            known.shape = self.intersect(
-                take(&mut known.shape),
-                added.shape,
-                &format!("{path}.{}", added.name),
-            );
+            let path = format!("{path}.{}", added.name);
+            known.shape = self.intersect(take(&mut known.shape), added.shape, &path);
             known.required |= added.required;
             extend_distinct(&mut known.needs, added.needs);
         }
@@ -149,10 +146,8 @@ impl Reader {
                 return;
             }
             Kind::Any => {
-                let open = serde_json::json!({ "additionalProperties": true });
-                let kinds =
-                    JSON_TYPES.map(|name| self.kind(name, &open, &Value::Null, path).into());
-                let mut any = Shape::union(Style::Choice, kinds.into());
+                let open = Object { others: Some(Kind::Any.into()), ..Object::default() };
+                let mut any = Kind::each_type(open, Array::default()).into();
                 self.narrow(&mut any, limits, path);
                 any
             }
@@ -181,29 +176,24 @@ impl Reader {
                     text.number.as_mut().is_none_or(|bounds| bounds.tighten(&limits.number));
             }
             Kind::Number(number) => {
-                let is_single = number.width == Width::F32;
-                steps_agree = number.limits.tighten(&if is_single {
-                    limits.number.shortened()
-                } else {
-                    limits.number.clone()
-                });
+                steps_agree = match number.width {
+                    Width::F32 => number.limits.tighten(&limits.number.shortened()),
+                    _ => number.limits.tighten(&limits.number),
+                };
                 let rule = number.bounds().rule();
                 if rule.min.zip(rule.max).is_some_and(|(min, max)| min > max) {
                     *kind = Kind::Never;
                 }
             }
             Kind::Literals(values) => {
-                *kind = match values[0] {
-                    Value::String(_) => literals_of(
-                        &Kind::Text(Box::new(Text { number: None, ..limits.text.clone() })),
-                        values,
-                    ),
-                    Value::Number(_) => {
-                        let number = Number { width: Width::F64, limits: limits.number.clone() };
-                        literals_of(&Kind::Number(Box::new(number)), values)
+                let allowed = match values[0] {
+                    Value::String(_) => {
+                        Kind::Text(Box::new(Text { number: None, ..limits.text.clone() }))
                     }
+                    Value::Number(_) => Kind::number(Width::F64, limits.number.clone()),
                     _ => return,
                 };
+                *kind = literals_of(&allowed, values);
             }
             Kind::Array(array) => {
                 array.length = array.length.and(limits.length);
@@ -216,11 +206,8 @@ impl Reader {
             _ => {}
         }
         if !steps_agree {
-            self.report(
-                path,
-                "two schemas for this value disagree on `multipleOf`",
-                "state the rule once",
-            );
+            let message = "two schemas for this value disagree on `multipleOf`";
+            self.report(path, message, "state the rule once");
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Reads JSON Schema into [`Shape`]s. No other code looks up a keyword.
 
 mod defaults;
+mod dropped;
 mod intersect;
 mod keywords;
 mod node;
@@ -12,10 +13,10 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-pub(super) use self::omissions::Omission;
+use self::omissions::{ARGUMENTS, ERROR, OUTPUT, Omission};
 use super::problem::Problem;
 use super::shape::{Kind, NamedType, Shape, TypeId, Types, View, extend_distinct};
-use crate::description::{RawNode, RawSchema, RawType, are_equal};
+use crate::description::{RawNode, RawSchema, RawType, Schemas, are_equal};
 
 /// The standard library's types that schemars leaves open, by how their ids begin. serde refuses
 /// other keys in the structs, and an enum is always one key.
@@ -23,8 +24,8 @@ const CLOSED_STRUCTS: [&str; 3] = ["std::time::Duration", "std::time::SystemTime
 const CLOSED_ENUMS: [&str; 2] = ["Result<", "Bound<"];
 
 /// What reading found wrong.
-#[derive(Clone, Default)]
-pub struct Findings {
+#[derive(Default)]
+pub(super) struct Findings {
     pub problems: Vec<Problem>,
     pub warnings: Vec<Problem>,
     /// These are problems for a tool that does not validate its arguments itself.
@@ -52,6 +53,9 @@ pub(super) struct Reader {
     /// How many shapes merging has copied for this schema.
     copied: usize,
 }
+
+/// A tool's input and output, and its error if that has a schema.
+pub(super) type Shapes = ([Shape; 2], Option<Shape>);
 
 /// The types of one schema, by their keys in its `$defs`.
 type Scope = Rc<HashMap<String, TypeId>>;
@@ -82,34 +86,35 @@ pub fn read_advertised(schema: &Value, view: View) -> Result<(Shape, Types), Vec
 
 impl Reader {
     fn only(mut self, raw: &RawSchema, view: View) -> Result<(Shape, Types), Vec<Problem>> {
-        let (shape, Findings { problems, .. }) = self.read(raw, view, &[]);
+        let shape = self.root(raw, if view == View::Input { ARGUMENTS } else { OUTPUT });
+        let problems = self.findings.problems;
         if problems.is_empty() { Ok((shape, self.types)) } else { Err(problems) }
     }
 
-    /// The findings include those of every named type that the schema uses.
-    pub fn read(
-        &mut self,
-        raw: &RawSchema,
-        view: View,
-        omissions: &[Omission],
-    ) -> (Shape, Findings) {
-        (self.is_input, self.copied, self.omissions) = (view == View::Input, 0, omissions.to_vec());
+    /// The findings include those of every named type that the schemas use, each once.
+    pub fn read(&mut self, schemas: &Schemas) -> (Shapes, Findings) {
+        self.omissions = Omission::parse_lines(&schemas.omissions);
+        let both = [self.root(&schemas.input, ARGUMENTS), self.root(&schemas.output, OUTPUT)];
+        let error = schemas.error.as_ref().map(|error| self.root(error, ERROR));
+        ((both, error), take(&mut self.findings))
+    }
+
+    fn root(&mut self, raw: &RawSchema, owner: &str) -> Shape {
+        (self.is_input, self.copied) = (owner == ARGUMENTS, 0);
         self.declare(raw);
         let mut root = self.node(&raw.root.schema, &raw.root.inlined, "");
-        let owner = if self.is_input { omissions::ARGUMENTS } else { omissions::OUTPUT };
         self.complete(&mut root, owner, "");
         while let Some(id) = self.pending.pop() {
             self.read_type(id);
         }
-        let mut findings = take(&mut self.findings);
         for id in self.types.used_by(&root) {
             self.refuse_bare_cycle(id);
-            findings.extend(&self.sources[id].findings);
+            self.findings.extend(&self.sources[id].findings);
         }
         if !self.tool_validates() {
-            findings.problems.append(&mut findings.unenforced);
+            self.findings.problems.append(&mut self.findings.unenforced);
         }
-        (root, findings)
+        root
     }
 
     /// Schemas share each type on which they agree, with all that it leads to. Two types can have one id.
@@ -248,7 +253,7 @@ impl Reader {
 }
 
 impl Findings {
-    pub fn extend(&mut self, other: &Self) {
+    fn extend(&mut self, other: &Self) {
         extend_distinct(&mut self.problems, other.problems.iter().cloned());
         extend_distinct(&mut self.warnings, other.warnings.iter().cloned());
         extend_distinct(&mut self.unenforced, other.unenforced.iter().cloned());

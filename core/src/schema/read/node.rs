@@ -15,7 +15,7 @@ use crate::schema::shape::{Array, Kind, Object, Property, Shape, Style, extend_d
 const STRUCTURE: &str = "enum const items prefixItems properties required additionalProperties \
     patternProperties propertyNames dependentRequired";
 
-pub(super) const JSON_TYPES: [&str; 6] = ["string", "number", "boolean", "object", "array", "null"];
+const JSON_TYPES: [&str; 6] = ["string", "number", "boolean", "object", "array", "null"];
 
 impl Reader {
     pub(super) fn node(&mut self, schema: &Value, inlined: &Value, path: &str) -> Shape {
@@ -90,8 +90,8 @@ impl Reader {
         Some(distinct)
     }
 
-    pub(super) fn kind(&mut self, name: &str, schema: &Value, inlined: &Value, path: &str) -> Kind {
-        let number = |width| Kind::Number(Box::new(Number { width, limits: Bounds::default() }));
+    fn kind(&mut self, name: &str, schema: &Value, inlined: &Value, path: &str) -> Kind {
+        let number = |width| Kind::number(width, Bounds::default());
         let format = schema["format"].as_str().unwrap_or_default();
         match name {
             "null" => Kind::Null,
@@ -125,11 +125,8 @@ impl Reader {
             self.get::<Vec<()>>(schema, keyword, &path(0));
             &[]
         });
-        items
-            .iter()
-            .enumerate()
-            .map(|(at, it)| self.node(it, &inlined[keyword][at], &path(at)))
-            .collect()
+        let read = |(at, item)| self.node(item, &inlined[keyword][at], &path(at));
+        items.iter().enumerate().map(read).collect()
     }
 
     fn members<'a>(
@@ -150,9 +147,8 @@ impl Reader {
             let value = self.node(value, entry(inlined, source), &any_key);
             object.patterns.push((self.pattern(source.clone(), path), value));
         }
-        object.others = schema
-            .get("additionalProperties")
-            .map(|it| self.node(it, entry(inlined, ""), &any_key));
+        let others = schema.get("additionalProperties");
+        object.others = others.map(|it| self.node(it, entry(inlined, ""), &any_key));
         object.keys = schema.get("propertyNames").map(|it| self.node(it, &Value::Null, &any_key));
 
         let required: Vec<String> = self.get(schema, "required", path).unwrap_or_default();
@@ -171,10 +167,9 @@ impl Reader {
                 object.properties.push(Property::new(name, shape, required.contains(name)));
             }
         }
-        object
-            .properties
-            .iter_mut()
-            .for_each(|it| it.needs = needs.remove(&it.name).unwrap_or_default());
+        for property in &mut object.properties {
+            property.needs = needs.remove(&property.name).unwrap_or_default();
+        }
         object
     }
 
@@ -182,9 +177,8 @@ impl Reader {
     /// and internal tags.
     fn parts(&mut self, schema: &Value, inlined: &Value, path: &str) -> Vec<Shape> {
         let mut parts = self.list(schema, inlined, "allOf", |_| path.to_owned());
-        parts.extend(
-            self.get::<String>(schema, "$ref", path).map(|it| self.reference(&it, inlined, path)),
-        );
+        let reference = self.get::<String>(schema, "$ref", path);
+        parts.extend(reference.map(|it| self.reference(&it, inlined, path)));
         if schema.get("oneOf").is_some() {
             parts.push(Shape::tagged(self.list(schema, inlined, "oneOf", |_| path.to_owned())));
         }
@@ -249,9 +243,7 @@ pub(super) fn key_in(reference: &str) -> String {
 
 /// The value of a map's entries, which the inlined form may file under another keyword.
 fn entry<'a>(inlined: &'a Value, pattern: &str) -> &'a Value {
-    let others = ["additionalProperties", "unevaluatedProperties"]
-        .into_iter()
-        .find_map(|it| inlined.get(it));
+    let others = inlined.get("additionalProperties").or(inlined.get("unevaluatedProperties"));
     inlined["patternProperties"].get(pattern).or(others).unwrap_or(&Value::Null)
 }
 
@@ -268,6 +260,6 @@ pub(super) fn literals_of(kind: &Kind, values: &[Value]) -> Kind {
 fn without(gap: i64, number: &Number) -> Shape {
     let below = Bounds { below: Some(gap.into()), ..Bounds::default() };
     let above = Bounds { above: Some(gap.into()), ..Bounds::default() };
-    let side = |limits| Kind::Number(Box::new(Number { width: number.width, limits })).into();
+    let side = |limits| Kind::number(number.width, limits).into();
     Shape::union(Style::Choice, vec![side(below), side(above)])
 }

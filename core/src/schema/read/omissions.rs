@@ -4,21 +4,20 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Reader;
-use super::keywords::Limits;
-use crate::description::AS_STRING;
+use super::dropped::Limit;
 use crate::plan::Spelling;
-use crate::schema::limits::{Bounds, Text};
 use crate::schema::problem::Problem;
 use crate::schema::shape::{Kind, Object, Property, Shape, Style, extend_distinct};
 
 /// The owners that are no named type.
 pub(super) const ARGUMENTS: &str = "(input)";
 pub(super) const OUTPUT: &str = "(output)";
+pub(super) const ERROR: &str = "(error)";
 const ANY: &str = "(any)";
 
 /// macros/src/omissions/line.rs writes these, with their fields in this order.
 #[derive(Clone, Deserialize)]
-pub struct Omission {
+pub(super) struct Omission {
     /// The path of the type. `*` stands for any modules that a macro puts around it. After a
     /// `<` come the paths of the type arguments that this depends on.
     owner: String,
@@ -30,7 +29,8 @@ pub struct Omission {
 #[derive(Clone, Deserialize)]
 enum Step {
     Field(String),
-    Index(usize),
+    /// Among the items that are read, and among those that are written.
+    Index([Option<usize>; 2]),
     Item,
     MapKey,
     MapValue,
@@ -41,14 +41,7 @@ enum Step {
 
 #[derive(Clone, Deserialize)]
 enum Omitted {
-    /// A limit by its name, such as `length`, with its keywords if their values could be worked out.
-    Limit {
-        name: String,
-        keywords: Option<Value>,
-        is_binding: bool,
-        /// No run of schemars shows it, whatever its type.
-        is_dropped: bool,
-    },
+    Limit(Limit),
     /// The key and value that `#[serde(tag)]` adds to a struct.
     StructTag(String, String),
     /// The fields of a flattened `Option`, each with whether it has a default.
@@ -97,11 +90,6 @@ impl Omission {
         lines.lines().map(parse).collect()
     }
 
-    /// Those that hold for a schema that is neither the input nor the output.
-    pub fn of_types(all: &[Self]) -> Vec<Self> {
-        all.iter().filter(|it| it.owner != OUTPUT).cloned().collect()
-    }
-
     fn is_about(&self, id: &str) -> bool {
         let (path, given) = id.split_once('<').unwrap_or((id, ""));
         let (owner, wanted) = self.owner.split_once('<').unwrap_or((&self.owner, ""));
@@ -122,11 +110,8 @@ fn is_path_of(owner: &str, path: &str) -> bool {
 
 impl Reader {
     pub(super) fn apply_omissions(&mut self, shape: &mut Shape, owner: &str, path: &str) {
-        let own = self
-            .omissions
-            .iter()
-            .filter(|it| [owner, ANY].contains(&&*it.owner) || it.is_about(owner));
-        let mut own: Vec<_> = own.cloned().collect();
+        let is_own = |it: &&Omission| it.owner == owner || it.owner == ANY || it.is_about(owner);
+        let mut own = Vec::from_iter(self.omissions.iter().filter(is_own).cloned());
         // These depend on what the others add.
         own.sort_by_key(|it| {
             matches!(it.what, Omitted::Default(..) | Omitted::UnreadLimit(_) | Omitted::Alias(..))
@@ -137,14 +122,9 @@ impl Reader {
     /// A route ends early at another named type, which has omissions of its own.
     fn follow(&mut self, shape: &mut Shape, route: &[Step], what: &Omitted, path: &str) {
         let Some((step, rest)) = route.split_first() else { return self.apply(shape, what, path) };
+        let variant = shape.annotations.variant.as_deref();
         match (step, &mut shape.kind) {
-            (Step::Untagged(name), _)
-                if shape
-                    .annotations
-                    .variant
-                    .as_ref()
-                    .is_some_and(|it| it == name || it.is_empty()) =>
-            {
+            (Step::Untagged(name), _) if variant.is_some_and(|it| it == name || it.is_empty()) => {
                 self.follow(shape, rest, what, path);
             }
             (_, Kind::Union(_, branches)) => {
@@ -161,34 +141,30 @@ impl Reader {
                 }
             }
             (Step::MapValue, Kind::Object(object)) => {
-                let listed = object
-                    .properties
-                    .iter_mut()
-                    .filter(|_| object.is_plain_map)
-                    .map(|it| &mut it.shape);
-                let values = object
-                    .patterns
-                    .iter_mut()
-                    .map(|it| &mut it.1)
-                    .chain(&mut object.others)
-                    .chain(listed);
+                let Object { properties, patterns, others, is_plain_map, .. } = &mut **object;
+                let listed =
+                    properties.iter_mut().filter(|_| *is_plain_map).map(|it| &mut it.shape);
+                let values = patterns.iter_mut().map(|it| &mut it.1).chain(others).chain(listed);
                 for value in values.filter(|it| it.kind != Kind::Never) {
                     self.follow(value, rest, what, &format!("{path}.*"));
                 }
             }
             (Step::MapKey, Kind::Object(object)) => match what {
-                Omitted::Limit { .. } => self.limit_keys(object, what, path),
+                Omitted::Limit(limit) => self.limit_keys(object, limit, path),
                 Omitted::Alias(..) | Omitted::Unenforced(_) => self.apply(shape, what, path),
                 _ => {}
             },
-            (Step::Index(at), Kind::Array(array)) if *at < array.prefix.len() => {
-                self.follow(&mut array.prefix[*at], rest, what, &format!("{path}[{at}]"));
+            (Step::Index([read, written]), Kind::Array(array)) => {
+                if let Some(at) = if self.is_input { *read } else { *written }
+                    && let Some(item) = array.prefix.get_mut(at)
+                {
+                    self.follow(item, rest, what, &format!("{path}[{at}]"));
+                }
             }
             (Step::Item, Kind::Array(array)) => {
-                array
-                    .items
-                    .iter_mut()
-                    .for_each(|it| self.follow(it, rest, what, &format!("{path}[]")));
+                if let Some(item) = &mut array.items {
+                    self.follow(item, rest, what, &format!("{path}[]"));
+                }
             }
             _ => {}
         }
@@ -198,7 +174,7 @@ impl Reader {
         let reading = &mut shape.annotations.reading;
         reading.is_custom |= matches!(what, Omitted::OwnReader | Omitted::FieldReader);
         match (what, &mut shape.kind) {
-            (Omitted::Limit { .. }, _) => self.limit(shape, what, false, path),
+            (Omitted::Limit(limit), _) => self.limit(shape, limit, false, path),
             (Omitted::Secret, _) => reading.is_secret = true,
             (Omitted::Patch, _) => reading.is_patch = true,
             (Omitted::FieldReader, _) => {}
@@ -246,25 +222,7 @@ impl Reader {
                 object.properties.insert(0, Property::new(key, tag, true));
             }
             _ if !self.is_input => {}
-            Omitted::UnreadLimit(field) => {
-                let is_unread =
-                    |it: &Object| it.is_map() && !it.is_plain_map && it.properties.is_empty();
-                for Property { name, shape, .. } in &object.properties {
-                    if (field == "$" || is_spelt_like(name, field))
-                        && self
-                            .opened_alternatives(shape)
-                            .iter()
-                            .filter_map(Shape::as_object)
-                            .any(is_unread)
-                    {
-                        self.report(
-                            &format!("{path}.{name}"),
-                            "schemars drops `length` on a map, and a macro hides this one's source",
-                            "put the limit on a newtype around the map, outside the macro",
-                        );
-                    }
-                }
-            }
+            Omitted::UnreadLimit(field) => self.refuse_unread(object, field, path),
             Omitted::Alias(name, alias) => self.alias(object, name, alias, path),
             Omitted::Group(fields) => group(object, fields),
             Omitted::Default(name, default) => {
@@ -278,9 +236,8 @@ impl Reader {
                 if let Some(keys) = keys.as_ref().filter(|_| !object.is_closed())
                     && let Some(value) = object.others.replace(Kind::Never.into())
                 {
-                    object
-                        .properties
-                        .extend(keys.iter().map(|key| Property::new(key, value.clone(), false)));
+                    let listed = keys.iter().map(|key| Property::new(key, value.clone(), false));
+                    object.properties.extend(listed);
                 }
                 for property in &mut object.properties {
                     property.is_variant |= keys.iter().flatten().any(|key| *key == property.name);
@@ -309,7 +266,7 @@ impl Reader {
         }
     }
 
-    fn unenforced(&mut self, rule: &str, path: &str) {
+    pub(super) fn unenforced(&mut self, rule: &str, path: &str) {
         let problem = Problem::new(
             path,
             format!("the rule `{rule}` cannot be put in a schema here, so nothing enforces it"),
@@ -321,86 +278,6 @@ impl Reader {
 
     pub(super) fn tool_validates(&self) -> bool {
         self.omissions.iter().any(|it| matches!(it.what, Omitted::Validates))
-    }
-
-    /// Of a key's limits, schemars keeps only the pattern.
-    fn limit_keys(&mut self, object: &mut Object, what: &Omitted, path: &str) {
-        let number =
-            matches!(what, Omitted::Limit { name, .. } if name == "range").then(Bounds::default);
-        let keys = object
-            .keys
-            .get_or_insert_with(|| Kind::Text(Box::new(Text { number, ..Text::default() })).into());
-        self.limit(keys, what, true, &format!("{path}.*"));
-    }
-
-    /// Enforces a limit that schemars may have dropped, or says why it cannot be.
-    fn limit(&mut self, shape: &mut Shape, what: &Omitted, is_key: bool, path: &str) {
-        let Omitted::Limit { name, keywords, is_binding, is_dropped } = what else { return };
-        let (word, depth) = (name.trim_start_matches("inner "), name.matches("inner ").count());
-        let mut targets = self.opened_alternatives(shape);
-        let is_union = targets.len() > 1
-            && targets.iter().any(|it| *is_dropped || it.annotations.variant.is_some());
-        let says = |keyword: &str| keywords.as_ref().is_some_and(|it| it.get(keyword).is_some());
-        for _ in 0..depth {
-            let items = targets
-                .into_iter()
-                .filter_map(|it| if let Kind::Array(array) = it.kind { array.items } else { None });
-            targets = items
-                .collect::<Vec<_>>()
-                .iter()
-                .flat_map(|it| self.opened_alternatives(it))
-                .collect();
-        }
-        let applies = targets.iter().any(|target| match (word, &target.kind) {
-            ("range", Kind::Text(text)) => text.number.is_some() || says(AS_STRING),
-            ("range", Kind::Literals(values)) => values[0].is_number(),
-            ("range", kind) => matches!(kind, Kind::Number(_)),
-            ("length", Kind::Array(_)) => true,
-            ("length", Kind::Object(object)) => object.is_map() || object.is_plain_map,
-            (_, Kind::Literals(values)) => values[0].is_string(),
-            (_, kind) => matches!(kind, Kind::Text(_)),
-        });
-        // On a string or a list, say, it could mean either. A list that may be sent as its one item
-        // is within any `max`.
-        let kinds: Vec<_> = targets.iter().map(|it| std::mem::discriminant(&it.kind)).collect();
-        let is_mixed = is_union && word == "length" && kinds.iter().any(|it| *it != kinds[0]);
-        let fits_one = says("maxItems")
-            && !says("maxLength")
-            && keywords.as_ref().is_some_and(|it| it["minItems"].as_u64() <= Some(1));
-        let applies = applies && (!is_mixed || fits_one);
-        let was_dropped =
-            *is_dropped || is_key || is_union || targets.iter().any(|it| it.as_object().is_some());
-        match keywords {
-            Some(keywords) if applies && was_dropped => {
-                let limits: Limits = self.nested_limits(keywords, path);
-                self.narrow(shape, &limits, path);
-            }
-            _ if !self.is_input || applies && !was_dropped => {}
-            _ if !is_binding && matches!(word, "format" | "number") => {}
-            _ if !is_binding => self.unenforced(word, path),
-            _ if applies => self.report(
-                path,
-                format!("schemars drops `{word}` on this type, and its value cannot be read from the source"),
-                "write the value as a literal, or as a `const` that is one",
-            ),
-            _ => self.report(
-                path,
-                format!("`{word}` does not apply to this type, so it would not be enforced"),
-                "put it on the string, number or list that it is meant for, or check the rule in the tool",
-            ),
-        }
-    }
-
-    /// Without null.
-    fn opened_alternatives(&mut self, shape: &Shape) -> Vec<Shape> {
-        let shape = self.open(shape.clone());
-        match &shape.kind {
-            Kind::Union(_, branches) => {
-                branches.iter().flat_map(|it| self.opened_alternatives(it)).collect()
-            }
-            Kind::Null => Vec::new(),
-            _ => vec![shape],
-        }
     }
 }
 
@@ -422,12 +299,10 @@ fn group(object: &mut Object, fields: &[(String, bool)]) {
         !has_default && object.property(name).is_some_and(|it| !it.shape.has_null_branch())
     };
     let needed: Vec<&String> = fields.iter().filter(is_needed).map(|(name, _)| name).collect();
-    for property in
-        object.properties.iter_mut().filter(|it| fields.iter().any(|(name, _)| *name == it.name))
-    {
-        let others =
-            needed.iter().filter(|name| ***name != property.name).map(|name| (*name).clone());
-        extend_distinct(&mut property.needs, others);
+    let is_member = |it: &&mut Property| fields.iter().any(|(name, _)| *name == it.name);
+    for property in object.properties.iter_mut().filter(is_member) {
+        let others = needed.iter().copied().filter(|&name| *name != property.name);
+        extend_distinct(&mut property.needs, others.cloned());
         property.leads_group |= needed.first() == Some(&&property.name);
     }
 }

@@ -4,11 +4,11 @@ use super::json::type_of;
 use crate::schema::problem::Problem;
 use crate::schema::shape::{Kind, Shape};
 
-/// `is_root` is false for a definition in `$defs`.
-pub(super) fn check(input: &Shape, is_root: bool) -> Result<(), Vec<Problem>> {
+/// `name` is that of a definition in `$defs`, and empty for the root.
+pub(super) fn faults(input: &Shape, name: &str) -> Vec<Problem> {
     let mut headers = Headers::default();
-    headers.visit(input, "", is_root);
-    if headers.problems.is_empty() { Ok(()) } else { Err(headers.problems) }
+    headers.visit(input, name, name.is_empty());
+    headers.problems
 }
 
 #[derive(Default)]
@@ -23,11 +23,8 @@ impl Headers {
         if let Some(name) = &shape.annotations.header
             && let Some((fault, fix)) = self.fault(name, &shape.kind, is_reachable)
         {
-            self.problems.push(Problem::new(
-                path,
-                format!("the `x-mcp-header` {name:?} {fault}"),
-                fix,
-            ));
+            let message = format!("the `x-mcp-header` {name:?} {fault}");
+            self.problems.push(Problem::new(path, message, fix));
         }
         let named = shape.as_object().map_or(0, |object| object.properties.len());
         for (index, (step, child)) in shape.steps().into_iter().enumerate() {

@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::keys::Keys;
-use crate::plan::Count;
+use super::keys::{Keys, keys_of};
 use crate::schema::shape::{Annotations, Kind, Object, Shape, Style, TypeId, Types};
 
 /// How advertised keywords are ordered. The rest follow by name.
@@ -26,6 +25,8 @@ const FIRST: [&str; 16] = [
     "anyOf",
 ];
 
+type Keywords = Vec<(&'static str, Value)>;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
     /// Keeps the names of types, and loses nothing that JSON Schema can say.
@@ -45,7 +46,7 @@ pub(super) struct Writer<'a> {
 /// The shape with the types that it names, in a form that loses nothing that JSON Schema can say.
 pub fn exact(root: &Shape, types: &Types) -> Value {
     let used = types.used_by(root);
-    Writer { types, keys: &Keys::of(&used, types, Form::Exact), form: Form::Exact }
+    Writer { types, keys: &keys_of(&used, types, Form::Exact), form: Form::Exact }
         .document(root, used.iter().map(|&id| (id, &types[id].shape)))
 }
 
@@ -55,11 +56,7 @@ impl<'a> Writer<'a> {
         root: &Shape,
         definitions: impl Iterator<Item = (TypeId, &'s Shape)>,
     ) -> Value {
-        let mut keywords = self.keywords(root);
-        if self.form != Form::Exact && root.as_object().is_some_and(|it| it.properties.is_empty()) {
-            keywords.push(("properties", json!({})));
-        }
-        let mut schema = self.ordered(keywords);
+        let mut schema = self.root(root);
         let definitions: Map<_, _> =
             definitions.map(|(id, it)| (self.key(id).to_owned(), self.schema(it))).collect();
         if !definitions.is_empty() {
@@ -68,11 +65,19 @@ impl<'a> Writer<'a> {
         schema
     }
 
+    pub fn root(self, root: &Shape) -> Value {
+        let mut keywords = self.keywords(root);
+        if self.form != Form::Exact && root.as_object().is_some_and(|it| it.properties.is_empty()) {
+            keywords.push(("properties", json!({})));
+        }
+        self.ordered(keywords)
+    }
+
     pub fn schema(self, shape: &Shape) -> Value {
         self.ordered(self.keywords(shape))
     }
 
-    fn ordered(self, mut keywords: Vec<(&str, Value)>) -> Value {
+    fn ordered(self, mut keywords: Keywords) -> Value {
         if self.form != Form::Exact {
             let rank = |keyword| FIRST.iter().position(|&first| first == keyword);
             keywords
@@ -83,127 +88,103 @@ impl<'a> Writer<'a> {
 
     /// A shape that is only being measured has no keys yet.
     pub fn key(self, id: TypeId) -> &'a str {
-        self.keys.get(id).unwrap_or(&self.types[id].name)
+        self.keys.get(&id).unwrap_or(&self.types[id].name)
     }
 
-    fn keywords(self, shape: &Shape) -> Vec<(&'static str, Value)> {
-        let name = |name: &str| ("type", Some(name.into()));
-        let list = |shapes: &[Shape]| {
-            (!shapes.is_empty()).then(|| shapes.iter().map(|it| self.schema(it)).collect())
-        };
-        let mut keywords: Vec<(_, Option<Value>)> = match &shape.kind {
+    fn keywords(self, Shape { kind, annotations }: &Shape) -> Keywords {
+        let mut keywords = self.of_kind(kind);
+        let Annotations { title, description, default, deprecated, examples, header, .. } =
+            annotations.clone();
+        keywords.extend([
+            ("title", title.into()),
+            ("description", description.into()),
+            ("default", default.into()),
+            ("deprecated", said(deprecated)),
+            ("examples", said(examples)),
+            ("x-mcp-header", header.into()),
+        ]);
+        keywords.retain(|(_, value)| !value.is_null());
+        keywords
+    }
+
+    /// Null stands for a keyword that is left out.
+    fn of_kind(self, kind: &Kind) -> Keywords {
+        let list =
+            |shapes: &[Shape]| said(Value::from_iter(shapes.iter().map(|it| self.schema(it))));
+        match kind {
             Kind::Any => Vec::new(),
-            Kind::Never => vec![("not", Some(json!({})))],
-            Kind::Null => vec![name("null")],
-            Kind::Boolean => vec![name("boolean")],
+            Kind::Never => vec![("not", json!({}))],
+            Kind::Null => vec![("type", "null".into())],
+            Kind::Boolean => vec![("type", "boolean".into())],
             Kind::Number(number) => {
-                let bounds = number.bounds();
+                let name = if number.is_integer() { "integer" } else { "number" };
                 let bounds =
-                    bounds.keywords().map(|(keyword, it)| (keyword, it.cloned().map(Value::from)));
-                [name(if number.is_integer() { "integer" } else { "number" })]
-                    .into_iter()
-                    .chain(bounds)
-                    .collect()
+                    number.bounds().keywords().map(|(keyword, it)| (keyword, it.cloned().into()));
+                [("type", name.into())].into_iter().chain(bounds).collect()
             }
-            Kind::Text(text) => {
-                let [min, max] = count(text.length, ["minLength", "maxLength"]);
-                let word =
-                    |keyword, word: Option<&String>| (keyword, word.map(|it| it.as_str().into()));
-                vec![
-                    name("string"),
-                    min,
-                    max,
-                    word("pattern", text.patterns.last()),
-                    word("format", text.formats.last()),
-                    word("contentEncoding", text.encoding.as_ref()),
-                    word("contentMediaType", text.media_type.as_ref()),
-                ]
-            }
+            Kind::Text(text) => vec![
+                ("type", "string".into()),
+                ("minLength", said(text.length.min)),
+                ("maxLength", text.length.max.into()),
+                ("pattern", text.patterns.last().cloned().into()),
+                ("format", text.formats.last().cloned().into()),
+                ("contentEncoding", text.encoding.clone().into()),
+                ("contentMediaType", text.media_type.clone().into()),
+            ],
             Kind::Literals(values) => {
-                vec![name(type_of(values)), ("enum", Some(values.clone().into()))]
+                vec![("type", type_of(values).into()), ("enum", values.clone().into())]
             }
-            Kind::Array(array) => {
-                let [min, max] = count(array.length, ["minItems", "maxItems"]);
-                let items = ("items", array.items.as_ref().map(|it| self.schema(it)));
-                vec![
-                    name("array"),
-                    ("prefixItems", list(&array.prefix)),
-                    items,
-                    min,
-                    max,
-                    ("uniqueItems", flag(array.unique)),
-                ]
-            }
-            Kind::Object(object) => {
-                [name("object")].into_iter().chain(self.object(object)).collect()
-            }
+            Kind::Array(array) => vec![
+                ("type", "array".into()),
+                ("prefixItems", list(&array.prefix)),
+                ("items", array.items.as_ref().map(|it| self.schema(it)).into()),
+                ("minItems", said(array.length.min)),
+                ("maxItems", array.length.max.into()),
+                ("uniqueItems", said(array.unique)),
+            ],
+            Kind::Object(object) => self.object(object),
             Kind::Union(Style::Tagged, branches) => vec![("oneOf", list(branches))],
             Kind::Union(_, branches) => vec![("anyOf", list(branches))],
-            Kind::Named(id) => vec![("$ref", Some(format!("#/$defs/{}", self.key(*id)).into()))],
-        };
-        keywords.extend(annotations(&shape.annotations));
-        keywords.into_iter().filter_map(|(keyword, value)| Some((keyword, value?))).collect()
+            Kind::Named(id) => vec![("$ref", format!("#/$defs/{}", self.key(*id)).into())],
+        }
     }
 
-    fn object(self, object: &Object) -> [(&'static str, Option<Value>); 8] {
-        let filled = |map: Map<_, _>| (!map.is_empty()).then(|| map.into());
-        let properties = || object.properties.iter();
-        let required: Vec<_> = properties().filter(|it| it.required).map(|it| &*it.name).collect();
-        let needs = properties()
-            .filter(|it| !it.needs.is_empty())
-            .map(|it| (it.name.clone(), json!(it.needs)));
-        let named =
-            filled(properties().map(|it| (it.name.clone(), self.schema(&it.shape))).collect());
-        let others = object
-            .others
-            .as_ref()
-            .map(|it| if object.is_closed() { false.into() } else { self.schema(it) });
-        let is_strict = self.form == Form::Strict;
-        let [min, max] = count(object.size, ["minProperties", "maxProperties"]);
-        [
-            ("properties", named.or(is_strict.then(|| json!({})))),
-            ("required", (is_strict || !required.is_empty()).then(|| required.into())),
-            ("additionalProperties", others),
-            (
-                "patternProperties",
-                filled(
-                    object
-                        .patterns
-                        .iter()
-                        .map(|(key, it)| (key.clone(), self.schema(it)))
-                        .collect(),
-                ),
-            ),
-            ("propertyNames", object.keys.as_ref().map(|it| self.schema(it))),
-            ("dependentRequired", filled(needs.collect())),
-            min,
-            max,
+    fn object(self, object: &Object) -> Keywords {
+        let Object { properties, patterns, others, keys, size, .. } = object;
+        let named = properties.iter().map(|it| (&it.name, self.schema(&it.shape)));
+        let required = properties.iter().filter(|it| it.required).map(|it| &*it.name);
+        let [named, required] = [Value::from_iter(named), Value::from_iter(required)]
+            .map(|it| if self.form == Form::Strict { it } else { said(it) });
+        let others = if object.is_closed() {
+            Some(false.into())
+        } else {
+            others.as_ref().map(|it| self.schema(it))
+        };
+        let patterns = patterns.iter().map(|(pattern, it)| (pattern, self.schema(it)));
+        let needs = properties.iter().filter(|it| !it.needs.is_empty());
+        let needs = needs.map(|it| (&it.name, json!(it.needs)));
+        vec![
+            ("type", "object".into()),
+            ("properties", named),
+            ("required", required),
+            ("additionalProperties", others.into()),
+            ("patternProperties", said(Value::from_iter(patterns))),
+            ("propertyNames", keys.as_ref().map(|it| self.schema(it)).into()),
+            ("dependentRequired", said(Value::from_iter(needs))),
+            ("minProperties", said(size.min)),
+            ("maxProperties", size.max.into()),
         ]
     }
 }
 
-fn annotations(annotations: &Annotations) -> [(&'static str, Option<Value>); 6] {
-    let Annotations { title, description, default, deprecated, examples, header, .. } =
-        annotations.clone();
-    [
-        ("title", title.map(Value::from)),
-        ("description", description.map(Value::from)),
-        ("default", default),
-        ("deprecated", flag(deprecated)),
-        ("examples", (!examples.is_empty()).then(|| examples.into())),
-        ("x-mcp-header", header.map(Value::from)),
-    ]
-}
-
-fn count(
-    Count { min, max }: Count,
-    keywords: [&'static str; 2],
-) -> [(&'static str, Option<Value>); 2] {
-    [(keywords[0], (min > 0).then(|| min.into())), (keywords[1], max.map(Value::from))]
-}
-
-fn flag(is_set: bool) -> Option<Value> {
-    is_set.then_some(true.into())
+/// Null in place of what goes without saying: false, zero, and an empty list or object.
+fn said(value: impl Into<Value>) -> Value {
+    match value.into() {
+        Value::Array(items) if items.is_empty() => Value::Null,
+        Value::Object(entries) if entries.is_empty() => Value::Null,
+        value if value == false || value == 0 => Value::Null,
+        value => value,
+    }
 }
 
 /// The JSON Schema type of some literals.

@@ -5,25 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::json::Form;
 use crate::schema::shape::{TypeId, Types};
 
-#[derive(Default)]
-pub(super) struct Keys(BTreeMap<TypeId, String>);
+pub(super) type Keys = BTreeMap<TypeId, String>;
 
-impl Keys {
-    /// The second `Item` is `Item2`.
-    pub fn of(ids: &[TypeId], types: &Types, form: Form) -> Self {
-        let mut taken = BTreeSet::new();
-        let key = |&id: &TypeId| {
-            let name = spelt(&types[id].name, form);
-            let numbered = (2..).map(|number| format!("{name}{number}"));
-            let mut keys = [name.clone()].into_iter().chain(numbered);
-            (id, keys.find(|key| taken.insert(key.clone())).expect("the numbers do not end"))
-        };
-        Self(ids.iter().map(key).collect())
-    }
-
-    pub fn get(&self, id: TypeId) -> Option<&str> {
-        self.0.get(&id).map(String::as_str)
-    }
+/// The second `Item` is `Item2`.
+pub(super) fn keys_of(ids: &[TypeId], types: &Types, form: Form) -> Keys {
+    let mut taken = BTreeSet::new();
+    let key = |&id: &TypeId| {
+        let name = spelt(&types[id].name, form);
+        let numbered = (2..).map(|number| format!("{name}{number}"));
+        let mut keys = [name.clone()].into_iter().chain(numbered);
+        (id, keys.find(|key| taken.insert(key.clone())).expect("the numbers do not end"))
+    };
+    ids.iter().map(key).collect()
 }
 
 /// A reference is a URI, and clients differ on decoding one. No key holds a `-` of its own.

@@ -3,7 +3,7 @@
 
 use serde::ser::SerializeMap as _;
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
@@ -19,30 +19,28 @@ pub struct Defs(pub Vec<(String, Value)>);
 
 impl Listing {
     pub fn whole(&self, defs: &Defs) -> Value {
-        let mut tool = self.outline.clone();
-        for (schema, positions) in &self.defs {
-            tool[schema]["$defs"] =
-                Map::from_iter(positions.iter().map(|&at| defs.0[at].clone())).into();
-        }
-        tool
+        serde_json::to_value(Joined(self, defs)).expect("its keys are strings")
+    }
+
+    /// Each field of the outline, with the positions of its `$defs` if it has any.
+    pub fn fields(&self) -> impl Iterator<Item = (&String, &Value, Option<&[usize]>)> {
+        let positions = |key: &String| self.defs.iter().find(|it| it.0 == *key).map(|it| &it.1[..]);
+        let fields = self.outline.as_object().into_iter().flatten();
+        fields.map(move |(key, value)| (key, value, positions(key)))
     }
 }
 
-/// Is serialised as [`Listing::whole`] would be, with no copy made.
+/// Is serialised as a whole tool, with no copy made.
 #[derive(Clone, Copy)]
 pub struct Joined<'a>(pub &'a Listing, pub &'a Defs);
 
 impl Serialize for Joined<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(Listing { outline, defs }, all) = *self;
         let mut tool = serializer.serialize_map(None)?;
-        for (key, value) in outline.as_object().into_iter().flatten() {
-            match defs.iter().find(|it| it.0 == *key) {
-                Some((_, positions)) => {
-                    let defs = Entries(positions.iter().map(|&at| &all.0[at]).collect());
-                    tool.serialize_entry(key, &WithDefs { schema: value, defs })?;
-                }
-                None => tool.serialize_entry(key, value)?,
+        for (key, schema, positions) in self.0.fields() {
+            match positions.map(|it| Entries(it, self.1)) {
+                Some(defs) => tool.serialize_entry(key, &WithDefs { schema, defs })?,
+                None => tool.serialize_entry(key, schema)?,
             }
         }
         tool.end()
@@ -63,10 +61,11 @@ struct WithDefs<'a> {
     defs: Entries<'a>,
 }
 
-struct Entries<'a>(Vec<&'a (String, Value)>);
+struct Entries<'a>(&'a [usize], &'a Defs);
 
 impl Serialize for Entries<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+        let entries = self.0.iter().map(|&at| &self.1.0[at]);
+        serializer.collect_map(entries.map(|(key, value)| (key, value)))
     }
 }

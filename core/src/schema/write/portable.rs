@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use super::inline::Inliner;
 use super::json::{Form, Writer, type_of};
-use super::keys::Keys;
+use super::keys::{Keys, keys_of};
 use crate::json::{MAX_SAFE_INTEGER, is_safe};
 use crate::schema::formats;
-use crate::schema::limits::{Bounds, Number, Text, Width};
+use crate::schema::limits::{Number, Text, Width};
 use crate::schema::shape::{
     Annotations, Array, Kind, Object, Shape, Style, TypeId, Types, View, extend_distinct,
 };
@@ -36,7 +36,7 @@ impl<'a> Portable<'a> {
             root = types[id].shape.clone().annotated(root.annotations);
         }
         let kept = inliner.kept_types(&root, types);
-        let keys = Keys::of(&kept, types, Form::Portable);
+        let keys = keys_of(&kept, types, Form::Portable);
         let written = Self { root, kept, keys, types, view };
         Self { root: written.finished(&written.root), ..written }
     }
@@ -51,8 +51,8 @@ impl<'a> Portable<'a> {
         let (mut keys, mut pending) = (Vec::new(), self.types[id].shape.names());
         pending.push(id);
         while let Some(id) = pending.pop() {
-            match self.keys.get(id) {
-                Some(key) => keys.push((id, key.to_owned())),
+            match self.keys.get(&id) {
+                Some(key) => keys.push((id, key.clone())),
                 None => pending.extend(self.types[id].shape.names()),
             }
         }
@@ -64,31 +64,29 @@ impl<'a> Portable<'a> {
     }
 
     fn finished(&self, shape: &Shape) -> Shape {
-        let mut shape = expanded(shape, self.types, self.view, &|id| self.keys.get(id).is_some());
+        let mut shape = self.expanded(shape);
         shape.rewrite(&mut |it| simplify(it, self.view));
         shape
     }
-}
 
-fn expanded(shape: &Shape, types: &Types, view: View, is_kept: &dyn Fn(TypeId) -> bool) -> Shape {
-    let mut shape = shape.clone();
-    shape.rewrite(&mut |shape| {
-        (shape.annotations.variant, shape.annotations.reading) = Default::default();
-        match &mut shape.kind {
-            Kind::Object(object) if view == View::Input => hide_optional_nulls(object),
-            Kind::Array(array) => give_items(array),
-            _ => {}
-        }
-    });
-    shape.rewrite(&mut |shape| {
-        if let Kind::Named(id) = shape.kind
-            && !is_kept(id)
-        {
-            *shape = expanded(&types[id].shape, types, view, is_kept)
-                .annotated(take(&mut shape.annotations));
-        }
-    });
-    shape
+    fn expanded(&self, shape: &Shape) -> Shape {
+        let mut shape = shape.clone();
+        shape.rewrite(&mut |shape| {
+            (shape.annotations.variant, shape.annotations.reading) = Default::default();
+            match &mut shape.kind {
+                Kind::Object(object) if self.view == View::Input => hide_optional_nulls(object),
+                Kind::Array(array) => give_items(array),
+                _ => {}
+            }
+        });
+        shape.rewrite(&mut |shape| {
+            if let Some(id) = shape.as_named().filter(|id| !self.keys.contains_key(id)) {
+                *shape =
+                    self.expanded(&self.types[id].shape).annotated(take(&mut shape.annotations));
+            }
+        });
+        shape
+    }
 }
 
 /// An optional input is advertised as its plain type, unless null differs from leaving it out.
@@ -126,18 +124,8 @@ fn simplify(shape: &mut Shape, view: View) {
     match &mut shape.kind {
         // Some clients send a value as a JSON string unless its schema names a type.
         Kind::Any => {
-            let number = Number { width: Width::F64, limits: Bounds::default() };
             let array = Array { items: Some(Kind::Any.into()), ..Array::default() };
-            let [text, number] = [Kind::Text(Box::default()), Kind::Number(Box::new(number))];
-            let kinds = [
-                text,
-                number,
-                Kind::Boolean,
-                Kind::Object(Box::default()),
-                Kind::Array(Box::new(array)),
-                Kind::Null,
-            ];
-            shape.kind = Kind::Union(Style::Choice, kinds.map(Shape::from).into());
+            shape.kind = Kind::each_type(Object::default(), array);
         }
         Kind::Number(number) => settle_bounds(number, view),
         Kind::Text(text) => settle_text(text, annotations, view),
@@ -150,13 +138,10 @@ fn simplify(shape: &mut Shape, view: View) {
 fn settle_bounds(number: &mut Number, view: View) {
     let mut limits = number.bounds();
     if view == View::Output {
-        let is_one_of = |bound: &serde_json::Number, wide: &[i64]| {
-            bound.as_i64().is_some_and(|it| wide.contains(&it))
-        };
-        limits.min.take_if(|it| is_one_of(it, &[i32::MIN.into(), -MAX_SAFE_INTEGER]));
-        limits
-            .max
-            .take_if(|it| is_one_of(it, &[i32::MAX.into(), u32::MAX.into(), MAX_SAFE_INTEGER]));
+        let least = [i32::MIN.into(), -MAX_SAFE_INTEGER].map(Some);
+        let most = [i32::MAX.into(), u32::MAX.into(), MAX_SAFE_INTEGER].map(Some);
+        limits.min.take_if(|it| least.contains(&it.as_i64()));
+        limits.max.take_if(|it| most.contains(&it.as_i64()));
     }
     let unsaid = Width::Integer { min: None, max: None, has_128_bits: false };
     *number = Number { width: if number.is_integer() { unsaid } else { Width::F64 }, limits };
@@ -208,11 +193,8 @@ fn gather_literals(branches: &mut Vec<Shape>, type_name: &str) {
     let (mut all, mut gathered) = (Vec::new(), Annotations::default());
     for Shape { kind, annotations } in branches.extract_if(.., |branch| is_listed(branch)) {
         let Kind::Literals(values) = kind else { continue };
-        let parts = [
-            annotations.deprecated.then(|| "(deprecated)".into()),
-            annotations.title,
-            annotations.description,
-        ];
+        let Annotations { deprecated, title, description, .. } = annotations;
+        let parts = [deprecated.then(|| "(deprecated)".into()), title, description];
         let docs = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
         match &values[..] {
             _ if docs.is_empty() => {}

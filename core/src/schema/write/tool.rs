@@ -48,7 +48,7 @@ impl Lister {
             return Err(vec![Problem::new(
                 "",
                 "the arguments must be one plain object, and a flattened enum makes them a union, which \
-             model APIs refuse",
+                 model APIs refuse",
                 "take the enum as a named argument, without `#[serde(flatten)]`",
             )]);
         }
@@ -97,25 +97,30 @@ impl Lister {
         types: &Types,
         view: View,
     ) -> Result<(Value, Vec<usize>), Vec<Problem>> {
-        let check = |shape: &Shape, is_root| match view {
-            View::Input => headers::check(shape, is_root),
-            View::Output => Ok(()),
+        let faults = |shape: &Shape, name: &str| match view {
+            View::Input => headers::faults(shape, name),
+            View::Output => Vec::new(),
         };
         let schema = Portable::of(root, types, view, &mut self.inliner);
         let (writer, mut positions) = (schema.writer(Form::Portable), Vec::new());
-        check(&schema.root, true)?;
+        let mut problems = faults(&schema.root, "");
         for &id in &schema.kept {
             positions.push(match self.written.entry(schema.keys_in(id)) {
                 Entry::Occupied(position) => *position.get(),
                 Entry::Vacant(position) => {
                     let shape = schema.definition(id);
-                    check(&shape, false)?;
+                    let found = faults(&shape, &types[id].name);
+                    // It stays unwritten, so that the next tool finds them too.
+                    if !found.is_empty() {
+                        problems.extend(found);
+                        continue;
+                    }
                     self.defs.0.push((writer.key(id).to_owned(), writer.schema(&shape)));
                     *position.insert(self.defs.0.len() - 1)
                 }
             });
         }
-        Ok((writer.document(&schema.root, [].into_iter()), positions))
+        if problems.is_empty() { Ok((writer.root(&schema.root), positions)) } else { Err(problems) }
     }
 }
 

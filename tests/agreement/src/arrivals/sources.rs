@@ -109,3 +109,68 @@ fn it_is_not_put_on_another_type() {
         ],
     );
 }
+
+/// Has types with the names of the prelude's.
+mod shipping {
+    crate::support::inputs! {
+        pub struct Box { #[schemars(length(max = 2))] map: super::Map }
+    }
+
+    #[path = "elsewhere.rs"]
+    pub mod moved;
+}
+
+inputs! {
+    struct Skipping(#[serde(skip_deserializing)] u8, u8, #[schemars(length(max = 2))] Map);
+    #[derive(Default)]
+    struct Size(#[schemars(range(min = 1))] u8);
+    struct Paged { #[serde(default)] size: Size }
+    struct Usual { #[schemars(length(max = 2))] map: Map }
+    struct Page<T = Usual> { #[serde(flatten)] filter: T }
+    struct Chosen { #[schemars(length(max = 2))] map: Map }
+}
+
+#[cfg(not(test))]
+type Conditional = u8;
+#[cfg(test)]
+type Conditional = Chosen;
+
+impl Request for u8 {
+    type Body = Paged;
+}
+
+reports!(Hidden {
+    boxed: shipping::Box,
+    moved: shipping::moved::Parcel,
+    skipping: Skipping,
+    page: Page,
+    conditional: Conditional,
+    paged: <u8 as Request>::Body,
+});
+
+#[test]
+fn a_type_may_have_a_name_from_the_prelude() {
+    assert_reports(&Hidden::new(), &[("boxed", THREE, Err("at most 2 keys"))]);
+}
+
+#[test]
+fn a_path_in_an_inline_module_starts_at_its_folder() {
+    assert_reports(&Hidden::new(), &[("moved", THREE, Err("at most 2 keys"))]);
+}
+
+#[test]
+fn a_field_that_is_not_read_has_no_place_in_a_tuple() {
+    let three = r#"[1,{"a":1,"b":2,"c":3}]"#;
+    assert_reports(&Hidden::new(), &[("skipping", three, Err("at most 2 keys"))]);
+}
+
+#[test]
+fn a_default_is_found_behind_an_associated_type() {
+    assert_reports(&Hidden::new(), &[("paged", "{}", Err("value.size"))]);
+}
+
+#[test]
+fn a_type_may_be_a_default_argument_or_an_alias_under_cfg() {
+    let refusal = Err("at most 2 keys");
+    assert_reports(&Hidden::new(), &["page", "conditional"].map(|tool| (tool, THREE, refusal)));
+}

@@ -70,6 +70,22 @@ fn each_is_named_once_with_its_field_and_fix() {
     }
 }
 
+inputs! {
+    struct Tree { #[schemars(extend("x-mcp-header" = "Name"))] name: String, children: Vec<Tree> }
+    struct Forest { spaced: Spaced, trees: Vec<Tree> }
+}
+
+reports!(Forests { first: Forest, second: Forest });
+
+#[test]
+fn the_headers_of_a_tool_and_of_its_recursive_types_are_named_together() {
+    let message = Forests::definitions().unwrap_err().to_string();
+    assert_eq!(message.lines().count(), 4, "{message}");
+    for (line, header) in message.lines().zip(["My Region", "Name"].repeat(2)) {
+        assert_mentions(line, &[&format!("the `x-mcp-header` {header:?}")]);
+    }
+}
+
 impl std::convert::From<String> for Prefix {
     fn from(text: String) -> Self {
         Self(text[..3].to_owned())
