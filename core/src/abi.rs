@@ -20,7 +20,7 @@ pub enum Topic {
     Output,
     /// As they are, since escaping them for each tool is slow in an interpreter.
     Omissions,
-    /// What serde does with the arguments in the input buffer.
+    /// What serde does with the arguments in the input buffer, or null if it only reads them.
     Decoding,
 }
 

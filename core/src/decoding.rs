@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::Position;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Decoding {
     /// The error that ended it.
     pub failure: Option<SerdeError>,

@@ -155,3 +155,23 @@ for (const args of [["build"], ["generate", "--native"]]) {
     assert.match(message, /due to 3 previous errors/);
   });
 }
+
+test("a tool whose output crashes leaves the tools that share its input's types alone", async () => {
+  const ring = Array.from(
+    { length: 10 },
+    (_, at) => `#[derive(Deserialize, JsonSchema)] pub struct Link${at} { pub next: Vec<Link${(at + 1) % 10}> }`,
+  );
+  const source = `${faulty.replace(/^toolset!.*$/gm, "")}${ring.join("\n")}
+    #[derive(serde::Serialize, JsonSchema)]
+    pub struct Fuse { #[schemars(schema_with = "unwritten")] pub length: u8 }
+    /// Panics only for its output.
+    #[webmcp_tool]
+    pub fn first(_link: Link0) -> Fuse { Fuse { length: 1 } }
+    /// Is fine.
+    #[webmcp_tool]
+    pub fn second(_link: Link5) {}
+    toolset!(pub Linked { first, second });`;
+  const message = await failure(project({ files: { "src/lib.rs": source } }), ["generate"]);
+  assert.match(message, /tool `first`: .*not written yet/);
+  assert.match(message, /due to 1 previous error/);
+});

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 use webmcp_tool_core::check::{Extras, Schema};
 use webmcp_tool_core::decoding::{Decoding, ErrorKind, SerdeError};
-use webmcp_tool_core::json::{Document, OWN_DEPTH};
+use webmcp_tool_core::json::{Document, OWN_DEPTH, shorten};
 use webmcp_tool_core::schema::{Kind, Object, Problem, Shape, Style, TypeId, Types, Width};
 
 use super::Crash;
@@ -30,7 +30,7 @@ const TELL_APART: &str = "put the variant that asks for more first, check the ea
 const ADD_DEFAULT: &str =
     "add `#[serde(default)]`, which an `Option` with `deserialize_with` needs";
 
-type Decode<'a> = &'a mut dyn FnMut(&str) -> Result<Result<Decoding, Crash>>;
+type Decode<'a> = &'a mut dyn FnMut(&str) -> Result<Result<Option<Decoding>, Crash>>;
 
 /// Whether to try a named type inside these others.
 type Leads<'a> = &'a dyn Fn(&[TypeId], TypeId) -> bool;
@@ -350,7 +350,13 @@ impl Trial<'_> {
             return known.clone();
         }
         match (self.decode)(json) {
-            Ok(Ok(decoding)) => return self.decoded.entry(json.into()).or_insert(decoding).clone(),
+            Ok(Ok(decoding)) => {
+                return self
+                    .decoded
+                    .entry(json.into())
+                    .or_insert(decoding.unwrap_or_default())
+                    .clone();
+            }
             Ok(Err(crash)) if self.findings.warnings.is_empty() => {
                 self.findings.warnings.push(Problem::new(
                     "",
@@ -391,7 +397,5 @@ fn refused(path: &str, value: &Value, error: &SerdeError, fix: &str) -> Problem 
 }
 
 fn shown(json: impl ToString) -> String {
-    let text = json.to_string();
-    let start = &text[..text.floor_char_boundary(120)];
-    if start.len() < text.len() { format!("{start}…") } else { text }
+    shorten(&json.to_string(), 120).into_owned()
 }

@@ -144,6 +144,14 @@ impl Types {
 
     /// What a value may have to fit, through names and nested unions.
     pub fn alternatives<'a>(&'a self, shape: &'a Shape) -> Vec<&'a Shape> {
+        self.alternatives_and_names(shape).0
+    }
+
+    /// Also gives the names on the way.
+    pub(super) fn alternatives_and_names<'a>(
+        &'a self,
+        shape: &'a Shape,
+    ) -> (Vec<&'a Shape>, Vec<TypeId>) {
         let (mut found, mut seen, mut pending) = (Vec::new(), Vec::new(), vec![shape]);
         while let Some(shape) = pending.pop() {
             match &shape.kind {
@@ -157,7 +165,7 @@ impl Types {
                 _ => found.push(shape),
             }
         }
-        found
+        (found, seen)
     }
 
     /// Visits each shape that `root` leads to, a named one once, with a path such as `items[].qty`.
@@ -192,9 +200,18 @@ impl Types {
 
     /// The named types that `root` leads to, in the order in which they are met.
     pub fn used_by(&self, root: &Shape) -> Vec<TypeId> {
-        let mut seen = vec![false; self.0.len()];
-        let named = self.shapes(root).filter_map(Shape::as_named);
-        named.filter(|&id| !replace(&mut seen[id], true)).collect()
+        // It runs several times for each tool, so it keeps only names, unlike `shapes`.
+        let (mut used, mut seen) = (Vec::new(), vec![false; self.0.len()]);
+        let mut pending = Vec::from_iter(root.names().into_iter().rev());
+        while let Some(id) = pending.pop() {
+            if !replace(&mut seen[id], true) {
+                used.push(id);
+                let first = pending.len();
+                self[id].shape.for_each_name(&mut |inner| pending.push(inner));
+                pending[first..].reverse();
+            }
+        }
+        used
     }
 }
 

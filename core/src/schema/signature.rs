@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::problem::Problem;
-use super::shape::{Kind, Shape, Types};
+use super::shape::{Kind, NamedType, Shape, Types};
 use crate::description::{ChoiceDescription, Schemas};
 
 pub(super) fn check(
@@ -57,8 +57,9 @@ fn check_choices(choices: &ChoiceDescription, input: &Shape, types: &Types) -> O
 
 /// As data, a result that says `isError` would be a success.
 fn check_output(output: &Shape, types: &Types) -> Option<Problem> {
-    let mut used = types.used_by(output).into_iter().map(|id| &types[id]);
-    used.any(|it| it.id.starts_with("rmcp::") && it.name == "CallToolResult").then(|| {
+    let is_result = |it: &NamedType| it.name == "CallToolResult" && it.id.starts_with("rmcp::");
+    let is_used = || types.used_by(output).into_iter().any(|id| is_result(&types[id]));
+    (types.0.iter().any(is_result) && is_used()).then(|| {
         Problem::new(
             "",
             "this `CallToolResult` would be sent as data, because it is inside another type, or is \

@@ -72,6 +72,8 @@ enum Progress {
     Unread,
     Reading,
     Read,
+    /// So is all that it leads to, and it has been searched for a cycle.
+    Settled,
 }
 
 /// Reads one schema on its own.
@@ -108,7 +110,9 @@ impl Reader {
             self.read_type(id);
         }
         for id in self.types.used_by(&root) {
-            self.refuse_bare_cycle(id);
+            if replace(&mut self.sources[id].progress, Progress::Settled) != Progress::Settled {
+                self.refuse_bare_cycle(id);
+            }
             self.findings.extend(&self.sources[id].findings);
         }
         if !self.tool_validates() {
@@ -230,18 +234,8 @@ impl Reader {
     /// A type that can be itself, with no array or object between, sends serde into endless
     /// recursion. It is emptied, so that nothing here follows it there.
     fn refuse_bare_cycle(&mut self, id: TypeId) {
-        let (mut seen, mut pending) = (Vec::new(), vec![&self.types[id].shape]);
-        while let Some(shape) = pending.pop() {
-            match &shape.kind {
-                Kind::Union(_, branches) => pending.extend(branches),
-                Kind::Named(inner) if !seen.contains(inner) => {
-                    seen.push(*inner);
-                    pending.push(&self.types[*inner].shape);
-                }
-                _ => {}
-            }
-        }
-        if seen.contains(&id) {
+        let (_, names) = self.types.alternatives_and_names(&self.types[id].shape);
+        if names.contains(&id) {
             self.sources[id].findings.problems.push(holds_itself(&self.types[id].name));
             self.types.0[id].shape = Kind::Never.into();
         }

@@ -18,8 +18,13 @@ pub struct Listing {
 pub struct Defs(pub Vec<(String, Value)>);
 
 impl Listing {
+    /// Copying the parts is quicker than making a value of [`Joined`], which hashes every key again.
     pub fn whole(&self, defs: &Defs) -> Value {
-        serde_json::to_value(Joined(self, defs)).expect("its keys are strings")
+        let mut tool = self.outline.clone();
+        for (schema, positions) in &self.defs {
+            tool[schema]["$defs"] = positions.iter().map(|&at| defs.0[at].clone()).collect();
+        }
+        tool
     }
 
     /// Each field of the outline, with the positions of its `$defs` if it has any.

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use serde::Serialize;
 use webmcp_tool_core::abi::Topic;
+use webmcp_tool_core::decoding::Decoding;
 use webmcp_tool_core::description::Schemas;
 use webmcp_tool_core::json::{Document, OWN_DEPTH};
 
@@ -31,7 +32,7 @@ extern "C" fn __webmcp_describe(handle: usize, topic: Topic, index: u32, len: us
             let decode = |json: &str| {
                 Some(Invocation::rehearse(run, Document::parse(json, OWN_DEPTH).ok()?))
             };
-            json(&with_input(len, decode).unwrap_or_default())
+            json(&with_input(len, decode).filter(|it| *it != Decoding::default()))
         }
     } + "\0";
     let start = answer.as_ptr();
