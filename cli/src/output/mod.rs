@@ -4,6 +4,7 @@ pub mod check;
 mod ownership;
 pub mod staging;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -117,8 +118,9 @@ pub fn read(folder: &Path, name: &str) -> Result<Option<Vec<u8>>> {
 }
 
 /// A file's text, without what git or an editor on Windows may have added to it.
-pub fn text(contents: &[u8]) -> Option<String> {
-    Some(str::from_utf8(contents).ok()?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+pub fn text(contents: &[u8]) -> Option<Cow<'_, str>> {
+    let text = str::from_utf8(contents).ok()?.trim_start_matches('\u{feff}');
+    Some(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() })
 }
 
 fn warn_unless_module(folder: &Path, package: &[u8]) {
