@@ -146,6 +146,29 @@ describe("stdio", () => {
     }
   });
 
+  test("a malformed request is refused under its own id, and an id stays text", async (t) => {
+    const server = start(t);
+    server.read();
+    const odd = 'a"\\\n😀';
+    server.send(
+      initialize("2025-11-25"),
+      { ...legacy(1, "ping"), jsonrpc: "1.0" },
+      legacy(2, 7),
+      legacy(3, "tools/call", "echo"),
+      '{"jsonrpc":"2.0","id":4,"method":"tools/call","params":{"name":"echo","name":"draw"}}',
+      legacy(5, "tools/call", { name: 7 }),
+      legacy(6, "tools/call", { name: "draw", _meta: { progressToken: [] } }),
+      { params: { arguments: { text: odd }, name: "echo" }, method: "tools/call", id: odd, jsonrpc: "2.0" },
+    );
+    const errors = await Promise.all([1, 2, 3, 4, 5, 6].map(async (id) => (await server.to(id)).error));
+    assert.deepEqual(
+      errors.map(({ code }) => code),
+      [-32600, -32600, -32600, -32600, -32602, -32602],
+    );
+    assert.match(errors[5].message, /in `_meta`/);
+    assert.equal((await server.to(odd)).result.content[0].text, odd);
+  });
+
   test("a malformed notification is not answered, and every form of a call takes one route", async (t) => {
     const server = start(t);
     server.read();
