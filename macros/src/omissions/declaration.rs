@@ -148,8 +148,8 @@ impl Walker<'_> {
         defaults: &Inherited,
         place: &Place,
     ) {
-        let (mut claims, mut counts) = (Claims::default(), [0, 0]);
-        for field in fields {
+        let mut claims = Claims::default();
+        for (at, field) in fields.iter().enumerate() {
             let attributes = Attributes::of(&field.attrs);
             let place = &self.under(place, &attributes.cfgs);
             let declared = self.resolve_and_mention(&field.ty, place);
@@ -161,7 +161,7 @@ impl Walker<'_> {
                 _ if outer.has("transparent") || field.ident.is_none() && fields.len() == 1 => {
                     place.clone()
                 }
-                None => place.at(next_index(&mut counts, &attributes)),
+                None => place.at(index(fields, at)),
                 Some(_) if attributes.has("flatten") => {
                     self.flattened(&ty, &attributes, outer, &mut claims, place);
                     self.ty(&ty, &place.flattened());
@@ -247,11 +247,12 @@ impl Walker<'_> {
 }
 
 /// A tuple has no item for a field in the direction in which serde skips it.
-fn next_index(counts: &mut [usize; 2], field: &Attributes) -> Step {
-    let is_there = ["skip_deserializing", "skip_serializing"].map(|it| !field.has(it));
-    let index = [0, 1].map(|view| is_there[view].then_some(counts[view]));
-    *counts = [0, 1].map(|view| counts[view] + usize::from(is_there[view]));
-    Step::Index(index)
+fn index(fields: &Fields, at: usize) -> Step {
+    Step::Index(["skip_deserializing", "skip_serializing"].map(|skip| {
+        let is_there = |it: &syn::Field| !Attributes::of(&it.attrs).has_any(&["skip", skip]);
+        let items = Vec::from_iter(fields.iter().map(is_there));
+        items[at].then(|| [&items[..at], &items].map(|it| it.iter().filter(|&&it| it).count()))
+    }))
 }
 
 fn may_swallow(declared: &DeriveInput) -> bool {

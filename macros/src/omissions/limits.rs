@@ -109,7 +109,8 @@ impl Walker<'_> {
             "pattern" | "regex" | "contains" => is_text,
             _ => is_text && !place.is_key,
         };
-        if !is_kept || place.is_dropped || place.is_shared {
+        let has_namesakes = !(written.namesakes.is_empty() && ty.namesakes.is_empty());
+        if !is_kept || has_namesakes || place.is_dropped || place.is_shared {
             let own = own.or_else(|| self.keywords(meta, ty, place));
             // A second run of schemars keeps the others, and knows which features are on.
             let is_dropped = place.is_dropped || place.is_shared && own.is_some();
@@ -122,7 +123,7 @@ impl Walker<'_> {
     /// The limit as JSON Schema, if its values are literals.
     fn keywords(&mut self, meta: &Meta, ty: &Ty, place: &Place) -> Option<String> {
         let nouns: &[&str] = match &*word(meta) {
-            "length" if ty.is_list() => &["Items"],
+            "length" if ty.is_list() && ty.namesakes.is_empty() => &["Items"],
             "length" => &["Length", "Items", "Properties"],
             "range" => &["imum"],
             "pattern" => {

@@ -5,8 +5,8 @@
 #[derive(Clone)]
 pub(super) enum Step {
     Field(String),
-    /// Among the items that are read, and among those that are written.
-    Index([Option<usize>; 2]),
+    /// A position and the tuple's length, as it is read and as it is written.
+    Index([Option<[usize; 2]>; 2]),
     Item,
     MapKey,
     MapValue,
@@ -50,7 +50,9 @@ impl Step {
     fn json(&self) -> String {
         match self {
             Self::Field(key) => object("Field", &quoted(key)),
-            Self::Index(index) => object("Index", &list(index.map(or_null))),
+            Self::Index(index) => {
+                object("Index", &list(index.map(|it| or_null(it.map(|it| format!("{it:?}"))))))
+            }
             Self::Item => quoted("Item"),
             Self::MapKey => quoted("MapKey"),
             Self::MapValue => quoted("MapValue"),

@@ -2,8 +2,10 @@
 //! schemas: limits that it drops, the tag of a struct, the fields of a flattened `Option`.
 
 mod attributes;
+mod conditions;
 mod declaration;
 mod flatten;
+mod instances;
 mod limits;
 mod line;
 mod needs;
@@ -38,6 +40,8 @@ pub(crate) struct Found {
     needs: Needs,
     /// How its id ends, if another type's id may be the same.
     doubtful_ids: Vec<String>,
+    /// Of the one type that was walked, if that surely has a schema of its own.
+    id: Option<String>,
 }
 
 impl Found {
@@ -122,6 +126,8 @@ fn gather(
         let (place, mut seen) = (Place::new(source.scope_at(at)), HashSet::new());
         let mut walker = Walker::new(source);
         input(&mut walker, &place.owned_by("(input)"));
+        walker.follow_exact_mentions(known, &mut seen);
+        walker.refuse_shared_ids(known, &seen, &place.owned_by("(input)"));
         walker.follow_mentions(known, &mut seen);
         let needs = walker.found.needs;
         output(&mut walker, &place.owned_by("(output)"));

@@ -22,6 +22,8 @@ pub(super) struct Place {
     pub is_parameter: bool,
     /// The author's own code gets the value as it is read, and can validate it.
     pub is_converted: bool,
+    /// This walk repeats another, or may not be what was compiled, so it notes only limits.
+    pub is_extra: bool,
 }
 
 impl Place {
@@ -48,6 +50,10 @@ impl Place {
 
     pub fn dropped(&self) -> Self {
         Self { is_dropped: true, ..self.clone() }
+    }
+
+    pub fn extra_if(&self, holds: bool) -> Self {
+        Self { is_extra: self.is_extra || holds, ..self.clone() }
     }
 
     pub fn inline(&self) -> Self {

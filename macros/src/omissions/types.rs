@@ -8,15 +8,17 @@ use super::walk::Walker;
 use crate::source::{ItemId, Ty};
 
 /// These have the schema of what they hold, or that and null.
-const WRAPPERS: [&str; 10] =
-    ["Option", "Box", "Rc", "Arc", "Cow", "Cell", "RefCell", "Mutex", "RwLock", "Untrusted"];
+const WRAPPERS: &str =
+    "Option Box Rc Arc Weak Cow Cell RefCell Mutex RwLock Reverse Wrapping Untrusted";
 
 impl Ty {
+    pub(super) fn wrapped(&self) -> Option<&Self> {
+        let [inner] = &self.arguments[..] else { return None };
+        WRAPPERS.split(' ').any(|it| self.is(it)).then_some(inner)
+    }
+
     pub(super) fn bare(&self) -> &Self {
-        match &self.arguments[..] {
-            [inner] if self.items.is_empty() && WRAPPERS.contains(&&*self.name) => inner.bare(),
-            _ => self,
-        }
+        self.wrapped().map_or(self, Self::bare)
     }
 
     /// Whether serde reads it in just one way, though its source is not read.
@@ -24,7 +26,7 @@ impl Ty {
         let others = ["(", "AsString"];
         self.has_built_in_name()
             || self.is_list()
-            || WRAPPERS.iter().chain(&others).any(|it| *it == self.name)
+            || WRAPPERS.split(' ').chain(others).any(|it| it == self.name)
     }
 
     pub(super) fn is_number(&self) -> bool {

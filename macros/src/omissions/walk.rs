@@ -2,13 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use syn::{Field, Type};
+use syn::Type;
 
 use super::Found;
-use super::attributes::Attributes;
 use super::line::{Flag, Omitted, Step, line};
 use super::place::Place;
-use super::types::{Declaration, declared_fields};
+use super::types::Declaration;
 use crate::source::{ItemId, Source, Ty};
 
 /// With these, schemars may write a type in place and not under its name.
@@ -18,28 +17,39 @@ pub(super) struct Walker<'s> {
     pub source: &'s mut Source,
     pub found: Found,
     /// The declarations being walked, none of which is entered again.
-    open: Vec<ItemId>,
+    pub open: Vec<ItemId>,
+    /// The uses of generic types that have been walked.
+    pub instances: Vec<Ty>,
 }
 
 impl<'s> Walker<'s> {
     pub fn new(source: &'s mut Source) -> Self {
-        Self { source, found: Found::default(), open: Vec::new() }
+        Self { source, found: Found::default(), open: Vec::new(), instances: Vec::new() }
     }
 
     /// Adds what the named types give that were met, and those that they lead to. Each is walked
     /// once in a compilation, and is then `known`.
+    pub fn follow_exact_mentions(
+        &mut self,
+        known: &mut HashMap<ItemId, Found>,
+        seen: &mut HashSet<ItemId>,
+    ) {
+        while let Some(item) = self.found.mentions.pop() {
+            if seen.insert(item) {
+                let walk = || Walker::new(self.source).named_type(item);
+                self.found.add(known.entry(item).or_insert_with(walk));
+            }
+        }
+    }
+
+    /// Also adds every type that one which cannot be read may lead to.
     pub fn follow_mentions(
         &mut self,
         known: &mut HashMap<ItemId, Found>,
         seen: &mut HashSet<ItemId>,
     ) {
         loop {
-            while let Some(item) = self.found.mentions.pop() {
-                if seen.insert(item) {
-                    let walk = || Walker::new(self.source).named_type(item);
-                    self.found.add(known.entry(item).or_insert_with(walk));
-                }
-            }
+            self.follow_exact_mentions(known, seen);
             if !std::mem::take(&mut self.found.has_unread) {
                 return;
             }
@@ -53,44 +63,73 @@ impl<'s> Walker<'s> {
         }
     }
 
-    fn named_type(mut self, item: ItemId) -> Found {
-        let declared = self.declaration_at(item, &Ty::default());
-        // A macro that was not expanded may add anything to what it is given.
-        self.found.has_unread = declared.is_none() || self.source.is_in_macro(item);
-        let Some(declared) = declared else { return self.found };
-        let (owner, generics) = (self.owner(&declared), &declared.input.generics);
-        // schemars leaves a type argument out of the id if only a function reads it.
-        let is_generic = generics.params.len() > generics.lifetimes().count();
-        if is_generic || declared.attributes.has_any(&["rename", "remote"]) {
-            self.found.doubtful_ids.extend(owner.rfind("::").map(|at| owner[at..].to_owned()));
+    /// schemars gives every type with one id the schema of the first that it meets.
+    pub fn refuse_shared_ids(
+        &mut self,
+        known: &HashMap<ItemId, Found>,
+        seen: &HashSet<ItemId>,
+        place: &Place,
+    ) {
+        if self.found.doubtful_ids.is_empty() {
+            return;
         }
-        self.enter(declared, &Place::default().owned_by(&owner));
+        let mut ids =
+            Vec::from_iter(seen.iter().filter_map(|it| Some((known[it].id.as_ref()?, *it))));
+        ids.sort_unstable();
+        let words = |item| {
+            let tokens = self.source.tokens(item);
+            tokens.skip_while(|it| !matches!(*it, "struct" | "enum")).skip(1)
+        };
+        // Types that are declared with one name are in different files, of which a `cfg` picks one.
+        let is_clash = |[a, b]: &&[(&String, ItemId); 2]| {
+            a.0 == b.0
+                && words(a.1).next() != words(b.1).next()
+                && words(a.1).skip(1).ne(words(b.1).skip(1))
+        };
+        if let Some([(id, _), _]) = ids.array_windows().find(is_clash) {
+            let message = format!("schemars takes two different types for one, `{id}`");
+            let fix = "give one of them another name with `#[schemars(rename = \"..\")]`";
+            self.refuse(place, &message, fix);
+        }
+    }
+
+    fn named_type(mut self, item: ItemId) -> Found {
+        let readings = self.readings(item, &Ty::default());
+        // A macro that was not expanded may add anything to what it is given.
+        self.found.has_unread = readings.is_empty() || self.source.is_in_macro(item);
+        for declared in readings {
+            let (owner, generics) = (self.owner(&declared), &declared.input.generics);
+            // schemars leaves a type argument out of the id if only a function reads it.
+            let is_generic = generics.params.len() > generics.lifetimes().count();
+            if is_generic || declared.attributes.has_any(&["rename", "remote"]) {
+                self.found.doubtful_ids.extend(owner.rfind("::").map(|at| owner[at..].to_owned()));
+            }
+            let attributes = &declared.attributes;
+            let is_certain = attributes.cfgs.is_empty()
+                && declared.inside.cfgs.is_empty()
+                && !self.source.is_in_macro(item);
+            let has_own_schema = attributes.derives("JsonSchema")
+                && !(attributes.has_any(&IN_PLACE) || attributes.has_any(&["from", "try_from"]));
+            if is_certain && has_own_schema && !is_generic {
+                self.found.id = Some(owner.clone());
+            }
+            self.enter(declared, &Place::default().owned_by(&owner));
+        }
         self.found
     }
 
     /// The type's path, as schemars has it in the type's id.
-    fn owner(&self, Declaration { item, input, attributes, .. }: &Declaration) -> String {
+    pub fn owner(&self, Declaration { item, input, attributes, .. }: &Declaration) -> String {
         let remote =
             attributes.text("remote").and_then(|it| Some(it.rsplit("::").next()?.to_owned()));
         let name = attributes.text("rename").or(remote).unwrap_or_else(|| input.ident.to_string());
         format!("{}::{name}", self.source.module_path(*item))
     }
 
-    /// schemars writes a flattened type argument into the generic type's own schema. So what that
-    /// argument omits is noted for this use of the generic type, as `Page<Filter,`.
-    fn instance(&mut self, ty: &Ty) {
-        let Some(generic) = self.declaration_of(ty) else { return };
-        let is_flattened = |field: &Field| Attributes::of(&field.attrs).has("flatten");
-        if generic.attributes.has("tag") || declared_fields(&generic.input).any(is_flattened) {
-            let arguments = ty.arguments.iter().filter_map(|it| self.declaration_of(it.bare()));
-            let paths: String = arguments.map(|it| self.owner(&it) + ",").collect();
-            let owner = format!("{}<{paths}", self.owner(&generic));
-            self.enter(generic, &Place::default().owned_by(&owner));
-        }
-    }
-
     pub fn note(&mut self, place: &Place, what: Omitted<'_>) {
-        self.found.lines.push((place.cfgs.clone(), line(&place.owner, &place.route, what)));
+        if !place.is_extra || matches!(what, Omitted::Limit { .. }) {
+            self.found.lines.push((place.cfgs.clone(), line(&place.owner, &place.route, what)));
+        }
     }
 
     pub fn flag(&mut self, place: &Place, flag: Flag) {
@@ -129,23 +168,26 @@ impl<'s> Walker<'s> {
     }
 
     pub fn ty(&mut self, ty: &Ty, place: &Place) {
-        ty.namesakes.iter().for_each(|it| self.mention(it));
-        let ty = ty.bare();
+        ty.namesakes.iter().for_each(|it| self.ty(it, &place.extra_if(it.cfgs.is_empty())));
+        let place = &self.under(place, &ty.cfgs);
+        if let Some(inner) = ty.wrapped() {
+            return self.ty(inner, place);
+        }
         self.mention(ty);
         for &item in &ty.items {
-            let is_likely = self.source.tokens(item).any(|it| IN_PLACE.contains(&it));
-            if (place.is_inline || is_likely)
-                && let Some(declared) = self.declaration_at(item, ty)
-                && (place.is_inline || declared.attributes.has_any(&IN_PLACE))
-            {
-                self.enter(declared, &Place { is_shared: true, ..place.clone() });
+            if place.is_inline || self.source.tokens(item).any(|it| IN_PLACE.contains(&it)) {
+                for declared in self.readings(item, ty) {
+                    if place.is_inline || declared.attributes.has_any(&IN_PLACE) {
+                        self.enter(declared, &Place { is_shared: true, ..place.clone() });
+                    }
+                }
             }
         }
         match (&*ty.name, &ty.arguments[..]) {
             _ if !ty.items.is_empty() => {}
             ("(", items) => {
                 for (at, item) in items.iter().enumerate() {
-                    self.ty(item, &place.at(Step::Index([Some(at); 2])));
+                    self.ty(item, &place.at(Step::Index([Some([at, items.len()]); 2])));
                 }
             }
             ("AsString", [inner]) if place.is_key => self.ty(inner, place),
@@ -174,9 +216,7 @@ impl<'s> Walker<'s> {
         self.found.needs.validates |= ty.name == "AsString";
         self.found.needs.has_forms |= ty.name == "AsString";
         self.found.needs.add_name(&ty.name);
-        if ty.arguments.iter().any(|it| !it.bare().items.is_empty()) {
-            self.instance(ty);
-        }
+        self.instance(ty);
         ty.arguments.iter().chain(&ty.namesakes).for_each(|it| self.mention(it));
     }
 
@@ -192,9 +232,11 @@ impl<'s> Walker<'s> {
         self.note(place, Omitted::Collection { spelling, is_flattened, keys });
     }
 
-    fn enter(&mut self, Declaration { item, input, inside, .. }: Declaration, place: &Place) {
+    pub fn enter(&mut self, Declaration { item, input, inside, .. }: Declaration, place: &Place) {
         if !self.open.contains(&item) {
-            let inside = Place { scope: inside.scope, bound: inside.bound, ..place.clone() };
+            let Place { scope, bound, cfgs, is_extra, .. } = inside;
+            let cfgs = [&place.cfgs[..], &cfgs].concat();
+            let inside = Place { scope, bound, cfgs, ..place.extra_if(is_extra) };
             self.open.push(item);
             self.declaration(&input, Some(item), &inside);
             self.open.pop();

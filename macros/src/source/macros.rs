@@ -1,9 +1,7 @@
 //! Reads the types that macros declare, or notes what may be hidden in them.
 
-use std::path::Path;
-
 use super::tokens::Tokens;
-use super::{ItemId, MacroUse, ScopeKind, Source, macro_rules};
+use super::{ItemId, MacroUse, ScopeId, ScopeKind, Source, macro_rules};
 
 /// Macros that use macros are followed this far.
 const DEEPEST: usize = 32;
@@ -21,7 +19,10 @@ impl Source {
         }
     }
 
-    fn expand(&mut self, MacroUse { path, scope, file, range }: &MacroUse) {
+    fn expand(
+        &mut self,
+        MacroUse { path, scope, file, range, folders: [base, folder] }: &MacroUse,
+    ) {
         let arguments = &file[range.clone()];
         // It is in a definition, and will be met again when that is expanded.
         if arguments.contains('$') && Tokens::new(arguments).any(|it| it == "$") {
@@ -31,27 +32,30 @@ impl Source {
         if !matches!(self.scopes[*scope].kind, ScopeKind::Block) {
             self.find(path, *scope, &["macro"]);
         }
-        let definitions = self.macros_named(&path[path.len() - 1]);
-        let definition = definitions.max_by_key(|&item| self.nearness(item, *scope));
-        let rules = definition.and_then(|item| self.text(item)).map(|it| &it[1..it.len() - 1]);
-        let rules = rules.unwrap_or_default().to_owned();
+        let rules = self.rules(&path[path.len() - 1], *scope).to_owned();
         if !self.may_declare(arguments, 0) && !self.may_declare(&rules, 2) {
             return;
         }
         match macro_rules::expand(&rules, arguments) {
-            Some(text) => _ = self.scan(&text.into(), Path::new(""), Path::new(""), *scope),
+            Some(text) => _ = self.scan(&text.into(), base, folder, *scope),
             None => [arguments, &rules].iter().for_each(|text| self.note_unread(text)),
         }
+    }
+
+    /// Those of the nearest macro of this name, if there is one.
+    pub(super) fn rules(&self, name: &str, scope: ScopeId) -> &str {
+        let definition = self.macros_named(name).max_by_key(|&item| self.nearness(item, scope));
+        definition.and_then(|item| self.text(item)).map_or("", |it| &it[1..it.len() - 1])
     }
 
     fn macros_named(&self, name: &str) -> impl Iterator<Item = ItemId> {
         self.items_named(name).filter(|&item| self.items[item].keyword == "macro")
     }
 
-    /// Whether it holds a type, or a macro within `depth` steps does.
+    /// Whether it holds a type or names a module, or a macro within `depth` steps does.
     fn may_declare(&self, text: &str, depth: usize) -> bool {
         let mut inner = Tokens::new(text).flat_map(|word| self.macros_named(word));
-        ["struct ", "enum ", "type "].iter().any(|keyword| text.contains(keyword))
+        ["struct ", "enum ", "type ", "mod $"].iter().any(|keyword| text.contains(keyword))
             || depth > 0
                 && inner
                     .any(|item| self.may_declare(self.text(item).unwrap_or_default(), depth - 1))

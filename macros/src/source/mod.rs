@@ -13,7 +13,7 @@ mod tokens;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use proc_macro2::Span;
@@ -32,6 +32,8 @@ pub(crate) struct Source {
     crates: Crates,
     /// By name, the scope of each crate that was asked for. `None` if it has no schemas.
     roots: HashMap<String, Option<ScopeId>>,
+    /// What `extern crate` has renamed, by its new name.
+    renamed_crates: HashMap<String, String>,
     /// The real names of those that are neither published nor from git.
     authors: Vec<String>,
     scopes: Vec<Scope>,
@@ -40,7 +42,7 @@ pub(crate) struct Source {
     named: HashMap<String, Vec<ItemId>>,
     modules_named: HashMap<String, Vec<ScopeId>>,
     /// Those of each scope that has been searched.
-    imports: HashMap<ScopeId, Vec<Import>>,
+    imports: HashMap<ScopeId, Vec<(Import, ItemId)>>,
     /// Beside the first of `items`, whether each is a type that may have omissions.
     may_omit: Vec<bool>,
     /// For each file, its text and the places where the scope changes.
@@ -58,6 +60,8 @@ struct MacroUse {
     file: Arc<str>,
     /// Of its arguments.
     range: Range<usize>,
+    /// The `base` and `folder` of the module that it is in.
+    folders: [Arc<Path>; 2],
 }
 
 struct Scope {
@@ -214,9 +218,24 @@ impl Source {
         Tokens::new(self.text(item).unwrap_or_default())
     }
 
+    /// Whether a `cfg` may remove it, or a macro such as `cfg_if!`.
+    fn is_conditional(&self, item: ItemId) -> bool {
+        let Item { keyword, scope, ref file, start } = self.items[item];
+        let mut attributes = Tokens::new(&file[start..]).take_while(|&it| it != keyword);
+        self.is_macro(scope) || keyword != "macro" && attributes.any(|it| it == "cfg")
+    }
+
     /// The item with the attributes of the modules around it.
     pub(crate) fn parse<T: Parse>(&self, item: ItemId) -> Option<T> {
         let outer: String = self.modules(self.scope_of(item)).map(|it| it.1).collect();
-        syn::parse_str(&(outer + self.text(item)?)).ok()
+        let mut text = outer + self.text(item)?;
+        // In a type's own attributes, no `impl` says which type `Self` is.
+        if let keyword @ ("struct" | "enum") = self.items[item].keyword
+            && text.contains("Self")
+        {
+            let name = self.tokens(item).skip_while(|&it| it != keyword).nth(1)?;
+            text = scan::with_self_named(&text, name);
+        }
+        syn::parse_str(&text).ok()
     }
 }

@@ -4,6 +4,7 @@
 //! is found here with each schema's own path and keys.
 
 use std::collections::HashMap;
+use std::iter::repeat;
 
 use syn::ext::IdentExt;
 use syn::{ItemUse, UseTree};
@@ -68,7 +69,7 @@ impl Source {
             search.path(qualifiers, scope, true).modules
         };
         let [owner] = owners[..] else { return false };
-        let in_glob = |glob: Vec<String>| [glob, vec![name.clone()]].concat();
+        let in_glob = |(glob, _): (Vec<String>, _)| [glob, vec![name.clone()]].concat();
         let mut globbed = search.source.imports(owner, "*").into_iter().map(in_glob);
         search.declared(owner, name, false).is_empty()
             && !search.source.imports(owner, name).is_empty()
@@ -81,14 +82,16 @@ impl Source {
         parent.map_or(scope, |parent| self.home(parent))
     }
 
-    /// The paths that are imported under a name.
-    fn imports(&mut self, home: ScopeId, name: &str) -> Vec<Vec<String>> {
+    /// The paths that are imported under a name, each with its `use`.
+    fn imports(&mut self, home: ScopeId, name: &str) -> Vec<(Vec<String>, ItemId)> {
         if !self.imports.contains_key(&home) {
             let own = self.items_named("").filter(|&item| self.home(self.scope_of(item)) == home);
-            let parsed = own.filter_map(|item| self.parse::<ItemUse>(item));
-            self.imports.insert(home, parsed.flat_map(|it| imports_in(&it.tree, &[])).collect());
+            let trees = own.filter_map(|item| Some((self.parse::<ItemUse>(item)?.tree, item)));
+            let each = |(tree, item)| imports_in(&tree, &[]).into_iter().zip(repeat(item));
+            self.imports.insert(home, trees.flat_map(each).collect());
         }
-        self.imports[&home].iter().filter(|it| it.0 == name).map(|it| it.1.clone()).collect()
+        let named = self.imports[&home].iter().filter(|(import, _)| import.0 == name);
+        named.map(|((_, path), item)| (path.clone(), *item)).collect()
     }
 }
 
@@ -136,7 +139,10 @@ impl Search<'_> {
                 if !is_module || name.starts_with(char::is_uppercase) {
                     return Meaning::default();
                 }
-                self.source.root_named(name)
+                match self.source.renamed_crates.get(name).cloned().as_deref() {
+                    Some("self") => modules.last().copied(),
+                    real => self.source.root_named(real.unwrap_or(name)),
+                }
             }
         };
         Meaning { name: Some(name.to_owned()), items: Vec::new(), modules: Vec::from_iter(module) }
@@ -149,13 +155,19 @@ impl Search<'_> {
         }
         self.seen.insert(key.clone(), Meaning::default());
         let mut found = self.declared(scope, name, is_module);
-        if found.is_empty() {
-            for path in self.source.imports(scope, name) {
-                found.add(self.path(&path, scope, is_module));
+        // What a `cfg` may remove hides nothing else of its name.
+        let has_no_cfg = |it: &ScopeId| matches!(&self.source.scopes[*it].kind, ScopeKind::Module(_, cfgs) if cfgs.is_empty());
+        let mut is_settled = found.modules.iter().any(has_no_cfg)
+            || found.items.iter().any(|&it| !self.source.is_conditional(it));
+        if !is_settled {
+            for (path, item) in self.source.imports(scope, name) {
+                let imported = self.path(&path, scope, is_module);
+                is_settled |= !imported.is_empty() && !self.source.is_conditional(item);
+                found.add(imported);
             }
         }
-        if found.is_empty() {
-            for glob in self.source.imports(scope, "*") {
+        if !is_settled {
+            for (glob, _) in self.source.imports(scope, "*") {
                 for module in self.path(&glob, scope, true).modules {
                     found.add(self.member(module, name, is_module));
                 }

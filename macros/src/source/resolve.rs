@@ -1,13 +1,13 @@
 //! Finds the types and values that the source names.
 
-use syn::{DeriveInput, GenericArgument, Generics, ItemType, PathArguments, Type};
+use syn::{DeriveInput, GenericArgument, GenericParam, Generics, ItemType, PathArguments, Type};
 
-use super::{ItemId, ScopeId, ScopeKind, Source};
+use super::{ItemId, ScopeId, ScopeKind, Source, macro_rules};
 
 /// Aliases are followed this far, in case they form a cycle.
 const DEEPEST: usize = 16;
 
-/// These are not looked up.
+/// These are looked up only if there is a sign that one is not the library's.
 const BUILT_IN: &str = "bool char str String Option Vec Box \
     u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
@@ -16,6 +16,7 @@ const BUILT_IN: &str = "bool char str String Option Vec Box \
 pub(crate) struct Ty {
     /// The last word of its path. A tuple's is "(", and a slice's or an array's "[".
     pub name: String,
+    /// A constant among them stands as a `usize`.
     pub arguments: Vec<Ty>,
     /// Its declarations: none if they were not found, and several under different `cfg`s.
     pub items: Vec<ItemId>,
@@ -23,11 +24,17 @@ pub(crate) struct Ty {
     pub is_unknown: bool,
     /// What an alias stands for under other `cfg`s.
     pub namesakes: Vec<Ty>,
+    /// The predicates under which an alias with namesakes stands for this, in the tool's own crate.
+    pub cfgs: Vec<String>,
 }
 
 impl Ty {
     pub(crate) fn named(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    fn unknown() -> Self {
+        Self { is_unknown: true, ..Self::default() }
     }
 
     /// Whether it is the library's type of this name, and not one of the author's.
@@ -46,8 +53,17 @@ impl Ty {
     /// Pairs each parameter of its declaration with its argument.
     pub(crate) fn bind(&self, generics: &Generics) -> Vec<(String, Self)> {
         let arguments = self.arguments.iter().cloned().chain(std::iter::repeat(Self::default()));
-        generics.type_params().map(|it| it.ident.to_string()).zip(arguments).collect()
+        parameters(generics).map(|(name, _)| name.to_string()).zip(arguments).collect()
     }
+}
+
+/// Without the lifetimes. A type may have a default.
+fn parameters(generics: &Generics) -> impl Iterator<Item = (&syn::Ident, Option<&Type>)> {
+    generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(it) => Some((&it.ident, it.default.as_ref().map(|it| &it.1))),
+        GenericParam::Const(it) => Some((&it.ident, None)),
+        GenericParam::Lifetime(_) => None,
+    })
 }
 
 impl Source {
@@ -67,8 +83,14 @@ impl Source {
                 types.into_iter().map(|it| self.resolve_within(it, scope, bound, depth));
             Ty { arguments: arguments.collect(), ..Ty::named(name) }
         };
-        let path = match ty {
-            Type::Path(path) if depth > 0 && path.qself.is_none() => &path.path,
+        let (owner, path) = match ty {
+            Type::Path(it) if depth > 0 => (it.qself.as_ref(), &it.path),
+            Type::Macro(syn::TypeMacro { mac, .. }) if depth > 0 => {
+                let rules = self.rules(&words(&mac.path).pop().unwrap_or_default(), scope);
+                let text = macro_rules::expand(rules, &mac.tokens.to_string()).unwrap_or_default();
+                let Ok(ty) = syn::parse_str(&text) else { return Ty::unknown() };
+                return self.resolve_within(&ty, scope, bound, depth - 1);
+            }
             Type::Group(syn::TypeGroup { elem, .. })
             | Type::Paren(syn::TypeParen { elem, .. })
             | Type::Reference(syn::TypeReference { elem, .. }) => {
@@ -78,30 +100,51 @@ impl Source {
                 return each("[", vec![elem]);
             }
             Type::Tuple(tuple) => return each("(", tuple.elems.iter().collect()),
-            _ => return Ty { is_unknown: true, ..Ty::default() },
+            _ => return Ty::unknown(),
         };
-        if let Some((_, argument)) = bound.iter().find(|(name, _)| path.is_ident(name)) {
-            return argument.clone();
-        }
         let arguments = path.segments.last().into_iter().filter_map(|last| match &last.arguments {
             PathArguments::AngleBracketed(list) => Some(&list.args),
             _ => None,
         });
-        let types = arguments
-            .flatten()
-            .filter_map(|it| if let GenericArgument::Type(ty) = it { Some(ty) } else { None });
+        let constant = syn::parse_quote!(usize);
+        let types = arguments.flatten().filter_map(|argument| match argument {
+            GenericArgument::Type(ty) => Some(ty),
+            GenericArgument::Const(_) => Some(&constant),
+            _ => None,
+        });
         let path = words(path);
         let mut found = each(&path[path.len() - 1], types.collect());
-        // With no argument, it is the author's own: a bounding box, or an option in a poll.
-        let is_own = found.arguments.is_empty() && matches!(&*found.name, "Box" | "Option" | "Vec");
-        if is_own || !found.has_built_in_name() {
+        let owner = owner.map(|it| self.resolve_within(&it.ty, scope, bound, depth));
+        let argument = bound.iter().find(|it| it.0 == path[0]).map(|it| &it.1);
+        if let Some(owner) = owner.as_ref().or(argument.filter(|_| path.len() > 1)) {
+            // An `impl` is known only by its type's name, so this may be the wrong one.
+            found.items = self.associated(&owner.name, &found.name, scope);
+            // One for every type is mostly written for `T`.
+            if found.items.is_empty() && !owner.name.is_empty() {
+                found.items = self.associated("T", &found.name, scope);
+            }
+            return Ty { is_unknown: true, ..self.expanded(found, depth / 2) };
+        }
+        if let Some(argument) = argument {
+            return argument.clone();
+        }
+        // The author may have a bounding `Box`, or an `Option` in a poll.
+        let usual_count = usize::from(matches!(&*found.name, "Box" | "Option" | "Vec"));
+        if !found.has_built_in_name()
+            || found.arguments.len() != usual_count
+            || path.len() > 1
+            || self.items_named(&found.name).next().is_some()
+        {
             let meaning = self.find(&path, scope, &["struct", "enum", "type"]);
             found.is_unknown = meaning.is_empty();
             found.items = meaning.items;
             found.name = meaning.name.unwrap_or(found.name);
         }
-        let mut meanings =
-            found.items.iter().map(|&item| self.declared_as(item, &found, depth - 1));
+        self.expanded(found, depth - 1)
+    }
+
+    fn expanded(&mut self, found: Ty, depth: usize) -> Ty {
+        let mut meanings = found.items.iter().map(|&item| self.declared_as(item, &found, depth));
         let Some(mut first) = meanings.next() else { return found };
         let others = Vec::from_iter(meanings.filter(|it| *it != first));
         first.namesakes.extend(others);
@@ -113,26 +156,33 @@ impl Source {
         let (mut ty, home, keyword) = (ty.clone(), self.scope_of(item), self.items[item].keyword);
         let is_generic = || self.tokens(item).skip_while(|&it| it != keyword).nth(2) == Some("<");
         let (generics, aliased) = match keyword {
-            "type" => self.parse(item).map(|it: ItemType| (it.generics, Some(it.ty))),
+            "type" => self.parse(item).map(|it: ItemType| (it.generics, Some((it.ty, it.attrs)))),
             _ if is_generic() => self.parse(item).map(|it: DeriveInput| (it.generics, None)),
             _ => None,
         }
         .unwrap_or_default();
-        for parameter in generics.type_params().skip(ty.arguments.len()) {
-            let Some((_, default)) = &parameter.default else { break };
-            ty.arguments.push(self.resolve_within(default, home, &ty.bind(&generics), depth));
+        for (_, default) in parameters(&generics).skip(ty.arguments.len()) {
+            let bound = ty.bind(&generics);
+            let default = default.map(|it| self.resolve_within(it, home, &bound, depth));
+            ty.arguments.push(default.unwrap_or_else(|| Ty::named("usize")));
         }
-        match aliased {
-            Some(aliased) => self.resolve_within(&aliased, home, &ty.bind(&generics), depth),
-            None => ty,
+        let Some((aliased, attributes)) = aliased else { return ty };
+        let mut meaning = self.resolve_within(&aliased, home, &ty.bind(&generics), depth);
+        if ty.items.len() > 1 && self.is_in_own_crate(home) {
+            let lists = attributes.iter().filter_map(|it| it.meta.require_list().ok());
+            let cfgs = lists.filter(|it| it.path.is_ident("cfg"));
+            meaning.cfgs.extend(cfgs.map(|it| it.tokens.to_string()));
         }
+        meaning
     }
 
     /// The function or constant at a path, unless it has one for each of several `cfg`s.
     pub(crate) fn value(&mut self, path: &syn::Path, scope: ScopeId) -> Option<ItemId> {
         let items = match &words(path)[..] {
-            [.., owner, name] if owner.starts_with(char::is_uppercase) => {
-                self.associated(owner, name, scope)
+            path @ [.., owner, name] if owner.starts_with(char::is_uppercase) => {
+                let ty = self.find(&path[..path.len() - 1], scope, &["struct", "enum"]);
+                let near = ty.items.first().map_or(scope, |&it| self.scope_of(it));
+                self.associated(ty.name.as_ref().unwrap_or(owner), name, near)
             }
             path => self.find(path, scope, &["fn", "const"]).items,
         };
@@ -141,15 +191,12 @@ impl Source {
 
     /// The items of this name in the `impl`s of a type, or in those of them that are nearest.
     pub(crate) fn associated(&self, owner: &str, name: &str, near: ScopeId) -> Vec<ItemId> {
-        // In a type's own attributes, no `impl` says which type `Self` is.
         let owner = match owner {
             "Self" => self.chain(near).into_iter().rev().find_map(|it| self.implemented(it)),
             owner => Some(owner),
         };
-        let is_its = |item: &ItemId| {
-            let implemented = self.implemented(self.scope_of(*item));
-            implemented.is_some_and(|it| owner.is_none_or(|owner| owner == it))
-        };
+        let is_its =
+            |item: &ItemId| owner.is_some() && self.implemented(self.scope_of(*item)) == owner;
         let mut items: Vec<_> = self.items_named(name).filter(is_its).collect();
         let nearest = items.iter().map(|&item| self.nearness(item, near)).max();
         items.retain(|&item| Some(self.nearness(item, near)) == nearest);
@@ -163,8 +210,15 @@ impl Source {
 
     /// The types that a function names.
     pub(crate) fn types_in(&mut self, function: ItemId) -> Vec<Ty> {
-        let words = self.tokens(function).filter(|it| it.starts_with(char::is_uppercase));
-        let types: Vec<Type> = words.filter_map(|it| syn::parse_str(it).ok()).collect();
+        let (mut path, mut types) = (String::new(), Vec::<Type>::new());
+        for token in self.tokens(function) {
+            let goes_on = token == ":" || path.ends_with("::") && token != "<";
+            path.truncate(if goes_on { path.len() } else { 0 });
+            path += token;
+            if token.starts_with(char::is_uppercase) {
+                types.extend(syn::parse_str(&path).ok());
+            }
+        }
         let found = types.iter().map(|ty| self.resolve(ty, self.scope_of(function), &[]));
         found.filter(|ty| !ty.items.is_empty()).collect()
     }

@@ -59,6 +59,11 @@ impl Source {
                     let inline = self.scan_module(attributes, &mut tokens, &open);
                     outer.extend(inline.map(|inner| std::mem::replace(&mut open, inner)));
                 }
+                "crate" if before[4] == "extern" => {
+                    if let [name, "as", new] = Vec::from_iter(tokens.clone().take(3))[..] {
+                        self.renamed_crates.insert(new.to_owned(), name.to_owned());
+                    }
+                }
                 "impl" if matches!(before[4], "" | ";" | "{" | "}" | "#") => {
                     implemented = implemented_type(tokens.clone());
                 }
@@ -92,7 +97,9 @@ impl Source {
                     let closed = outer.pop().map(|it| std::mem::replace(&mut open, it));
                     if let Some((path, from)) = closed.and_then(|it| it.macro_use) {
                         let (file, range) = (Arc::clone(file), from..tokens.at - 1);
-                        self.macro_uses.push(MacroUse { path, scope: open.scope, file, range });
+                        let (scope, folders) =
+                            (open.scope, [&open.base, &open.folder].map(Arc::clone));
+                        self.macro_uses.push(MacroUse { path, scope, file, range, folders });
                     }
                 }
                 "const" | "async" if tokens.peek() == "fn" => start = Some(begin),
@@ -177,7 +184,7 @@ fn implemented_type(tokens: Tokens<'_>) -> Option<String> {
     let mut depth = 0;
     let words = tokens.take_while(|&it| it != "{" && it != "where").filter(|&token| {
         depth += i32::from(token == "<") - i32::from(token == ">");
-        depth <= 0 && token.starts_with(char::is_alphabetic)
+        depth <= 0 && (token.starts_with(char::is_alphabetic) || token == "(")
     });
     words.last().map(String::from)
 }
@@ -193,6 +200,18 @@ fn paths_among(attributes: &str) -> impl Iterator<Item = String> {
 fn cfgs_among(attributes: &str) -> String {
     let cfgs = attributes.split("#[").filter(|it| it.starts_with("cfg("));
     cfgs.filter_map(|it| Some(format!("#[{}]", it.split_once(']')?.0))).collect()
+}
+
+/// Writes `name` for each `Self` that begins a path, in a string too.
+pub(super) fn with_self_named(text: &str, name: &str) -> String {
+    let (mut tokens, mut named) = (Tokens::new(text), text.to_owned());
+    while let Some(token) = tokens.next() {
+        if token.starts_with("\"Self::") || token == "Self" && tokens.peek() == ":" {
+            let end = named.len() - text[tokens.at..].len();
+            named.replace_range(end - token.len()..end, &token.replacen("Self", name, 1));
+        }
+    }
+    named
 }
 
 /// The item at the start of `text`. A macro's is its rules, in their brackets.

@@ -5,6 +5,9 @@
 
 #![cfg(test)]
 
+// A test names a type through this.
+extern crate self as this;
+
 mod arrivals;
 mod checker;
 mod flattened_options;

@@ -11,7 +11,7 @@ use crate::description::AS_STRING;
 use crate::schema::limits::{Bounds, Text};
 use crate::schema::shape::{Kind, Object, Property, Shape};
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 pub(super) struct Limit {
     /// Such as `length`, or `inner length`.
     name: String,

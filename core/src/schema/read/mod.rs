@@ -62,6 +62,7 @@ type Scope = Rc<HashMap<String, TypeId>>;
 
 struct Source {
     raw: RawNode,
+    limits: Vec<Omission>,
     scope: Scope,
     progress: Progress,
     findings: Findings,
@@ -140,15 +141,16 @@ impl Reader {
                     |stem: &str| given.contains_key(stem) || raw.known.iter().any(|it| it == stem);
                 let name = unnumbered(name, id, is_taken).to_owned();
                 self.types.0.push(NamedType { name, id: id.clone(), shape: Shape::default() });
-                added.push(node);
+                added.push((node, self.omitted_limits(id)));
                 self.types.0.len() - 1
             });
             self.latest[view].insert(id.clone(), declared);
             self.remembered[view].extend(is_remembered.then(|| (name.clone(), declared)));
         }
         self.scope = scope.into();
-        self.sources.extend(added.into_iter().map(|raw| Source {
+        self.sources.extend(added.into_iter().map(|(raw, limits)| Source {
             raw: raw.clone(),
+            limits,
             scope: self.scope.clone(),
             progress: Progress::Unread,
             findings: Findings::default(),
@@ -170,7 +172,7 @@ impl Reader {
                 (settled == earlier).then_some(())?;
                 continue;
             }
-            let (RawType { id, node, .. }, Source { raw, scope, .. }) =
+            let (RawType { id, node, .. }, Source { raw, limits, scope, .. }) =
                 (given.get(&*name)?, &self.sources[earlier]);
             let mut pair = |old: &str, new: &str| {
                 let old = scope.get(&node::key_in(old));
@@ -178,6 +180,7 @@ impl Reader {
             };
             // Only limits and titles are read from the inlined form, which not every schema needs.
             let is_same = self.types[earlier].id == *id
+                && *limits == self.omitted_limits(id)
                 && are_equal(&raw.schema, &node.schema, &mut pair)
                 && (raw.inlined.is_null()
                     || node.inlined.is_null()

@@ -16,21 +16,21 @@ pub(super) const ERROR: &str = "(error)";
 const ANY: &str = "(any)";
 
 /// macros/src/omissions/line.rs writes these, with their fields in this order.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 pub(super) struct Omission {
     /// The path of the type. `*` stands for any modules that a macro puts around it. After a
-    /// `<` come the paths of the type arguments that this depends on.
+    /// `<` come the type arguments, each as the paths of which one is in its id, with `|` between.
     owner: String,
     /// From the owner to the place that this is about.
     route: Vec<Step>,
     what: Omitted,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 enum Step {
     Field(String),
-    /// Among the items that are read, and among those that are written.
-    Index([Option<usize>; 2]),
+    /// A position and the tuple's length, as it is read and as it is written.
+    Index([Option<(usize, usize)>; 2]),
     Item,
     MapKey,
     MapValue,
@@ -39,7 +39,7 @@ enum Step {
     Untagged(String),
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 enum Omitted {
     Limit(Limit),
     /// The key and value that `#[serde(tag)]` adds to a struct.
@@ -91,11 +91,21 @@ impl Omission {
     }
 
     fn is_about(&self, id: &str) -> bool {
-        let (path, given) = id.split_once('<').unwrap_or((id, ""));
+        let (path, mut given) = id.split_once('<').unwrap_or((id, ""));
         let (owner, wanted) = self.owner.split_once('<').unwrap_or((&self.owner, ""));
-        let mut given = given.split(['<', '>', ',']).map(str::trim);
+        // An id has nothing between its arguments, so only the last one's end can be seen.
+        let is_given = |(from_last, paths): (usize, &str)| {
+            let ends = paths
+                .rsplit('|')
+                .filter_map(|it| it.rsplit('*').next())
+                .flat_map(|it| given.match_indices(it));
+            let mut rests = ends.map(|(at, path)| &given[at + path.len()..]);
+            let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+            let rest = rests.find(|rest| from_last > 1 || !goes_on(rest));
+            rest.inspect(|rest| given = rest).is_some() || paths.is_empty()
+        };
         is_path_of(owner, path)
-            && wanted.split_terminator(',').all(|argument| given.any(|it| is_path_of(argument, it)))
+            && (1..=wanted.matches(',').count()).rev().zip(wanted.split(',')).all(is_given)
     }
 }
 
@@ -109,7 +119,14 @@ fn is_path_of(owner: &str, path: &str) -> bool {
 }
 
 impl Reader {
+    /// Two types with one id and one schema may still differ in these.
+    pub(super) fn omitted_limits(&self, id: &str) -> Vec<Omission> {
+        let limits = self.omissions.iter().filter(|it| matches!(it.what, Omitted::Limit(_)));
+        limits.filter(|it| it.is_about(id)).cloned().collect()
+    }
+
     pub(super) fn apply_omissions(&mut self, shape: &mut Shape, owner: &str, path: &str) {
+        let owner = &*owner.replace("r#", "");
         let is_own = |it: &&Omission| it.owner == owner || it.owner == ANY || it.is_about(owner);
         let mut own = Vec::from_iter(self.omissions.iter().filter(is_own).cloned());
         // These depend on what the others add.
@@ -155,7 +172,8 @@ impl Reader {
                 _ => {}
             },
             (Step::Index([read, written]), Kind::Array(array)) => {
-                if let Some(at) = if self.is_input { *read } else { *written }
+                if let Some((at, length)) = if self.is_input { *read } else { *written }
+                    && length == array.prefix.len()
                     && let Some(item) = array.prefix.get_mut(at)
                 {
                     self.follow(item, rest, what, &format!("{path}[{at}]"));

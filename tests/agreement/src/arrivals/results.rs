@@ -1,5 +1,7 @@
 //! What a tool sends is what its output schema says.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -35,7 +37,35 @@ fn prices() -> Vec<Price> {
     vec![Price { cents: 7 }]
 }
 
-toolset!(Tools { pay, prices });
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+struct Shortage {
+    #[schemars(length(max = 1))]
+    missing: BTreeMap<u8, u8>,
+}
+
+impl std::fmt::Display for Shortage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("out of stock")
+    }
+}
+
+/// Orders that many things.
+#[webmcp_tool]
+fn order(count: u8) -> Result<(), Shortage> {
+    Err(Shortage { missing: (0..count).map(|it| (it, 1)).collect() })
+}
+
+toolset!(Tools { pay, prices, order });
+
+#[test]
+fn an_error_that_is_written_in_place_is_held_to_a_limit_on_its_map() {
+    assert_eq!(call(&Tools::new(), "order", r#"{"count":1}"#).unwrap_err(), "out of stock");
+    assert_mentions(
+        &call(&Tools::new(), "order", r#"{"count":2}"#).unwrap_err(),
+        &["missing: ", "at most 1 key"],
+    );
+}
 
 #[test]
 fn the_tag_of_a_struct_that_is_only_written_is_in_its_schema() {

@@ -5,11 +5,23 @@ use std::collections::BTreeMap;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
+use webmcp_tool::Toolset;
 
 use self::api::current::*;
-use crate::support::{assert_reports, inputs, reports};
+use crate::support::{assert_reports, inputs, report, reports};
 
-type Map = BTreeMap<String, u8>;
+pub type Map = BTreeMap<String, u8>;
+
+/// Each tool takes a map of two keys and refuses one of three. In `json`, `#` stands for that map,
+/// and `@` for a struct that has it as `map`.
+#[track_caller]
+pub fn assert_takes_two(tools: &impl Toolset<Provided = ()>, names: &str, json: &str) {
+    let with = |map| json.replace('@', r#"{"map":#}"#).replace('#', map);
+    for name in names.split(' ') {
+        report(tools, name, &with(r#"{"a":1,"b":2}"#)).expect(name);
+        assert_reports(tools, &[(name, &with(r#"{"a":1,"b":2,"c":3}"#), Err("at most 2 keys"))]);
+    }
+}
 
 #[allow(dead_code, reason = "the glob's constant must be taken for it")]
 const MOST: usize = 100;

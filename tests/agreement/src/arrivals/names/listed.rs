@@ -1,0 +1,3 @@
+crate::support::inputs! {
+    pub struct Listed { #[schemars(length(max = 2))] map: super::Map }
+}
