@@ -6,7 +6,7 @@ use serde_derive_internals::attr::RenameRule;
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, Meta, Type};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Attributes {
     pub entries: Vec<Entry>,
     /// The predicates of its `#[cfg]`s.

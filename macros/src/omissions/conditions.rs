@@ -1,10 +1,13 @@
 //! A `cfg` can move a field within its type's schema, or rename the type. Only rustc knows which
 //! predicates hold, so such a declaration is walked once for each way in which they may fall.
 
+use std::collections::HashSet;
+
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, FieldsUnnamed};
+use syn::{Attribute, DeriveInput, FieldsUnnamed};
 
 use super::attributes::{Attributes, word};
+use super::place::Place;
 use super::types::Declaration;
 use super::walk::Walker;
 use crate::source::{ItemId, Ty};
@@ -53,32 +56,42 @@ impl VisitMut for Configure {
 impl Walker<'_> {
     /// Each has its predicates in its place. There is none if the item cannot be read.
     pub fn readings(&self, item: ItemId, ty: &Ty) -> Vec<Declaration> {
-        let Some(mut written) = self.declaration_at(item, ty) else { return Vec::new() };
-        let mut survey = Configure::default();
-        if self.source.tokens(item).any(|it| it.starts_with("cfg")) {
-            survey.visit_derive_input_mut(&mut written.input);
+        let Some(written) = self.declaration_at(item, ty) else { return Vec::new() };
+        if !self.source.tokens(item).any(|it| it.starts_with("cfg")) {
+            return vec![written];
         }
+        let declared = |(input, inside): (DeriveInput, _)| Declaration {
+            item,
+            attributes: Attributes::of(&input.attrs),
+            input,
+            inside,
+        };
+        self.configured(written.input, &written.inside).into_iter().map(declared).collect()
+    }
+
+    pub fn configured(&self, mut input: DeriveInput, place: &Place) -> Vec<(DeriveInput, Place)> {
+        let mut survey = Configure::default();
+        survey.visit_derive_input_mut(&mut input);
         // Without its derives, it would not be in a tool.
-        let derives = written.attributes.entries.iter();
+        let derives = Attributes::of(&input.attrs).entries.into_iter();
         let derives = derives.filter(|it| matches!(&*word(&it.meta), "JsonSchema" | "Deserialize"));
-        let mut settled = Vec::from_iter(derives.flat_map(|it| it.cfgs.clone()));
-        let mut readings = vec![written];
-        for predicate in survey.deciding {
-            if settled.contains(&predicate) || readings.len() >> MOST_PREDICATES > 0 {
-                continue;
-            }
+        let mut settled = HashSet::<_>::from_iter(derives.flat_map(|it| it.cfgs));
+        let mut predicates = survey.deciding;
+        predicates.retain(|it| settled.insert(it.clone()));
+        let is_settled = predicates.len() <= MOST_PREDICATES;
+        let mut readings =
+            vec![(input, if is_settled { place.clone() } else { place.unsettled() })];
+        for predicate in predicates.into_iter().take(MOST_PREDICATES) {
             for at in 0..readings.len() {
-                let Declaration { input, inside, .. } = &mut readings[at];
+                let (input, inside) = &mut readings[at];
                 let (mut input, off) = (input.clone(), vec![predicate.clone()]);
                 let without = self.under(inside, &[format!("not({predicate})")]);
                 // Another crate's feature is taken to be on, but no limit may depend on that.
                 let without = without.extra_if(without.cfgs == inside.cfgs);
                 *inside = self.under(inside, &off);
                 Configure { off, ..Configure::default() }.visit_derive_input_mut(&mut input);
-                let attributes = Attributes::of(&input.attrs);
-                readings.push(Declaration { item, input, attributes, inside: without });
+                readings.push((input, without));
             }
-            settled.push(predicate);
         }
         readings
     }

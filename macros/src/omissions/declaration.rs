@@ -5,6 +5,7 @@ use syn::{Data, DataEnum, DeriveInput, Fields, Ident};
 use super::attributes::Attributes;
 use super::flatten::Claims;
 use super::line::{Flag, Omitted, Step};
+use super::lost::UNPLACED;
 use super::place::Place;
 use super::types::declared_fields;
 use super::values::Inherited;
@@ -82,6 +83,9 @@ impl Walker<'_> {
         let function = path.and_then(|it| self.function(&it, place.scope)).or(method);
         for ty in function.map(|it| self.source.types_in(it)).unwrap_or_default() {
             self.ty(&ty, &place.inline());
+        }
+        if !place.bound.is_empty() {
+            self.note(place, Omitted::Lost { suspects: UNPLACED, is_inline: false });
         }
         self.flag(place, Flag::OwnSchema);
     }

@@ -16,12 +16,15 @@ const UNDESCRIBED: [&str; 5] =
 impl Ty {
     fn holds_declared(&self) -> bool {
         let mut inner = self.arguments.iter().chain(&self.namesakes);
-        inner.any(|it| !it.items.is_empty() || it.holds_declared())
+        inner.any(|it| !it.items.is_empty() || it.is_unknown || it.holds_declared())
     }
 }
 
 impl Walker<'_> {
     pub fn instance(&mut self, ty: &Ty) {
+        if !ty.items.is_empty() && !ty.arguments.is_empty() && !self.found.uses.contains(ty) {
+            self.found.uses.push(ty.clone());
+        }
         let is_open = ty.items.iter().any(|it| self.open.contains(it));
         if !ty.holds_declared() || is_open || self.instances.contains(ty) {
             return;
@@ -82,7 +85,7 @@ impl Walker<'_> {
     }
 }
 
-fn is_in_id(parameter: &str, generic: &Declaration) -> bool {
+pub(super) fn is_in_id(parameter: &str, generic: &Declaration) -> bool {
     let fields = declared_fields(&generic.input);
     let described = fields.filter(|it| !Attributes::of(&it.attrs).has_any(&UNDESCRIBED));
     let mut types = described.map(|it| it.ty.to_token_stream().to_string());

@@ -25,6 +25,7 @@ pub(super) enum Omitted<'a> {
     Numbered(Vec<String>),
     Unenforced(&'a str),
     UnreadLimit(&'a str),
+    Lost { suspects: &'a str, is_inline: bool },
     Unreadable { message: &'a str, fix: &'a str },
     Flag(Flag),
 }
@@ -84,6 +85,9 @@ impl Omitted<'_> {
             Self::Numbered(names) => ("Numbered", list(names.iter().map(|name| quoted(name)))),
             Self::Unenforced(rule) => ("Unenforced", quoted(rule)),
             Self::UnreadLimit(field) => ("UnreadLimit", quoted(field)),
+            Self::Lost { suspects, is_inline } => {
+                ("Lost", list([quoted(suspects), is_inline.to_string()]))
+            }
             Self::Unreadable { message, fix } => ("Unreadable", list([message, fix].map(quoted))),
         };
         object(variant, &fields)

@@ -5,9 +5,11 @@ mod attributes;
 mod conditions;
 mod declaration;
 mod flatten;
+mod ids;
 mod instances;
 mod limits;
 mod line;
+mod lost;
 mod needs;
 mod place;
 mod rules;
@@ -40,8 +42,10 @@ pub(crate) struct Found {
     needs: Needs,
     /// How its id ends, if another type's id may be the same.
     doubtful_ids: Vec<String>,
-    /// Of the one type that was walked, if that surely has a schema of its own.
-    id: Option<String>,
+    /// Of the one type that was walked, if that has a schema of its own. Each has its predicates.
+    ids: Vec<(String, Vec<String>)>,
+    /// The uses of generic types.
+    uses: Vec<Ty>,
 }
 
 impl Found {
@@ -51,6 +55,7 @@ impl Found {
         self.has_unread |= other.has_unread;
         self.needs.add(other.needs);
         self.doubtful_ids.extend_from_slice(&other.doubtful_ids);
+        self.uses.extend_from_slice(&other.uses);
     }
 }
 
@@ -71,7 +76,11 @@ pub(crate) fn of_tool(
     output: &Type,
 ) -> (TokenStream, Needs) {
     let input = |walker: &mut Walker<'_>, place: &Place| {
-        arguments.iter().for_each(|it| walker.declaration(it, None, place));
+        for (arguments, place) in
+            arguments.map_or_default(|it| walker.configured(it.clone(), place))
+        {
+            walker.declaration(&arguments, None, &place);
+        }
         if validates {
             walker.flag(place, Flag::Validates);
         }

@@ -24,6 +24,8 @@ pub(super) struct Place {
     pub is_converted: bool,
     /// This walk repeats another, or may not be what was compiled, so it notes only limits.
     pub is_extra: bool,
+    /// Where a type begins whose layout more `cfg`s decide than were tried.
+    pub unsettled: Option<Box<Self>>,
 }
 
 impl Place {
@@ -54,6 +56,11 @@ impl Place {
 
     pub fn extra_if(&self, holds: bool) -> Self {
         Self { is_extra: self.is_extra || holds, ..self.clone() }
+    }
+
+    pub fn unsettled(&self) -> Self {
+        let start = || Box::new(Self { is_extra: false, ..self.clone() });
+        Self { unsettled: Some(self.unsettled.clone().unwrap_or_else(start)), ..self.clone() }
     }
 
     pub fn inline(&self) -> Self {

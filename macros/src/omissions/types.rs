@@ -58,6 +58,7 @@ impl Ty {
 }
 
 /// A type's declaration, with the place from which to resolve its fields.
+#[derive(Clone)]
 pub(super) struct Declaration {
     pub item: ItemId,
     pub input: DeriveInput,

@@ -6,6 +6,7 @@ use syn::Type;
 
 use super::Found;
 use super::line::{Flag, Omitted, Step, line};
+use super::lost::UNPLACED;
 use super::place::Place;
 use super::types::Declaration;
 use crate::source::{ItemId, Source, Ty};
@@ -63,36 +64,6 @@ impl<'s> Walker<'s> {
         }
     }
 
-    /// schemars gives every type with one id the schema of the first that it meets.
-    pub fn refuse_shared_ids(
-        &mut self,
-        known: &HashMap<ItemId, Found>,
-        seen: &HashSet<ItemId>,
-        place: &Place,
-    ) {
-        if self.found.doubtful_ids.is_empty() {
-            return;
-        }
-        let mut ids =
-            Vec::from_iter(seen.iter().filter_map(|it| Some((known[it].id.as_ref()?, *it))));
-        ids.sort_unstable();
-        let words = |item| {
-            let tokens = self.source.tokens(item);
-            tokens.skip_while(|it| !matches!(*it, "struct" | "enum")).skip(1)
-        };
-        // Types that are declared with one name are in different files, of which a `cfg` picks one.
-        let is_clash = |[a, b]: &&[(&String, ItemId); 2]| {
-            a.0 == b.0
-                && words(a.1).next() != words(b.1).next()
-                && words(a.1).skip(1).ne(words(b.1).skip(1))
-        };
-        if let Some([(id, _), _]) = ids.array_windows().find(is_clash) {
-            let message = format!("schemars takes two different types for one, `{id}`");
-            let fix = "give one of them another name with `#[schemars(rename = \"..\")]`";
-            self.refuse(place, &message, fix);
-        }
-    }
-
     fn named_type(mut self, item: ItemId) -> Found {
         let readings = self.readings(item, &Ty::default());
         // A macro that was not expanded may add anything to what it is given.
@@ -105,13 +76,14 @@ impl<'s> Walker<'s> {
                 self.found.doubtful_ids.extend(owner.rfind("::").map(|at| owner[at..].to_owned()));
             }
             let attributes = &declared.attributes;
-            let is_certain = attributes.cfgs.is_empty()
-                && declared.inside.cfgs.is_empty()
-                && !self.source.is_in_macro(item);
             let has_own_schema = attributes.derives("JsonSchema")
                 && !(attributes.has_any(&IN_PLACE) || attributes.has_any(&["from", "try_from"]));
-            if is_certain && has_own_schema && !is_generic {
-                self.found.id = Some(owner.clone());
+            if has_own_schema && !self.source.is_in_macro(item) {
+                let cfgs = self.under(&declared.inside, &attributes.cfgs).cfgs;
+                self.found.ids.push((owner.clone(), cfgs));
+            }
+            if attributes.has_any(&IN_PLACE) {
+                self.enter(declared.clone(), &Place::default().owned_by(UNPLACED));
             }
             self.enter(declared, &Place::default().owned_by(&owner));
         }
@@ -127,7 +99,20 @@ impl<'s> Walker<'s> {
     }
 
     pub fn note(&mut self, place: &Place, what: Omitted<'_>) {
-        if !place.is_extra || matches!(what, Omitted::Limit { .. }) {
+        let is_limit = matches!(what, Omitted::Limit { .. } | Omitted::Default(..));
+        if let Some(start) = place.unsettled.as_deref().filter(|_| is_limit) {
+            let message = "too many `cfg`s rename or move this type's fields to tell where its limits and defaults go";
+            let fix = "use at most 8 different predicates for that, or move some fields to a type of their own";
+            return self.refuse(start, message, fix);
+        }
+        let is_wanted = match what {
+            Omitted::Limit { .. } | Omitted::Lost { .. } => true,
+            Omitted::Default(..) | Omitted::Unreadable { .. } | Omitted::Unenforced(_) => {
+                !place.is_extra
+            }
+            _ => !place.is_extra && !place.owner.starts_with(UNPLACED),
+        };
+        if is_wanted {
             self.found.lines.push((place.cfgs.clone(), line(&place.owner, &place.route, what)));
         }
     }
@@ -174,11 +159,13 @@ impl<'s> Walker<'s> {
             return self.ty(inner, place);
         }
         self.mention(ty);
+        self.note_if_lost(ty, place);
+        let is_shared = !place.owner.starts_with(UNPLACED) || !place.route.is_empty();
         for &item in &ty.items {
             if place.is_inline || self.source.tokens(item).any(|it| IN_PLACE.contains(&it)) {
                 for declared in self.readings(item, ty) {
                     if place.is_inline || declared.attributes.has_any(&IN_PLACE) {
-                        self.enter(declared, &Place { is_shared: true, ..place.clone() });
+                        self.enter(declared, &Place { is_shared, ..place.clone() });
                     }
                 }
             }
@@ -234,8 +221,9 @@ impl<'s> Walker<'s> {
 
     pub fn enter(&mut self, Declaration { item, input, inside, .. }: Declaration, place: &Place) {
         if !self.open.contains(&item) {
-            let Place { scope, bound, cfgs, is_extra, .. } = inside;
+            let Place { scope, bound, cfgs, is_extra, unsettled, .. } = inside;
             let cfgs = [&place.cfgs[..], &cfgs].concat();
+            let place = if unsettled.is_some() { &place.unsettled() } else { place };
             let inside = Place { scope, bound, cfgs, ..place.extra_if(is_extra) };
             self.open.push(item);
             self.declaration(&input, Some(item), &inside);

@@ -12,7 +12,7 @@ const BUILT_IN: &str = "bool char str String Option Vec Box \
     u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
 /// A type with its aliases expanded.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, Hash, PartialEq)]
 pub(crate) struct Ty {
     /// The last word of its path. A tuple's is "(", and a slice's or an array's "[".
     pub name: String,
@@ -122,6 +122,9 @@ impl Source {
             // One for every type is mostly written for `T`.
             if found.items.is_empty() && !owner.name.is_empty() {
                 found.items = self.associated("T", &found.name, scope);
+            }
+            if found.items.is_empty() {
+                found.name.clear();
             }
             return Ty { is_unknown: true, ..self.expanded(found, depth / 2) };
         }

@@ -1,10 +1,12 @@
 //! Applies what the macros found in a type's source and schemars leaves out.
 
+use std::mem::{replace, take};
+
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Reader;
 use super::dropped::Limit;
+use super::{Findings, Reader};
 use crate::plan::Spelling;
 use crate::schema::problem::Problem;
 use crate::schema::shape::{Kind, Object, Property, Shape, Style, extend_distinct};
@@ -65,6 +67,12 @@ enum Omitted {
     AnyKeys,
     /// A field of this name, or with "$" of any, has a `length` in source that may not have been read.
     UnreadLimit(String),
+    /// The macros could not follow the type here. It may be any whose owner begins with `suspects`,
+    /// or, if it is inline, any named type.
+    Lost {
+        suspects: String,
+        is_inline: bool,
+    },
     /// A key or an enum's value, and another that serde takes for it.
     Alias(String, String),
     /// The name and docs of each number of an enum, in order.
@@ -130,8 +138,10 @@ impl Reader {
         let is_own = |it: &&Omission| it.owner == owner || it.owner == ANY || it.is_about(owner);
         let mut own = Vec::from_iter(self.omissions.iter().filter(is_own).cloned());
         // These depend on what the others add.
-        own.sort_by_key(|it| {
-            matches!(it.what, Omitted::Default(..) | Omitted::UnreadLimit(_) | Omitted::Alias(..))
+        own.sort_by_key(|it| match it.what {
+            Omitted::Lost { .. } => 2,
+            Omitted::Default(..) | Omitted::UnreadLimit(_) | Omitted::Alias(..) => 1,
+            _ => 0,
         });
         own.iter().for_each(|it| self.follow(shape, &it.route, &it.what, path));
     }
@@ -168,7 +178,9 @@ impl Reader {
             }
             (Step::MapKey, Kind::Object(object)) => match what {
                 Omitted::Limit(limit) => self.limit_keys(object, limit, path),
-                Omitted::Alias(..) | Omitted::Unenforced(_) => self.apply(shape, what, path),
+                Omitted::Alias(..) | Omitted::Unenforced(_) | Omitted::Unreadable { .. } => {
+                    self.apply(shape, what, path)
+                }
                 _ => {}
             },
             (Step::Index([read, written]), Kind::Array(array)) => {
@@ -196,6 +208,9 @@ impl Reader {
             (Omitted::Secret, _) => reading.is_secret = true,
             (Omitted::Patch, _) => reading.is_patch = true,
             (Omitted::FieldReader, _) => {}
+            (Omitted::Lost { suspects, is_inline }, _) if self.is_input => {
+                self.refuse_lost(shape, suspects, *is_inline, path)
+            }
             (Omitted::Unenforced(rule), _) => self.unenforced(rule, path),
             (Omitted::Alias(name, alias), Kind::Literals(values))
                 if self.is_input && values.iter().any(|it| it == name) =>
@@ -213,7 +228,7 @@ impl Reader {
             (Omitted::OwnReader, Kind::Union(style @ Style::Untagged, _)) => *style = Style::Choice,
             (Omitted::Attempts, &mut Kind::Named(id)) => {
                 self.read_type(id);
-                let mut adapter = std::mem::take(&mut self.types.0[id].shape);
+                let mut adapter = take(&mut self.types.0[id].shape);
                 self.apply(&mut adapter, what, path);
                 self.types.0[id].shape = adapter;
             }
@@ -268,6 +283,48 @@ impl Reader {
         }
     }
 
+    /// Stops if a type that may be written here, or anywhere inside, has a limit that is missing.
+    fn refuse_lost(&mut self, shape: &Shape, suspects: &str, is_inline: bool, path: &str) {
+        if shape.as_named().is_some() {
+            return;
+        }
+        let mut unseen = shape.clone();
+        if let Kind::Object(object) = &mut unseen.kind {
+            object.properties.retain(|it| !was_walked(&it.shape));
+        }
+        let may_be_here = |it: &&Omission| {
+            (it.owner.starts_with(suspects) || is_inline && !it.owner.starts_with('('))
+                && matches!(
+                    it.what,
+                    Omitted::Limit(_)
+                        | Omitted::Default(..)
+                        | Omitted::Unreadable { .. }
+                        | Omitted::Unenforced(_)
+                )
+        };
+        let possible = Vec::from_iter(self.omissions.iter().filter(may_be_here).cloned());
+        if !shape.as_object().is_some_and(|it| it.is_plain_map)
+            && possible.iter().any(|it| self.is_missing(&unseen, it))
+        {
+            return self.report(
+                path,
+                "schemars may have dropped a limit here, in a type that cannot be followed in the source",
+                "write the type's own name, inside only the standard library's containers, or give it \
+                 a schema of its own: a named struct, with no `flatten`, `inline` or `transparent`",
+            );
+        }
+        shape.children().into_iter().for_each(|it| self.refuse_lost(it, suspects, false, path));
+    }
+
+    /// Tries an omission on a copy. One with no route meets every shape, so its faults say nothing.
+    fn is_missing(&mut self, shape: &Shape, Omission { route, what, .. }: &Omission) -> bool {
+        let (mut tried, outer) = (shape.clone(), take(&mut self.findings));
+        self.follow(&mut tried, route, what, "");
+        let Findings { problems, unenforced, .. } = replace(&mut self.findings, outer);
+        let has_fault = !problems.is_empty() || !unenforced.is_empty() && !self.tool_validates();
+        tried != *shape || has_fault && !route.is_empty()
+    }
+
     /// serde gives a key to the first field that has it as a name or as an alias.
     fn alias(&mut self, object: &mut Object, name: &str, alias: &str, path: &str) {
         let position = |key| object.properties.iter().position(|it| it.name == key);
@@ -297,6 +354,12 @@ impl Reader {
     pub(super) fn tool_validates(&self) -> bool {
         self.omissions.iter().any(|it| matches!(it.what, Omitted::Validates))
     }
+}
+
+/// Only the macros can tell that a map is plain, so they have seen the field that holds one.
+fn was_walked(shape: &Shape) -> bool {
+    shape.as_object().is_some_and(|it| it.is_plain_map)
+        || shape.children().into_iter().any(was_walked)
 }
 
 /// The macros cannot tell whether a `rename_all` under another crate's feature applies.

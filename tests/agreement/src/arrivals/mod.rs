@@ -7,6 +7,7 @@ mod flattened;
 mod generics;
 mod keys;
 mod limits;
+mod lost;
 mod names;
 mod results;
 mod sources;
