@@ -9,10 +9,12 @@ use super::walk::Walker;
 use crate::source::{ItemId, Ty};
 
 impl Walker<'_> {
+    /// The input surely has those of `seen` that are `certain`, and may have the others.
     pub fn refuse_shared_ids(
         &mut self,
         known: &HashMap<ItemId, Found>,
         seen: &HashSet<ItemId>,
+        certain: &HashSet<ItemId>,
         place: &Place,
     ) {
         if self.found.doubtful_ids.is_empty() {
@@ -26,7 +28,9 @@ impl Walker<'_> {
         for same in ids.chunk_by(|a, b| a.0 == b.0) {
             for (at, &(id, cfgs, item)) in same.iter().enumerate() {
                 for &(_, other_cfgs, other) in &same[..at] {
-                    if self.are_different(item, other) && self.may_have_same_arguments(item, other)
+                    if (certain.contains(&item) || certain.contains(&other))
+                        && self.are_different(item, other)
+                        && self.may_have_same_arguments(item, other)
                     {
                         let message = format!("schemars takes two different types for one, `{id}`");
                         let fix =

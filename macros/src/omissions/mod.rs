@@ -136,8 +136,9 @@ fn gather(
         let mut walker = Walker::new(source);
         input(&mut walker, &place.owned_by("(input)"));
         walker.follow_exact_mentions(known, &mut seen);
-        walker.refuse_shared_ids(known, &seen, &place.owned_by("(input)"));
+        let certain = seen.clone();
         walker.follow_mentions(known, &mut seen);
+        walker.refuse_shared_ids(known, &seen, &certain, &place.owned_by("(input)"));
         let needs = walker.found.needs;
         output(&mut walker, &place.owned_by("(output)"));
         walker.follow_mentions(known, &mut seen);

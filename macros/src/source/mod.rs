@@ -73,8 +73,8 @@ enum ScopeKind {
     /// Or a crate. With the text of its attributes.
     Module(String, String),
     Block,
-    /// With the name of its type.
-    Impl(String),
+    /// With the names of its type and of its trait.
+    Impl(String, Option<String>),
     /// The arguments of a macro, which may put modules and derives around them.
     Macro,
 }
@@ -144,9 +144,12 @@ impl Source {
     pub(crate) fn types_with_omissions(&mut self) -> impl Iterator<Item = ItemId> {
         const WORDS: &str = "length range default schemars( alias garde validate _repr Secret";
         let has_one = |text: &str| WORDS.split(' ').any(|word| text.contains(word));
+        // It may have another type's id.
+        let is_renamed = |text: &str| text.contains("rename ") || text.contains("rename=");
         for item in self.may_omit.len()..self.items.len() {
             let is_type = matches!(self.items[item].keyword, "struct" | "enum");
-            self.may_omit.push(is_type && self.text(item).is_some_and(has_one));
+            self.may_omit
+                .push(is_type && self.text(item).is_some_and(|it| has_one(it) || is_renamed(it)));
         }
         (0..self.items.len()).filter(|&item| self.may_omit[item])
     }

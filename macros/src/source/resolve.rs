@@ -114,6 +114,7 @@ impl Source {
         });
         let path = words(path);
         let mut found = each(&path[path.len() - 1], types.collect());
+        let is_qualified = owner.is_some();
         let owner = owner.map(|it| self.resolve_within(&it.ty, scope, bound, depth));
         let argument = bound.iter().find(|it| it.0 == path[0]).map(|it| &it.1);
         if let Some(owner) = owner.as_ref().or(argument.filter(|_| path.len() > 1)) {
@@ -122,6 +123,9 @@ impl Source {
             // One for every type is mostly written for `T`.
             if found.items.is_empty() && !owner.name.is_empty() {
                 found.items = self.associated("T", &found.name, scope);
+            }
+            if let ([.., named, _], true) = (&path[..], is_qualified) {
+                found.items.retain(|&it| self.is_of_trait(it, named));
             }
             if found.items.is_empty() {
                 found.name.clear();
@@ -208,7 +212,11 @@ impl Source {
 
     /// The type, if the scope is an `impl`.
     pub(super) fn implemented(&self, scope: ScopeId) -> Option<&str> {
-        if let ScopeKind::Impl(name) = &self.scopes[scope].kind { Some(name) } else { None }
+        if let ScopeKind::Impl(name, _) = &self.scopes[scope].kind { Some(name) } else { None }
+    }
+
+    fn is_of_trait(&self, item: ItemId, name: &str) -> bool {
+        matches!(&self.scopes[self.scope_of(item)].kind, ScopeKind::Impl(_, Some(it)) if it == name)
     }
 
     /// The types that a function names.

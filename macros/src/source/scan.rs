@@ -65,7 +65,7 @@ impl Source {
                     }
                 }
                 "impl" if matches!(before[4], "" | ";" | "{" | "}" | "#") => {
-                    implemented = implemented_type(tokens.clone());
+                    implemented = impl_scope(tokens.clone());
                 }
                 "{" | "(" | "[" => {
                     let mut inner = Open { macro_use: None, ..open.clone() };
@@ -85,9 +85,7 @@ impl Source {
                             inner.macro_use = Some((path.collect(), tokens.at));
                             Some(ScopeKind::Macro)
                         }
-                        _ if token == "{" => {
-                            Some(implemented.take().map_or(ScopeKind::Block, ScopeKind::Impl))
-                        }
+                        _ if token == "{" => Some(implemented.take().unwrap_or(ScopeKind::Block)),
                         _ => None,
                     };
                     inner.scope = kind.map_or(scope, |kind| self.add_scope(Some(scope), kind));
@@ -179,14 +177,16 @@ fn included(tokens: Tokens<'_>) -> PathBuf {
     path.into()
 }
 
-/// The last word outside angle brackets, from the header of an `impl`.
-fn implemented_type(tokens: Tokens<'_>) -> Option<String> {
+/// From the words outside angle brackets in the header of an `impl`.
+fn impl_scope(tokens: Tokens<'_>) -> Option<ScopeKind> {
     let mut depth = 0;
     let words = tokens.take_while(|&it| it != "{" && it != "where").filter(|&token| {
         depth += i32::from(token == "<") - i32::from(token == ">");
         depth <= 0 && (token.starts_with(char::is_alphabetic) || token == "(")
     });
-    words.last().map(String::from)
+    let words = Vec::from_iter(words);
+    let of_trait = words.array_windows().find(|[_, next]| *next == "for").map(|it| it[0].into());
+    Some(ScopeKind::Impl((*words.last()?).into(), of_trait))
 }
 
 /// The value of each `path = ".."` in some attributes.

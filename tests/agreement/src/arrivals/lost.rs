@@ -38,6 +38,14 @@ impl Parts for Alias {
     type Key = Short;
 }
 
+trait Decoy {
+    type Limited;
+}
+
+impl Decoy for u16 {
+    type Limited = Alike;
+}
+
 impl<X> Every for X {
     type Itself = Inline;
 }
@@ -124,7 +132,7 @@ fn so_do_too_many_cfgs() {
 
 #[test]
 fn so_do_two_types_with_one_id_that_are_generic_or_conditional() {
-    assert_stops!("two different types for one": (Loose<u8>, Tight<u8>), (Wide, Narrow));
+    assert_stops!("two different types for one": (Loose<u8>, Tight<u8>), (Wide, Narrow), (Wide, opaque!(Narrow)), (opaque!(Wide), Narrow));
 }
 
 /// Reports what arrived.
@@ -145,7 +153,8 @@ fn a_parameter_keeps_its_limit_beside_a_rename_that_is_left_out() {
 }
 
 reports!(Sound {
-    named: <u16 as Parts>::Limited, held: Few<Plain>, free: Few<Free>, beside: Beside,
+    named: <u16 as Parts>::Limited, decoy: <u16 as Decoy>::Limited,
+    held: Few<Plain>, free: Few<Free>, beside: Beside,
     apart: (Loose<u8>, Tight<bool>), other: (Inline, Few<Map>, Few<Alike>),
 });
 
