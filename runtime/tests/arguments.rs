@@ -180,7 +180,7 @@ macro_rules! twins {
             $(#[$attribute])? amount: Amount,
             r#type: Option<Even>,
             #[cfg(false)] absent: u8,
-            last: Amount,
+            last: Vec<Amount>,
         ) -> String {
             format!("{amount:?} {type:?} {last:?}")
         }
@@ -194,10 +194,10 @@ toolset!(Twins { plain, derived });
 #[test]
 fn plain_parameters_are_read_as_serde_would_read_them() {
     let cases = [
-        (r#"{"last":4,"type":2,"amount":3}"#, "Any(3) Some(Even(2)) Even(Even(4))"),
-        (r#"{"amount":2,"last":5}"#, "Even(Even(2)) None Any(5)"),
-        (r#"{"amount":2,"type":null,"last":"5"}"#, "Even(Even(2)) None Any(5)"),
-        (r#"{"amount":1,"type":1,"last":1}"#, "- type: it must be even"),
+        (r#"{"last":[4],"type":2,"amount":3}"#, "Any(3) Some(Even(2)) [Even(Even(4))]"),
+        (r#"{"amount":2,"last":[5]}"#, "Even(Even(2)) None [Any(5)]"),
+        (r#"{"amount":2,"type":null,"last":["5"]}"#, "Even(Even(2)) None [Any(5)]"),
+        (r#"{"amount":1,"type":1,"last":[]}"#, "- type: it must be even"),
         (r#"{"amount":1}"#, "- last: missing"),
     ];
     for (arguments, expected) in cases {
