@@ -56,7 +56,7 @@ pub struct ClassDescription {
 /// Stands for the state where a tool's index is expected.
 pub const STATE_INDEX: u32 = u32::MAX;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ToolDescription {
     /// What agents call it.
     pub name: Str,
@@ -83,7 +83,7 @@ pub struct ToolDescription {
 }
 
 impl ToolDescription {
-    /// The default, for constants.
+    /// What a tool has where its attribute says nothing.
     pub const BLANK: Self = Self {
         name: Cow::Borrowed(""),
         key: Cow::Borrowed(""),
@@ -131,7 +131,7 @@ pub fn with_ui(meta: Option<&str>, ui: &str) -> serde_json::Result<Map<String, V
 }
 
 /// `None` leaves the protocol's cautious default in force.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hints {
     pub read_only: Option<bool>,
     pub idempotent: Option<bool>,

@@ -105,7 +105,7 @@ pub fn listed<T: Toolset>(name: &str) -> Value {
 pub fn define(both_ways: &Value) -> Result<Definitions, Vec<Problem>> {
     let [input, output] = [both_ways; 2].map(RawSchema::from_json);
     let schemas = Schemas { input, output, ..Schemas::default() };
-    let defined = schema::define([(0, &ToolDescription::default(), schemas)], None, &[]);
+    let defined = schema::define([(0, &ToolDescription::BLANK, schemas)], None, &[]);
     match defined.faults.is_empty() {
         true => Ok(defined),
         false => Err(defined.faults.into_iter().map(|fault| fault.problem).collect()),
